@@ -1,0 +1,215 @@
+// Waves, memory and arithmetic on AMD GPUs. arch/nvidia.hpp has the same names.
+#pragma once
+
+#include "wavegemm/device/architecture.hpp"
+#include "wavegemm/device/vector.hpp"
+
+// A CPU model of the GPU defines these two to see the accesses. `kind` is `read` or `write`.
+#ifndef WAVEGEMM_OBSERVE_GLOBAL
+#define WAVEGEMM_OBSERVE_GLOBAL(kind, address, bytes) static_cast<void>(0)
+#define WAVEGEMM_OBSERVE_LDS(kind, offset, bytes) static_cast<void>(0)
+#endif
+
+// A pointer that was loaded from memory is generic, and the compiler would use slow flat accesses for it.
+#ifdef __AMDGCN__
+#define WAVEGEMM_IN_GLOBAL __attribute__((address_space(1)))
+#define WAVEGEMM_IN_CONSTANT __attribute__((address_space(4)))
+#else
+#define WAVEGEMM_IN_GLOBAL
+#define WAVEGEMM_IN_CONSTANT
+#endif
+
+/// Marks a kernel argument whose address `arch::argument_address` will take.
+#define WAVEGEMM_ADDRESSED
+#define WAVEGEMM_LAUNCH_BOUNDS(threads, waves_per_simd) __launch_bounds__(threads, waves_per_simd)
+
+namespace wavegemm::device::inline WAVEGEMM_TARGET::arch {
+
+#ifdef __amdgcn_processor__
+inline constexpr Architecture architecture = architecture_of(__amdgcn_processor__);
+#else
+inline constexpr Architecture architecture = Architecture::gcn;  // the host pass, which emits no device code
+#endif
+inline constexpr int wave_size = wave_size_of(architecture);
+
+/// A global access of any width may have any address.
+inline constexpr bool unaligned_access = true;
+
+using Half = _Float16;
+
+#if defined(__AMDGCN__) && defined(__gfx950__)
+using Bfloat16x8 = Vector<__bf16, 8>;
+#else
+using Bfloat16x8 = Vector<short, 8>;  // not every host compiler has __bf16
+#endif
+
+// ---- Waves
+
+WAVEGEMM_DEVICE int lane() { return static_cast<int>(threadIdx.x % wave_size); }
+
+/// The wave's number in its workgroup, in a scalar register.
+WAVEGEMM_DEVICE int wave() { return __builtin_amdgcn_readfirstlane(static_cast<int>(threadIdx.x / wave_size)); }
+
+/// The number of lanes for which `predicate` holds.
+template <class Bool>
+WAVEGEMM_DEVICE int count_lanes(Bool predicate) {
+    if constexpr (wave_size == 64) {
+        return __builtin_popcountll(__builtin_amdgcn_ballot_w64(predicate));
+    } else {
+        return __builtin_popcount(__builtin_amdgcn_ballot_w32(predicate));
+    }
+}
+
+WAVEGEMM_DEVICE int from_lane(int value, int source) { return __builtin_amdgcn_ds_bpermute(source * 4, value); }
+
+/// Orders the LDS accesses of one wave's lanes.
+WAVEGEMM_DEVICE void sync_wave() {
+    __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
+    __builtin_amdgcn_wave_barrier();
+    __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
+}
+
+/// Orders the workgroup's LDS accesses, and leaves global loads in flight.
+WAVEGEMM_DEVICE void sync_workgroup() {
+#if defined(__AMDGCN__) && __clang_major__ < 19  // no fence for LDS alone
+    __syncthreads();
+#else
+    __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup", "local");
+    __builtin_amdgcn_s_barrier();
+    __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup", "local");
+#endif
+}
+
+// ---- Memory
+
+template <class T>
+WAVEGEMM_DEVICE T load(const std::byte* address) {
+    WAVEGEMM_OBSERVE_GLOBAL(read, address, sizeof(T));
+    T value;
+    __builtin_memcpy(&value, (const WAVEGEMM_IN_GLOBAL std::byte*)address, sizeof(T));
+    return value;
+}
+
+template <class T>
+WAVEGEMM_DEVICE void store(std::byte* address, T value) {
+    WAVEGEMM_OBSERVE_GLOBAL(write, address, sizeof(T));
+    __builtin_memcpy((WAVEGEMM_IN_GLOBAL std::byte*)address, &value, sizeof(T));
+}
+
+/// Reads what does not change during the kernel. If all lanes read one address, the value lands in scalar registers.
+template <class T>
+WAVEGEMM_DEVICE T load_constant(const T* address) {
+    WAVEGEMM_OBSERVE_GLOBAL(read, address, sizeof(T));
+    struct {
+        std::uint32_t words[sizeof(T) / 4];
+    } copy;
+#pragma unroll
+    for (std::size_t i = 0; i < sizeof(T) / 4; ++i) {
+        using Word = std::uint32_t __attribute__((may_alias));
+        copy.words[i] = ((const WAVEGEMM_IN_CONSTANT Word*)address)[i];
+    }
+    return std::bit_cast<T>(copy);
+}
+
+/// The address of the kernel's first argument. Taking it with & would copy the argument to scratch memory.
+template <class T>
+WAVEGEMM_DEVICE const T* argument_address(const T& /*first_argument*/) {
+    return (const T*)__builtin_amdgcn_kernarg_segment_ptr();
+}
+
+WAVEGEMM_DEVICE std::byte* lds_address(int offset) {
+    HIP_DYNAMIC_SHARED(Chunk, wavegemm_lds)
+    return reinterpret_cast<std::byte*>(wavegemm_lds) + offset;
+}
+
+/// `offset` counts bytes of the launch's dynamic LDS, and is a multiple of T's size.
+template <class T>
+WAVEGEMM_DEVICE T load_lds(int offset) {
+    WAVEGEMM_OBSERVE_LDS(read, offset, sizeof(T));
+    T value;
+    __builtin_memcpy(&value, reinterpret_cast<const T*>(lds_address(offset)), sizeof(T));
+    return value;
+}
+
+template <class T>
+WAVEGEMM_DEVICE void store_lds(int offset, T value) {
+    WAVEGEMM_OBSERVE_LDS(write, offset, sizeof(T));
+    __builtin_memcpy(reinterpret_cast<T*>(lds_address(offset)), &value, sizeof(T));
+}
+
+// ---- Arithmetic
+
+/// Picks four of the eight bytes of `low` (0 to 3) and `high` (4 to 7), lowest first.
+template <int B0, int B1, int B2, int B3>
+WAVEGEMM_DEVICE std::uint32_t pick_bytes(std::uint32_t low, std::uint32_t high) {
+    return __builtin_amdgcn_perm(high, low, B0 | B1 << 8 | B2 << 16 | B3 << 24);
+}
+
+WAVEGEMM_DEVICE float widen(Half value) { return static_cast<float>(value); }
+
+/// Rounds to nearest, ties to even.
+template <class Float>
+WAVEGEMM_DEVICE std::uint32_t pack_bf16(Float low, Float high) {
+#if defined(__AMDGCN__) && defined(__gfx950__)
+    return std::bit_cast<std::uint32_t>(Vector<__bf16, 2>{static_cast<__bf16>(low), static_cast<__bf16>(high)});
+#else
+    const auto rounded = [](float x) {
+        const auto bits = std::bit_cast<std::uint32_t>(x);
+        return __builtin_isnan(x) ? 0x7FFF0000U : bits + 0x7FFFU + (bits >> 16 & 1U);
+    };
+    return pick_bytes<2, 3, 6, 7>(rounded(low), rounded(high));
+#endif
+}
+
+/// Rounds to nearest, ties to even, and saturates. NaN gives 0.
+WAVEGEMM_DEVICE std::int32_t round_to_s32(float x) {
+    if (x >= 0x1p31F) return INT32_MAX;
+    return __builtin_isnan(x) ? 0 : static_cast<std::int32_t>(__builtin_rintf(x < -0x1p31F ? -0x1p31F : x));
+}
+
+/// Each is within two units in the last place, and may flush a subnormal result to zero.
+WAVEGEMM_DEVICE float exp2(float x) { return __builtin_amdgcn_exp2f(x); }
+WAVEGEMM_DEVICE float reciprocal(float x) { return __builtin_amdgcn_rcpf(x); }
+
+WAVEGEMM_DEVICE float fma(float x, float y, float z) { return __builtin_fmaf(x, y, z); }
+
+// ---- Dot products of two words. Each may be called only where its flag is set.
+
+inline constexpr bool has_dot4_u8_s8 = architecture == Architecture::rdna3 || architecture == Architecture::rdna4;
+inline constexpr bool has_dot2_bf16 = has_dot4_u8_s8 || architecture == Architecture::cdna4;
+#if defined(__gfx906__) || defined(__gfx908__) || defined(__gfx1011__) || defined(__gfx1012__) || \
+    defined(__gfx1030__) || defined(__gfx1031__) || defined(__gfx1032__) || defined(__gfx1033__) || \
+    defined(__gfx1034__) || defined(__gfx1035__) || defined(__gfx1036__)
+inline constexpr bool has_dot4_s8 = true;
+#else
+inline constexpr bool has_dot4_s8 = architecture != Architecture::gcn && architecture != Architecture::rdna2;
+#endif
+inline constexpr bool has_dot2_f16 = has_dot4_s8;
+
+template <class Word>
+WAVEGEMM_DEVICE float dot2_f16(Word a, Word b, float c) {
+    using Pair = Vector<Half, 2>;
+    return __builtin_amdgcn_fdot2(std::bit_cast<Pair>(a), std::bit_cast<Pair>(b), c, false);
+}
+
+template <class Word>
+WAVEGEMM_DEVICE float dot2_bf16(Word a, Word b, float c) {
+    using Pair = Vector<short, 2>;
+    return __builtin_amdgcn_fdot2_f32_bf16(std::bit_cast<Pair>(a), std::bit_cast<Pair>(b), c, false);
+}
+
+template <class Word>
+WAVEGEMM_DEVICE std::int32_t dot4_s8(Word a, Word b, std::int32_t c) {
+    if constexpr (has_dot4_u8_s8) {
+        return __builtin_amdgcn_sudot4(true, std::bit_cast<int>(a), true, std::bit_cast<int>(b), c, false);
+    } else {
+        return __builtin_amdgcn_sdot4(std::bit_cast<int>(a), std::bit_cast<int>(b), c, false);
+    }
+}
+
+template <class Word>
+WAVEGEMM_DEVICE std::int32_t dot4_u8_s8(Word a, Word b, std::int32_t c) {
+    return __builtin_amdgcn_sudot4(false, std::bit_cast<int>(a), true, std::bit_cast<int>(b), c, false);
+}
+
+}  // namespace wavegemm::device::inline WAVEGEMM_TARGET::arch

@@ -1,0 +1,130 @@
+// Waves, memory and arithmetic on NVIDIA GPUs. arch/amd.hpp has the same names, and says what each promises.
+#pragma once
+
+#include <cuda_fp16.h>
+
+#include <type_traits>
+
+#include "wavegemm/device/architecture.hpp"
+#include "wavegemm/device/vector.hpp"
+
+#define WAVEGEMM_ADDRESSED __grid_constant__
+#define WAVEGEMM_LAUNCH_BOUNDS(threads, waves_per_simd) __launch_bounds__(threads, (waves_per_simd) * 128 / (threads))
+
+namespace wavegemm::device::inline WAVEGEMM_TARGET::arch {
+
+inline constexpr Architecture architecture = Architecture::nvidia;
+inline constexpr int wave_size = 32;
+
+/// An access must be aligned to its width.
+inline constexpr bool unaligned_access = false;
+
+using Half = __half;
+
+// ---- Waves
+
+inline constexpr unsigned all_lanes = 0xFFFFFFFFU;
+
+WAVEGEMM_DEVICE int lane() { return static_cast<int>(threadIdx.x % wave_size); }
+WAVEGEMM_DEVICE int from_lane(int value, int source) { return __shfl_sync(all_lanes, value, source); }
+WAVEGEMM_DEVICE int wave() { return from_lane(static_cast<int>(threadIdx.x / wave_size), 0); }
+WAVEGEMM_DEVICE int count_lanes(bool predicate) { return __popc(__ballot_sync(all_lanes, predicate ? 1 : 0)); }
+WAVEGEMM_DEVICE void sync_wave() { __syncwarp(); }
+WAVEGEMM_DEVICE void sync_workgroup() { __syncthreads(); }
+
+// ---- Memory
+
+/// The built-in type that moves a T in one access.
+template <class T>
+using Access = std::conditional_t<sizeof(T) == 16, uint4, std::conditional_t<sizeof(T) == 8, uint2, T>>;
+
+template <class T>
+WAVEGEMM_DEVICE T load(const std::byte* address) {
+    __builtin_assume(__isGlobal(address));
+    const Access<T> value = *reinterpret_cast<const Access<T>*>(address);
+    return std::bit_cast<T>(value);
+}
+
+template <class T>
+WAVEGEMM_DEVICE void store(std::byte* address, T value) {
+    __builtin_assume(__isGlobal(address));
+    *reinterpret_cast<Access<T>*>(address) = std::bit_cast<Access<T>>(value);
+}
+
+template <class T>
+WAVEGEMM_DEVICE T load_constant(const T* address) {
+    return *address;
+}
+
+template <class T>
+WAVEGEMM_DEVICE const T* argument_address(const T& first_argument) {
+    return &first_argument;
+}
+
+WAVEGEMM_DEVICE std::byte* lds_address(int offset) {
+    HIP_DYNAMIC_SHARED(Chunk, wavegemm_lds)
+    return reinterpret_cast<std::byte*>(wavegemm_lds) + offset;
+}
+
+template <class T>
+WAVEGEMM_DEVICE T load_lds(int offset) {
+    const Access<T> value = *reinterpret_cast<const Access<T>*>(lds_address(offset));
+    return std::bit_cast<T>(value);
+}
+
+template <class T>
+WAVEGEMM_DEVICE void store_lds(int offset, T value) {
+    *reinterpret_cast<Access<T>*>(lds_address(offset)) = std::bit_cast<Access<T>>(value);
+}
+
+// ---- Arithmetic
+
+template <int B0, int B1, int B2, int B3>
+WAVEGEMM_DEVICE std::uint32_t pick_bytes(std::uint32_t low, std::uint32_t high) {
+    return __byte_perm(low, high, B0 | B1 << 4 | B2 << 8 | B3 << 12);
+}
+
+WAVEGEMM_DEVICE float widen(Half value) { return __half2float(value); }
+
+WAVEGEMM_DEVICE std::uint32_t pack_bf16(float low, float high) {
+    std::uint32_t pair = 0;
+    asm("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(high), "f"(low));
+    return pair;
+}
+
+WAVEGEMM_DEVICE std::int32_t round_to_s32(float x) { return __float2int_rn(x); }
+
+WAVEGEMM_DEVICE float exp2(float x) {
+    asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(x));
+    return x;
+}
+
+WAVEGEMM_DEVICE float reciprocal(float x) {
+    asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(x));
+    return x;
+}
+
+WAVEGEMM_DEVICE float fma(float x, float y, float z) { return fmaf(x, y, z); }
+
+// ---- Dot products of two words
+
+inline constexpr bool has_dot2_f16 = false;
+inline constexpr bool has_dot2_bf16 = false;
+inline constexpr bool has_dot4_s8 = true;
+inline constexpr bool has_dot4_u8_s8 = true;
+
+template <class Word>
+float dot2_f16(Word a, Word b, float c) = delete;
+template <class Word>
+float dot2_bf16(Word a, Word b, float c) = delete;
+
+WAVEGEMM_DEVICE std::int32_t dot4_s8(std::uint32_t a, std::uint32_t b, std::int32_t c) {
+    return __dp4a(static_cast<int>(a), static_cast<int>(b), c);
+}
+
+WAVEGEMM_DEVICE std::int32_t dot4_u8_s8(std::uint32_t a, std::uint32_t b, std::int32_t c) {
+    asm("dp4a.u32.s32 %0, %1, %2, %0;" : "+r"(c) : "r"(a), "r"(b));
+    return c;
+}
+
+}  // namespace wavegemm::device::inline WAVEGEMM_TARGET::arch

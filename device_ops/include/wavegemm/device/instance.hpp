@@ -1,0 +1,86 @@
+// An instance is one row of a table: the few numbers from which a whole kernel is derived.
+#pragma once
+
+#include <cstdint>
+
+#include "wavegemm/device/numbers.hpp"
+
+namespace wavegemm::device {
+
+/// The types of A and B. They decide the accumulator: s32 for 8-bit inputs, otherwise f32.
+enum class Inputs : std::uint8_t { f32, bf16, bf16_s4, s8, u8_s8 };
+inline constexpr int inputs_count = 5;
+
+constexpr bool is_integer(Inputs inputs) { return inputs == Inputs::s8 || inputs == Inputs::u8_s8; }
+
+/// The size of an element of A, and of B once it is in LDS.
+constexpr int element_bytes(Inputs inputs) {
+    if (is_integer(inputs)) return 1;
+    return inputs == Inputs::f32 ? 4 : 2;
+}
+
+/// Operands move in chunks of 16 bytes, the widest access of a lane.
+inline constexpr int chunk_bytes = 16;
+
+struct Grid {
+    int m, n;
+};
+
+enum class AtomId : std::uint8_t { dot_4x8, dot_8x8, mfma, wmma_gfx11, wmma_gfx12, mma_sync };
+
+/// How an atom spreads one block of C, and one step along K, over the lanes of a wave.
+struct AtomShape {
+    Grid lanes;
+    Grid values;  // of C, in each lane
+    int k_lanes;  // lanes that share the K elements of one row of A
+
+    [[nodiscard]] constexpr int rows() const { return lanes.m * values.m; }
+    [[nodiscard]] constexpr int columns() const { return lanes.n * values.n; }
+};
+
+constexpr AtomShape shape_of(AtomId atom) {
+    switch (atom) {
+        case AtomId::dot_4x8: return {.lanes = {4, 8}, .values = {1, 1}, .k_lanes = 1};
+        case AtomId::dot_8x8: return {.lanes = {8, 8}, .values = {1, 1}, .k_lanes = 1};
+        case AtomId::mfma: return {.lanes = {16, 4}, .values = {1, 4}, .k_lanes = 4};
+        case AtomId::wmma_gfx11: return {.lanes = {16, 2}, .values = {1, 8}, .k_lanes = 1};
+        case AtomId::wmma_gfx12: return {.lanes = {16, 2}, .values = {1, 8}, .k_lanes = 2};
+        case AtomId::mma_sync: return {.lanes = {8, 4}, .values = {2, 4}, .k_lanes = 4};
+    }
+    return {};
+}
+
+/// The epilogue turns a wave's accumulators into C in square blocks, each staged in the wave's own part of LDS.
+inline constexpr int block_side = 32;
+
+/// Words between two lines of a staged block: the padding that keeps the atom's writes out of each other's banks.
+constexpr int block_pitch(AtomId atom) { return block_side + (shape_of(atom).lanes.m == 16 ? 4 : 8); }
+constexpr int block_bytes(AtomId atom) { return block_side * block_pitch(atom) * 4; }
+
+struct Instance {
+    AtomId atom;
+    int m0, n0;         // the block of C that a lane accumulates
+    int k0;             // the K elements that it takes a step
+    Grid waves;         // of a workgroup
+    int stages = 2;     // LDS buffers: with one, a step needs two barriers
+    int occupancy = 2;  // waves that must fit on a SIMD, which caps the registers
+
+    [[nodiscard]] constexpr int wave_m() const { return m0 * shape_of(atom).lanes.m; }
+    [[nodiscard]] constexpr int wave_n() const { return n0 * shape_of(atom).lanes.n; }
+    [[nodiscard]] constexpr int tile_m() const { return wave_m() * waves.m; }
+    [[nodiscard]] constexpr int tile_n() const { return wave_n() * waves.n; }
+    [[nodiscard]] constexpr int tile_k() const { return k0 * shape_of(atom).k_lanes; }
+    [[nodiscard]] constexpr int wave_count() const { return waves.m * waves.n; }
+    [[nodiscard]] constexpr int threads() const {
+        return wave_count() * shape_of(atom).lanes.m * shape_of(atom).lanes.n;
+    }
+    [[nodiscard]] constexpr int stage_bytes(Inputs inputs) const {
+        return (tile_m() + tile_n()) * tile_k() * element_bytes(inputs);
+    }
+    /// The epilogue reuses the main loop's buffers.
+    [[nodiscard]] constexpr int lds_bytes(Inputs inputs) const {
+        return larger(stages * stage_bytes(inputs), wave_count() * block_bytes(atom));
+    }
+};
+
+}  // namespace wavegemm::device

@@ -1,0 +1,53 @@
+// Reading the work table in a kernel.
+#pragma once
+
+#include "wavegemm/device/arch.hpp"
+#include "wavegemm/device/work_table.hpp"
+
+namespace wavegemm::device::inline WAVEGEMM_TARGET {
+
+struct Table {
+    const std::byte* start;
+
+    template <class T>
+    [[nodiscard]] WAVEGEMM_DEVICE const T* at(std::uint64_t offset) const {
+        return reinterpret_cast<const T*>(start + offset);
+    }
+
+    [[nodiscard]] WAVEGEMM_DEVICE std::byte* resolve(const Address& address, std::uint32_t matrix) const {
+        std::uint64_t result = address.base + matrix * static_cast<std::uint64_t>(address.stride);
+        if (address.stride <= Address::array_in_table) {
+            const std::uint64_t origin =
+                address.stride == Address::array_in_table ? reinterpret_cast<std::uint64_t>(start) : 0;
+            result = arch::load_constant(reinterpret_cast<const std::uint64_t*>(origin + address.base) + matrix);
+        }
+        return reinterpret_cast<std::byte*>(result);
+    }
+};
+
+/// What one workgroup has to do: tile `tile` of a product, counted through all of the product's matrices.
+struct Work {
+    Table table;
+    const Product* product;
+    std::uint32_t tile;
+};
+
+/// Each round of the search probes one entry a lane, so a few thousand entries take two or three dependent reads.
+WAVEGEMM_DEVICE Work find_work(const Launch& launch) {
+    const Table table{launch.table != nullptr ? launch.table : arch::argument_address(launch)->inline_table.data()};
+    const std::uint32_t tile = launch.first_tile + blockIdx.x;
+
+    const auto* entries = table.at<Entry>(launch.entries);
+    for (std::uint32_t count = launch.entry_count; count > 1;) {
+        const std::uint32_t stride = (count + arch::wave_size - 1) / arch::wave_size;
+        const std::uint32_t probe = arch::lane() * stride;
+        const bool begun = probe < count && arch::load_constant(&entries[probe].first_tile) <= tile;
+        const std::uint32_t passed = (arch::count_lanes(begun) - 1) * stride;
+        entries += passed;
+        count = smaller(stride, count - passed);
+    }
+    const Entry entry = arch::load_constant(entries);
+    return {.table = table, .product = table.at<Product>(0) + entry.product, .tile = tile - entry.first_tile};
+}
+
+}  // namespace wavegemm::device::inline WAVEGEMM_TARGET

@@ -1,0 +1,133 @@
+// Moves successive tiles of a 4-bit B into LDS, as bf16.
+#pragma once
+
+#include "wavegemm/device/convert.hpp"
+#include "wavegemm/device/table_access.hpp"
+#include "wavegemm/device/tile_loader.hpp"
+
+namespace wavegemm::device::inline WAVEGEMM_TARGET {
+
+/// The counterpart of TileLoader. A thread's unit is 32 consecutive weights of one column of B. When they are one
+/// chunk in memory and share a scale, `fetch` loads them; any other unit is gathered weight by weight in `commit`.
+template <class Tile, int Threads>
+class WeightLoader {
+    static constexpr int unit = 32, per_word = 8;
+    static constexpr int tile_k = Tile::row_bytes / 2;
+    static constexpr int units_in_row = tile_k / unit;
+    static constexpr int rows_apart = Threads / units_in_row;
+    static constexpr int units = ceil_div(Tile::rows, rows_apart);
+
+    /// Scales or zero points. An absent one reads as 0.
+    struct Factors {
+        const std::byte* elements;
+        Values layout;
+
+        WAVEGEMM_DEVICE Factors(const Table& table, const Values& values, std::uint32_t matrix)
+            : elements(table.resolve(values.at, matrix)), layout(values) {}
+        [[nodiscard]] WAVEGEMM_DEVICE std::uint32_t bits(std::uint32_t group, int column) const {
+            if (!layout.present) return 0;
+            return load_bits(elements, layout.type, group * layout.line_stride + column * layout.position_stride);
+        }
+    };
+
+public:
+    WAVEGEMM_DEVICE WeightLoader(const Panel& panel, const Table& table, const Dequantization& dequantization,
+                                 std::uint32_t matrix)
+        : panel_(panel),
+          scales_(table, dequantization.scale, matrix),
+          zero_points_(table, dequantization.zero_point, matrix),
+          group_size_(dequantization.group_size),
+          row_(static_cast<int>(threadIdx.x % Threads / units_in_row)),
+          position_(static_cast<int>(threadIdx.x % units_in_row * unit)),
+          k_left_(panel.k - panel.first_k - position_),
+          packed_(panel.along_k && panel.ld % 2 == 0 && allows_wide_access(panel.matrix, panel.ld / 2, chunk_bytes) &&
+                  (group_size_ % unit == 0 || dequantization.group_size >= panel.k)) {}
+
+    WAVEGEMM_DEVICE void fetch() {
+        if (!whole()) return;
+        const std::uint32_t group = first_k() / group_size_;
+#pragma unroll
+        for (int i = 0; i < units; ++i) {
+            if (!exists(i)) continue;
+            nibbles_[i] = arch::load<Chunk>(panel_.matrix + column(i) * (panel_.ld / 2) + first_k() / 2);
+            scale_[i] = scales_.bits(group, column(i));
+            zero_point_[i] = zero_points_.bits(group, column(i));
+        }
+    }
+
+    WAVEGEMM_DEVICE void commit(int tile) {
+        const int corner = tile + Tile::offset(row_, position_ * 2);
+        if (whole()) {
+#pragma unroll
+            for (int i = 0; i < units; ++i) {
+                if (!exists(i)) continue;
+                const float scale = widen(scales_.layout.type, scale_[i]);
+                const float zero_point = widen(zero_points_.layout.type, zero_point_[i]);
+#pragma unroll
+                for (int w = 0; w < 4; ++w) {
+                    arch::store_lds(Tile::moved(corner, i * rows_apart, w * chunk_bytes),
+                                    dequantize(nibbles_[i][w], scale, zero_point));
+                }
+            }
+        } else {
+#pragma unroll 1
+            for (int i = 0; i < units && exists(i); ++i) {
+#pragma unroll 2
+                for (int e = 0; e < unit; e += 2) {
+                    arch::store_lds(Tile::moved(corner, i * rows_apart, e * 2),
+                                    arch::pack_bf16(gather(column(i), e), gather(column(i), e + 1)));
+                }
+            }
+        }
+        k_left_ -= tile_k;
+    }
+
+private:
+    [[nodiscard]] WAVEGEMM_DEVICE bool whole() const { return packed_ && k_left_ >= unit; }
+    [[nodiscard]] WAVEGEMM_DEVICE std::uint32_t first_k() const { return static_cast<std::uint32_t>(panel_.k) - k_left_; }
+    [[nodiscard]] WAVEGEMM_DEVICE int column(int i) const { return panel_.first_row + row_ + i * rows_apart; }
+    [[nodiscard]] WAVEGEMM_DEVICE bool exists(int i) const {
+        return row_ + i * rows_apart < smaller(panel_.rows - panel_.first_row, Tile::rows);
+    }
+
+    /// Nibble e of a word as a float, without a conversion instruction: with its sign flipped it is q + 8, and it
+    /// counts in ones once it stands in the fraction of the right power of two.
+    WAVEGEMM_DEVICE static float quantum(std::uint32_t word, int e) {
+        const int bit = e % 4 * 4;
+        const std::uint32_t power = (127U + 23 - bit) << 23;
+        const std::uint32_t nibble = (word ^ 0x88888888U) >> e / 4 * 16 & 0xFU << bit;
+        return std::bit_cast<float>(power | nibble) - (std::bit_cast<float>(power) + 8);
+    }
+
+    WAVEGEMM_DEVICE static Chunk dequantize(std::uint32_t word, float scale, float zero_point) {
+        Chunk pairs;
+#pragma unroll
+        for (int e = 0; e < per_word; e += 2) {
+            pairs[e / 2] =
+                arch::pack_bf16((quantum(word, e) - zero_point) * scale, (quantum(word, e + 1) - zero_point) * scale);
+        }
+        return pairs;
+    }
+
+    [[nodiscard]] WAVEGEMM_DEVICE float gather(int j, int e) const {
+        if (e >= k_left_) return 0;
+        const std::uint32_t l = first_k() + e;
+        const std::int64_t index = panel_.along_k ? j * panel_.ld + l : l * panel_.ld + j;
+        const std::uint32_t byte = arch::load<std::uint8_t>(panel_.matrix + index / 2);
+        const float scale = widen(scales_.layout.type, scales_.bits(l / group_size_, j));
+        const float zero_point = widen(zero_points_.layout.type, zero_points_.bits(l / group_size_, j));
+        return (quantum(byte >> (index & 1) * 4, 0) - zero_point) * scale;
+    }
+
+    Panel panel_;
+    Factors scales_, zero_points_;
+    std::uint32_t group_size_;
+    int row_, position_;  // of the thread's first unit in the tile
+    int k_left_;          // weights from there to the end of the column
+    bool packed_;
+
+    Chunk nibbles_[units]{};
+    std::uint32_t scale_[units]{}, zero_point_[units]{};
+};
+
+}  // namespace wavegemm::device::inline WAVEGEMM_TARGET
