@@ -1,0 +1,114 @@
+// The __builtin_amdgcn_* functions in use, as ordinary functions. Modifier arguments are not modelled.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cmath>
+#include <cstdint>
+#include <string_view>
+
+#include "wavegemm/emulator/machine.hpp"
+
+namespace wavegemm::emulator {
+
+template <const MatrixInstruction& Step, class Operand, class Sums>
+Sums matrix_step(const Operand& a, const Operand& b, Sums sums, bool a_signed = true, bool b_signed = true) {
+    static_assert(sizeof(Operand) == std::size_t{Step.elements_in_lane()} * Step.element_bytes());
+    static_assert(sizeof(Sums) == std::size_t{Step.sums_in_lane()} * 4);
+    multiply_matrices({&Step, &a, &b, &sums, a_signed, b_signed});
+    return sums;
+}
+
+inline int dot4(bool a_signed, int a, bool b_signed, int b, int c) {
+    const auto byte = [](int word, int i, bool is_signed) {
+        const int value = word >> 8 * i & 0xFF;
+        return is_signed && value > 127 ? value - 256 : value;
+    };
+    auto sum = static_cast<std::uint32_t>(c);
+    for (int i = 0; i < 4; ++i) sum += static_cast<std::uint32_t>(byte(a, i, a_signed) * byte(b, i, b_signed));
+    return static_cast<int>(sum);
+}
+
+inline float from_bf16(std::uint16_t bits) { return std::bit_cast<float>(std::uint32_t{bits} << 16); }
+inline float flushed(float x) { return std::fabs(x) < 0x1p-126F ? std::copysign(0.F, x) : x; }
+
+}  // namespace wavegemm::emulator
+
+#define WAVEGEMM_EMULATE_MFMA(name, step)                                                                 \
+    template <class Operand, class Sums>                                                                  \
+    Sums __builtin_amdgcn_##name(const Operand& a, const Operand& b, const Sums& c, int, int, int) {      \
+        return wavegemm::emulator::matrix_step<wavegemm::emulator::instruction::step>(a, b, c);           \
+    }
+#define WAVEGEMM_EMULATE_WMMA(suffix, isa)                                                                             \
+    template <class Operand, class Sums>                                                                               \
+    Sums __builtin_amdgcn_wmma_f32_16x16x16_bf16_##suffix(const Operand& a, const Operand& b, const Sums& c) {         \
+        return wavegemm::emulator::matrix_step<wavegemm::emulator::instruction::wmma_bf16_##isa>(a, b, c);             \
+    }                                                                                                                  \
+    template <class Operand, class Sums>                                                                               \
+    Sums __builtin_amdgcn_wmma_i32_16x16x16_iu8_##suffix(bool a_signed, const Operand& a, bool b_signed,               \
+                                                         const Operand& b, const Sums& c, bool) {                      \
+        return wavegemm::emulator::matrix_step<wavegemm::emulator::instruction::wmma_i8_##isa>(a, b, c, a_signed,      \
+                                                                                               b_signed);              \
+    }
+
+WAVEGEMM_EMULATE_MFMA(mfma_f32_16x16x4f32, mfma_f32)
+WAVEGEMM_EMULATE_MFMA(mfma_f32_16x16x16bf16_1k, mfma_bf16_16)
+WAVEGEMM_EMULATE_MFMA(mfma_f32_16x16x32_bf16, mfma_bf16_32)
+WAVEGEMM_EMULATE_MFMA(mfma_i32_16x16x16i8, mfma_i8_16)
+WAVEGEMM_EMULATE_MFMA(mfma_i32_16x16x32_i8, mfma_i8_32)
+WAVEGEMM_EMULATE_MFMA(mfma_i32_16x16x64_i8, mfma_i8_64)
+WAVEGEMM_EMULATE_WMMA(w32, rdna3)
+WAVEGEMM_EMULATE_WMMA(w32_gfx12, rdna4)
+#undef WAVEGEMM_EMULATE_MFMA
+#undef WAVEGEMM_EMULATE_WMMA
+
+template <class Pair>
+float __builtin_amdgcn_fdot2(Pair a, Pair b, float c, bool /*clamp*/) {
+    wavegemm::emulator::execute(wavegemm::emulator::instruction::dot2_f16);
+    for (int i = 0; i < 2; ++i) c += static_cast<float>(a[i]) * static_cast<float>(b[i]);
+    return c;
+}
+
+template <class Pair>
+float __builtin_amdgcn_fdot2_f32_bf16(Pair a, Pair b, float c, bool /*clamp*/) {
+    using namespace wavegemm::emulator;
+    execute(instruction::dot2_bf16);
+    for (int i = 0; i < 2; ++i) c += flushed(from_bf16(a[i])) * flushed(from_bf16(b[i]));
+    return c;
+}
+
+inline int __builtin_amdgcn_sdot4(int a, int b, int c, bool /*clamp*/) {
+    wavegemm::emulator::execute(wavegemm::emulator::instruction::dot4_i8);
+    return wavegemm::emulator::dot4(true, a, true, b, c);
+}
+
+inline int __builtin_amdgcn_sudot4(bool a_signed, int a, bool b_signed, int b, int c, bool /*clamp*/) {
+    wavegemm::emulator::execute(wavegemm::emulator::instruction::dot4_iu8);
+    return wavegemm::emulator::dot4(a_signed, a, b_signed, b, c);
+}
+
+/// Selectors above 7, which give constants and sign bits, are not modelled.
+inline std::uint32_t __builtin_amdgcn_perm(std::uint32_t high, std::uint32_t low, std::uint32_t selectors) {
+    const std::uint64_t bytes = std::uint64_t{high} << 32 | low;
+    std::uint32_t result = 0;
+    for (int i = 0; i < 32; i += 8) result |= static_cast<std::uint32_t>(bytes >> (selectors >> i & 7) * 8 & 0xFF) << i;
+    return result;
+}
+
+inline float __builtin_amdgcn_exp2f(float x) { return wavegemm::emulator::flushed(std::exp2(x)); }
+inline float __builtin_amdgcn_rcpf(float x) { return wavegemm::emulator::flushed(1 / wavegemm::emulator::flushed(x)); }
+
+inline int __builtin_amdgcn_readfirstlane(int value) { return wavegemm::emulator::read_first_lane(value); }
+inline int __builtin_amdgcn_ds_bpermute(int byte, int value) { return wavegemm::emulator::read_lane(value, byte / 4); }
+inline std::uint64_t __builtin_amdgcn_ballot_w64(bool predicate) { return wavegemm::emulator::ballot(predicate, 64); }
+inline std::uint32_t __builtin_amdgcn_ballot_w32(bool predicate) {
+    return static_cast<std::uint32_t>(wavegemm::emulator::ballot(predicate, 32));
+}
+
+inline void __builtin_amdgcn_wave_barrier() { wavegemm::emulator::wave_barrier(); }
+inline void __builtin_amdgcn_s_barrier() { wavegemm::emulator::barrier(); }
+inline void __builtin_amdgcn_fence(int order, std::string_view scope, std::string_view space = "local") {
+    if (order != __ATOMIC_ACQUIRE && scope != "wavefront" && space == "local") wavegemm::emulator::release_lds();
+}
+
+inline const void* __builtin_amdgcn_kernarg_segment_ptr() { return wavegemm::emulator::first_argument(); }

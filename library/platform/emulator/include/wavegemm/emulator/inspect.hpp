@@ -1,0 +1,28 @@
+// What tests can ask of the emulator.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <string>
+
+namespace wavegemm::emulator {
+
+/// Why the latest failed launch failed.
+std::string last_fault();
+
+/// What kernels have done since the last call of `take_counters`.
+struct Counters {
+    std::uint64_t launches = 0;
+    std::map<std::string, std::uint64_t> instructions;  // matrix and dot instructions, by mnemonic
+};
+Counters take_counters();
+
+/// Makes the runtime call after the next `calls` fail, once; a negative number makes none fail. Calls that release
+/// something are not counted. Returns whether an earlier request was still waiting.
+bool fail_after(int calls);
+
+/// Device and managed allocations that have not been freed.
+std::size_t live_allocations();
+
+}  // namespace wavegemm::emulator

@@ -1,0 +1,56 @@
+// What a kernel that was compiled for the host calls in the emulator.
+#pragma once
+
+#include <hip/hip_runtime_api.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+
+#include "wavegemm/emulator/instructions.hpp"
+
+namespace wavegemm::emulator {
+
+struct Kernel {
+    const char* target;  // that it was compiled for
+    std::function<void()> body;
+    std::span<const std::byte> first_argument;
+};
+
+hipError_t launch(Kernel kernel, dim3 grid, dim3 block, std::size_t lds_bytes, hipStream_t stream);
+
+// The running lane's view. One kernel runs at a time.
+extern dim3 threadIdx, blockIdx, blockDim, gridDim;
+extern void* dynamic_lds;
+const void* first_argument();
+
+enum class Access { read, write };
+void observe_global(Access access, const void* address, std::size_t bytes);
+void observe_lds(Access access, int offset, std::size_t bytes);
+
+// Each of these returns when the whole wave, or for `barrier` the workgroup, has called it.
+void barrier();
+void wave_barrier();
+std::uint64_t ballot(bool predicate, int wave_size);
+int read_first_lane(int value);
+int read_lane(int value, int source);
+
+/// One lane's registers for a matrix instruction. `sums` is both input and output.
+struct MatrixOperands {
+    const MatrixInstruction* instruction;
+    const void* a;
+    const void* b;
+    void* sums;
+    bool a_signed, b_signed;
+};
+void multiply_matrices(MatrixOperands operands);
+
+/// Makes the lane's LDS writes visible after the next barrier.
+void release_lds();
+
+/// Counts a vector instruction, and fails if the device lacks it.
+void execute(const Instruction& instruction);
+
+}  // namespace wavegemm::emulator
