@@ -1,0 +1,77 @@
+// The bytes that the operands of a checked group occupy.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "host_api/storage.hpp"
+#include "library/reorder.hpp"
+
+namespace wavegemm::aocl {
+
+/// `lines` runs of `width` bytes, `pitch` bytes apart.
+struct Footprint {
+    std::int64_t lines, width, pitch;
+
+    [[nodiscard]] constexpr bool empty() const { return lines == 0 || width == 0; }
+    [[nodiscard]] constexpr std::int64_t span() const { return (lines - 1) * pitch + width; }
+    auto operator<=>(const Footprint&) const = default;
+};
+
+constexpr Footprint one_line(std::int64_t bytes) { return {1, bytes, bytes}; }
+
+constexpr Footprint footprint(host::Lines lines, std::int64_t ld, wavegemm_type type) {
+    const int bits = host::bits_of(type);
+    if (lines.empty()) return {};
+    // With an odd ld, 4-bit lines start inside bytes, and cannot be moved apart.
+    if (lines.count == 1 || ld * bits % 8 != 0) return one_line((((lines.count - 1) * ld + lines.width) * bits + 7) / 8);
+    return {lines.count, (lines.width * bits + 7) / 8, bits == 4 ? ld / 2 : ld * (bits / 8)};
+}
+
+constexpr Footprint footprint_of_a(const wavegemm_group& g) { return footprint(host::lines_of_a(g), g.a.ld, g.a.type); }
+constexpr Footprint footprint_of_c(const wavegemm_group& g) { return footprint(host::lines_of_c(g), g.c.ld, g.c.type); }
+constexpr Footprint footprint_of_b(const wavegemm_group& g) {
+    if (g.b.format == WAVEGEMM_REORDERED) return one_line(library::reordered_bytes(g.k, g.n, host::bits_of(g.b.type)));
+    return footprint(host::lines_of_b(g), g.b.ld, g.b.type);
+}
+
+/// A, B or C of each matrix. The array may be null if the matrices have no elements.
+inline std::span<const void* const> pointers_of(const wavegemm_matrix& matrix, std::int64_t count, const Footprint& shape) {
+    return {static_cast<const void* const*>(matrix.at.data), static_cast<std::size_t>(shape.empty() ? 0 : count)};
+}
+
+/// Calls `visit(values, footprint)` for each operand in memory of a group's post-ops and dequantization.
+template <class PostOp, class Dequantization, class Visit>
+void for_each_extra(const wavegemm_group& g, std::span<PostOp> post_ops, Dequantization* dequantization, Visit visit) {
+    const auto offer = [&](auto& values, host::Lines matrix) {
+        if (!host::is_in_memory(values) || matrix.empty()) return;
+        host::Lines lines{1, 1};
+        if (values.extent == WAVEGEMM_PER_COLUMN) lines.width = g.n;
+        if (values.extent == WAVEGEMM_PER_ROW) lines.width = g.m;
+        visit(values, footprint(values.extent == WAVEGEMM_MATRIX ? matrix : lines, values.ld, values.type));
+    };
+    for (PostOp& op : post_ops) {
+        for (auto* values : {&op.values, &op.scale, &op.zero_point, &op.upper}) offer(*values, host::lines_of_c(g));
+    }
+    if (dequantization == nullptr) return;
+    for (auto* values : {&dequantization->scale, &dequantization->zero_point}) {
+        offer(*values, host::lines_of_weight_factors(g.k, g.n, *dequantization));
+    }
+}
+
+/// Calls `visit(addresses, footprint, written)` for everything that the group touches.
+template <class Visit>
+void for_each_operand(const wavegemm_group& g, Visit visit) {
+    if (host::is_empty(g)) return;
+    const auto offer = [&](const wavegemm_matrix& matrix, const Footprint& shape, bool written) {
+        visit(pointers_of(matrix, g.count, shape), shape, written);
+    };
+    offer(g.a, footprint_of_a(g), false);
+    offer(g.b, footprint_of_b(g), false);
+    offer(g.c, footprint_of_c(g), true);
+    for_each_extra(g, std::span(g.post_ops, g.post_op_count), g.dequantization,
+                   [&](const wavegemm_values& values, const Footprint& shape) { visit(std::span(&values.at.data, 1), shape, false); });
+}
+
+}  // namespace wavegemm::aocl

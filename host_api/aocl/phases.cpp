@@ -1,0 +1,116 @@
+#include "host_api/aocl/phases.hpp"
+
+#include <algorithm>
+
+#include "host_api/aocl/footprint.hpp"
+
+namespace wavegemm::aocl {
+namespace {
+
+using Groups = std::span<const wavegemm_group>;
+
+std::int64_t number(const void* address) { return reinterpret_cast<std::int64_t>(address); }
+
+/// Bytes from `begin` up to `end`.
+struct Range {
+    std::int64_t begin = INT64_MAX, end = INT64_MIN;
+
+    [[nodiscard]] bool meets(const Range& other) const { return begin < other.end && other.begin < end; }
+};
+
+Range hull(std::span<const void* const> addresses, const Footprint& shape) {
+    Range range;
+    for (const void* address : addresses) {
+        range = {std::min(range.begin, number(address)), std::max(range.end, number(address) + shape.span())};
+    }
+    return range;
+}
+
+/// The usual case, in linear time: the groups' outputs follow each other, and no input lies among them.
+bool plainly_independent(Groups groups) {
+    Range outputs;
+    for (const wavegemm_group& g : groups) {
+        if (host::is_empty(g)) continue;
+        const Footprint shape = footprint_of_c(g);
+        const Range own = hull(pointers_of(g.c, g.count, shape), shape);
+        if (own.begin < outputs.end) return false;
+        outputs = {std::min(outputs.begin, own.begin), own.end};
+    }
+    bool apart = true;
+    for (const wavegemm_group& g : groups) {
+        for_each_operand(g, [&](auto addresses, const Footprint& shape, bool written) {
+            apart = apart && (written || !hull(addresses, shape).meets(outputs));
+        });
+    }
+    return apart;
+}
+
+struct Region {
+    std::int64_t begin;
+    Footprint shape;
+    std::uint32_t group;
+    bool written;
+
+    [[nodiscard]] std::int64_t end() const { return begin + shape.span(); }
+};
+
+/// `second` begins inside `first`. Blocks of one big matrix interleave without sharing a byte.
+bool share_bytes(const Region& first, const Region& second) {
+    if (second.shape.lines > 1 && second.shape.pitch != first.shape.pitch) return true;
+    const std::int64_t column = (second.begin - first.begin) % first.shape.pitch;
+    return column < first.shape.width || column + second.shape.width > first.shape.pitch;
+}
+
+/// For each group, one past the last earlier group that it must wait for.
+std::vector<std::uint32_t> dependencies(Groups groups) {
+    std::vector<Region> regions;
+    for (std::uint32_t g = 0; g < groups.size(); ++g) {
+        for_each_operand(groups[g], [&](auto addresses, const Footprint& shape, bool written) {
+            for (const void* address : addresses) regions.push_back({number(address), shape, g, written});
+        });
+    }
+    std::ranges::sort(regions, {}, &Region::begin);
+
+    // The sweep compares each region with those still open. If very many stay open that is quadratic, and then it is
+    // cheaper to run the groups one by one.
+    std::vector<std::uint32_t> after(groups.size());
+    auto budget = static_cast<std::int64_t>(64 * regions.size() + 4096 * groups.size());
+    std::vector<const Region*> open_reads;
+    std::vector<const Region*> open_writes;
+    const auto compare = [&](std::vector<const Region*>& open, const Region& next) {
+        budget -= std::ssize(open);
+        std::erase_if(open, [&](const Region* region) { return region->end() <= next.begin; });
+        for (const Region* region : open) {
+            if (region->group == next.group || !share_bytes(*region, next)) continue;
+            const auto [earlier, later] = std::minmax(region->group, next.group);
+            after[later] = std::max(after[later], earlier + 1);
+        }
+    };
+    for (const Region& region : regions) {
+        compare(open_writes, region);
+        if (region.written) compare(open_reads, region);
+        (region.written ? open_writes : open_reads).push_back(&region);
+        if (budget < 0) {
+            for (std::uint32_t g = 0; g < groups.size(); ++g) after[g] = g;
+            break;
+        }
+    }
+    return after;
+}
+
+}  // namespace
+
+std::vector<Groups> independent_phases(Groups groups) {
+    if (groups.size() < 2 || plainly_independent(groups)) return {groups};
+    const std::vector<std::uint32_t> after = dependencies(groups);
+    std::vector<Groups> phases;
+    std::size_t first = 0;
+    for (std::size_t g = 1; g <= groups.size(); ++g) {
+        if (g < groups.size() && after[g] <= first) continue;
+        phases.push_back(groups.subspan(first, g - first));
+        first = g;
+    }
+    return phases;
+}
+
+}  // namespace wavegemm::aocl

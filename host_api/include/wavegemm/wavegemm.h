@@ -1,0 +1,224 @@
+/* wavegemm: batches of unlike matrix products, with their quantisation and post-ops, on a GPU.
+ *
+ * Calls take device memory, enqueue their work on a stream of the current device, and never wait for it. Descriptors
+ * and host pointer arrays may be freed as soon as a call returns. A call that refuses an argument enqueues nothing.
+ * Every function may be called from any number of threads. */
+#ifndef WAVEGEMM_WAVEGEMM_H
+#define WAVEGEMM_WAVEGEMM_H
+
+#include <hip/hip_runtime_api.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define WAVEGEMM_API __attribute__((visibility("default")))
+
+#ifdef __cplusplus
+#define WAVEGEMM_ENUM(name) enum name : int /* so that it can hold, and the library refuse, any value that C can */
+extern "C" {
+#else
+#define WAVEGEMM_ENUM(name) enum name
+#endif
+
+typedef WAVEGEMM_ENUM(wavegemm_status){
+    WAVEGEMM_SUCCESS,
+    WAVEGEMM_ERROR_NULL_POINTER,
+    WAVEGEMM_ERROR_ORDER,
+    WAVEGEMM_ERROR_TRANSPOSE,
+    WAVEGEMM_ERROR_FORMAT,
+    WAVEGEMM_ERROR_SIZE,              /* m, n or k, or a call past a limit */
+    WAVEGEMM_ERROR_LEADING_DIMENSION, /* too small, or so large that offsets overflow */
+    WAVEGEMM_ERROR_COUNT,             /* of a group's matrices, or of the weights that share a scale */
+    WAVEGEMM_ERROR_TYPE,
+    WAVEGEMM_ERROR_OPERAND, /* its alignment, stride, batching or extent */
+    WAVEGEMM_ERROR_POST_OP,
+    WAVEGEMM_ERROR_SETTING,
+    WAVEGEMM_ERROR_WORKSPACE,
+    WAVEGEMM_ERROR_PLAN_MISMATCH,
+    WAVEGEMM_ERROR_NO_DEVICE,
+    WAVEGEMM_ERROR_NO_KERNELS, /* the build has no code for the current device */
+    WAVEGEMM_ERROR_OUT_OF_MEMORY,
+    WAVEGEMM_ERROR_HIP,
+    WAVEGEMM_ERROR_INTERNAL,
+} wavegemm_status;
+
+/* Why the calling thread's latest failed call failed. It is valid until the thread's next failure. */
+WAVEGEMM_API const char* wavegemm_last_error(void);
+
+/* ---- Describing a batch. Zero is the usual choice for every enum but the type, so start from a zeroed struct. */
+
+typedef WAVEGEMM_ENUM(wavegemm_type){
+    WAVEGEMM_F32 = 1, WAVEGEMM_BF16, WAVEGEMM_F16, WAVEGEMM_S32, WAVEGEMM_S8, WAVEGEMM_U8,
+    WAVEGEMM_S4, /* two to a byte, the even element in the low half */
+} wavegemm_type;
+
+typedef WAVEGEMM_ENUM(wavegemm_order){WAVEGEMM_ROW_MAJOR, WAVEGEMM_COLUMN_MAJOR} wavegemm_order;
+typedef WAVEGEMM_ENUM(wavegemm_transpose){WAVEGEMM_NO_TRANSPOSE, WAVEGEMM_TRANSPOSE} wavegemm_transpose;
+typedef WAVEGEMM_ENUM(wavegemm_format){WAVEGEMM_PLAIN, WAVEGEMM_REORDERED} wavegemm_format;
+
+typedef WAVEGEMM_ENUM(wavegemm_batching){
+    WAVEGEMM_STRIDED,         /* matrix t is at data + t * stride_bytes; 0 gives all matrices the same operand */
+    WAVEGEMM_HOST_POINTERS,   /* data is an array of device pointers in host memory */
+    WAVEGEMM_DEVICE_POINTERS, /* data is such an array in device memory, read when the kernels run */
+} wavegemm_batching;
+
+/* Where one operand of each of a group's matrices lies. Addresses need only be aligned to an element. */
+typedef struct wavegemm_operand {
+    const void* data;
+    int64_t stride_bytes;
+    wavegemm_batching batching;
+} wavegemm_operand;
+
+typedef struct wavegemm_matrix {
+    wavegemm_operand at;
+    int64_t ld; /* in elements; ignored for a reordered B */
+    wavegemm_type type;
+    wavegemm_transpose transpose; /* A and B only; ignored for a reordered B */
+    wavegemm_format format;       /* B only: WAVEGEMM_REORDERED if it came from wavegemm_reorder */
+} wavegemm_matrix;
+
+typedef WAVEGEMM_ENUM(wavegemm_extent){
+    WAVEGEMM_ABSENT,
+    WAVEGEMM_CONSTANT,   /* the field `constant` */
+    WAVEGEMM_SCALAR,     /* one element in device memory */
+    WAVEGEMM_PER_COLUMN, /* n elements, in either order */
+    WAVEGEMM_PER_ROW,    /* m elements */
+    WAVEGEMM_MATRIX,     /* m x n, in the order of C, with `ld` for its leading dimension */
+} wavegemm_extent;
+
+/* A number for each element of C. Any type but s4 will do: it is converted to f32. */
+typedef struct wavegemm_values {
+    wavegemm_extent extent;
+    wavegemm_type type;
+    wavegemm_operand at;
+    int64_t ld;
+    float constant;
+} wavegemm_values;
+
+/* An absent `scale` is 1 and an absent `zero_point` is 0. Every activation's result is multiplied by `scale`. */
+typedef WAVEGEMM_ENUM(wavegemm_post_op_kind){
+    WAVEGEMM_BIAS = 1,   /* x + (values - zero_point) * scale */
+    WAVEGEMM_SCALE,      /* x * scale + zero_point */
+    WAVEGEMM_MATRIX_ADD, /* the same as WAVEGEMM_BIAS; `values` may be C itself */
+    WAVEGEMM_MATRIX_MUL, /* x * ((values - zero_point) * scale) */
+    WAVEGEMM_RELU,
+    WAVEGEMM_PRELU, /* values * x where x < 0 */
+    WAVEGEMM_GELU_TANH,
+    WAVEGEMM_GELU_ERF,
+    WAVEGEMM_CLIP,  /* min(max(x, values), upper) */
+    WAVEGEMM_SWISH, /* x * sigmoid(values * x) */
+    WAVEGEMM_TANH,
+    WAVEGEMM_SIGMOID,
+    WAVEGEMM_MISH,
+} wavegemm_post_op_kind;
+
+#define WAVEGEMM_MAX_POST_OPS 8
+#define WAVEGEMM_MAX_GROUPS 67108864
+
+/* A field that the kind does not use must be absent. */
+typedef struct wavegemm_post_op {
+    wavegemm_post_op_kind kind;
+    wavegemm_values values, scale, zero_point, upper;
+} wavegemm_post_op;
+
+/* Weight (l, j) of an s4 B is (q - zero_point) * scale. Each of the two is a scalar, one value per column, or a
+ * WAVEGEMM_MATRIX whose element (l / group_size) * ld + j belongs to the weight. `zero_point` may be absent. */
+typedef struct wavegemm_dequantization {
+    int64_t group_size; /* 0 means k */
+    wavegemm_values scale, zero_point;
+} wavegemm_dequantization;
+
+/* `count` products C = post_ops(alpha * op(A) * op(B) + beta * C), with op(A) m x k and op(B) k x n.
+ *
+ *   A       B       C
+ *   f32     f32     f32, bf16
+ *   bf16    bf16    f32, bf16
+ *   bf16    s4      f32, bf16
+ *   u8, s8  s8      s32, s8, u8, f32, bf16
+ *
+ * The products of a call run in no order, so no C may overlap another C or anything that the call reads. */
+typedef struct wavegemm_group {
+    int64_t m, n, k, count;
+    double alpha, beta;
+    wavegemm_matrix a, b, c;
+    wavegemm_order order;
+    int post_op_count;
+    const wavegemm_post_op* post_ops;
+    const wavegemm_dequantization* dequantization; /* exactly when B is s4 */
+} wavegemm_group;
+
+/* Overrides the library's choice of kernels. A null pointer, like a zeroed struct, leaves it all to the library. */
+typedef struct wavegemm_settings {
+    const char* instance; /* a name from wavegemm_get_instance */
+    int split_k;          /* cut K into up to this many parts, at most 1024; 1 never does */
+} wavegemm_settings;
+
+/* Device memory of any alignment that one run may use until it finishes. With null `data` the run takes stream-ordered
+ * memory if it needs any. */
+typedef struct wavegemm_workspace {
+    void* data;
+    size_t bytes;
+} wavegemm_workspace;
+
+/* ---- One-shot calls. `settings` and `workspace` may be null. */
+
+WAVEGEMM_API wavegemm_status wavegemm_batch_gemm(const wavegemm_group* groups, size_t group_count,
+                                                 const wavegemm_settings* settings, const wavegemm_workspace* workspace,
+                                                 hipStream_t stream);
+
+/* The workspace that wavegemm_batch_gemm or wavegemm_plan_run_on needs for these groups, with any pointers in them. */
+WAVEGEMM_API wavegemm_status wavegemm_workspace_size(const wavegemm_group* groups, size_t group_count,
+                                                     const wavegemm_settings* settings, size_t* bytes);
+
+/* Checks groups as a call would, with no device needed. `valid`, if not null, gets the number before the first bad one. */
+WAVEGEMM_API wavegemm_status wavegemm_check(const wavegemm_group* groups, size_t group_count, size_t* valid);
+
+/* ---- Plans: a call prepared once, for the current device. A plan never changes, and may run on several streams at once. */
+
+typedef struct wavegemm_plan wavegemm_plan;
+
+WAVEGEMM_API wavegemm_status wavegemm_plan_create(wavegemm_plan** plan, const wavegemm_group* groups, size_t group_count,
+                                                  const wavegemm_settings* settings);
+
+/* Waits for runs in flight if the plan holds device memory. Graphs that captured the plan must not be launched again. */
+WAVEGEMM_API void wavegemm_plan_destroy(wavegemm_plan* plan);
+
+WAVEGEMM_API wavegemm_status wavegemm_plan_run(const wavegemm_plan* plan, const wavegemm_workspace* workspace,
+                                               hipStream_t stream);
+
+/* Runs the plan's kernels on other operands. m, n, k, count, the order and the types of A and B must be as planned. */
+WAVEGEMM_API wavegemm_status wavegemm_plan_run_on(const wavegemm_plan* plan, const wavegemm_group* groups,
+                                                  size_t group_count, const wavegemm_workspace* workspace,
+                                                  hipStream_t stream);
+
+/* The workspace that wavegemm_plan_run needs. */
+WAVEGEMM_API size_t wavegemm_plan_workspace_size(const wavegemm_plan* plan);
+
+/* The name of the kernel in the plan's launch number `launch`, or null after the last. */
+WAVEGEMM_API const char* wavegemm_plan_kernel(const wavegemm_plan* plan, size_t launch);
+
+/* ---- Reordering B. The result can be copied and moved, and serves every m, order, instance and target. */
+
+/* The size of one reordered k x n matrix. */
+WAVEGEMM_API wavegemm_status wavegemm_reordered_size(wavegemm_type type, int64_t k, int64_t n, size_t* bytes);
+
+/* Reorders `count` plain, strided matrices into `reordered`, one after another. `k` and `n` are those of op(B). */
+WAVEGEMM_API wavegemm_status wavegemm_reorder(wavegemm_order order, const wavegemm_matrix* b, int64_t k, int64_t n,
+                                              int64_t count, void* reordered, hipStream_t stream);
+
+/* ---- The kernels of the current device */
+
+typedef struct wavegemm_instance {
+    const char* name;
+    wavegemm_type a_type, b_type;
+    int m0, n0, k0; /* the block of C that a lane accumulates, and the K elements that it takes a step */
+    int tile_m, tile_n, tile_k;
+    int stages;
+} wavegemm_instance;
+
+WAVEGEMM_API wavegemm_status wavegemm_instance_count(size_t* count);
+WAVEGEMM_API wavegemm_status wavegemm_get_instance(size_t index, wavegemm_instance* instance);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,220 @@
+// The C entry points. A call flows one way: check, describe, select, plan, launch.
+#include <algorithm>
+#include <array>
+#include <cstdio>
+
+#include "host_api/native/check.hpp"
+#include "host_api/native/describe.hpp"
+#include "host_api/storage.hpp"
+#include "library/failure.hpp"
+#include "library/instance_names.hpp"
+#include "library/reorder.hpp"
+#include "library/run.hpp"
+
+struct wavegemm_plan : wavegemm::library::Plan {
+    using Plan::Plan;
+};
+
+namespace wavegemm::host {
+namespace {
+
+using library::text;
+
+// A fixed buffer, so that reporting a failure cannot fail.
+thread_local std::array<char, 512> last_error{};
+
+wavegemm_status report(wavegemm_status status, const char* message) {
+    std::snprintf(last_error.data(), last_error.size(), "%s", message);
+    return status;
+}
+
+wavegemm_status status_of(library::Cause cause) {
+    using enum library::Cause;
+    switch (cause) {
+        case setting: return WAVEGEMM_ERROR_SETTING;
+        case too_large: return WAVEGEMM_ERROR_SIZE;
+        case workspace: return WAVEGEMM_ERROR_WORKSPACE;
+        case wrong_device: return WAVEGEMM_ERROR_PLAN_MISMATCH;
+        case no_device: return WAVEGEMM_ERROR_NO_DEVICE;
+        case no_kernels: return WAVEGEMM_ERROR_NO_KERNELS;
+        case out_of_memory: return WAVEGEMM_ERROR_OUT_OF_MEMORY;
+        case hip: break;
+    }
+    return WAVEGEMM_ERROR_HIP;
+}
+
+template <class Body>
+wavegemm_status guarded(Body body) noexcept {
+    try {
+        body();
+        return WAVEGEMM_SUCCESS;
+    } catch (const Refusal& refusal) {
+        return report(refusal.status, refusal.what());
+    } catch (const library::Failure& failure) {
+        return report(status_of(failure.cause), failure.what());
+    } catch (const std::bad_alloc&) {
+        return report(WAVEGEMM_ERROR_OUT_OF_MEMORY, "the host is out of memory");
+    } catch (const std::exception& error) {
+        return report(WAVEGEMM_ERROR_INTERNAL, error.what());
+    }
+}
+
+library::Batch checked_batch(const wavegemm_group* groups, std::size_t count, PointerArrays arrays = PointerArrays::compact) {
+    std::size_t valid = 0;
+    check_groups(groups, count, valid);
+    return describe({groups, count}, arrays);
+}
+
+library::Settings settings_of(const wavegemm_settings* given) {
+    if (given == nullptr) return {};
+    if (given->split_k < 0 || given->split_k > library::Settings::max_split) {
+        throw Refusal(WAVEGEMM_ERROR_SETTING,
+                      text("split_k is ", given->split_k, ", but must be from 0 to ", library::Settings::max_split));
+    }
+    return {.instance = given->instance != nullptr ? given->instance : "", .split_k = given->split_k};
+}
+
+library::Venue venue_of(const wavegemm_workspace* workspace, hipStream_t stream) {
+    return workspace != nullptr ? library::Venue{stream, workspace->data, workspace->bytes} : library::Venue{stream, nullptr, 0};
+}
+
+void check_same_shapes(std::span<const wavegemm_group> groups, std::span<const library::Shape> given,
+                       std::span<const library::Shape> planned) {
+    if (given.size() != planned.size()) {
+        throw Refusal(WAVEGEMM_ERROR_PLAN_MISMATCH,
+                      text("the plan has ", planned.size(), " groups that are not empty, and this run has ", given.size()));
+    }
+    for (std::size_t group = 0, product = 0; group < groups.size(); ++group) {
+        if (is_empty(groups[group])) continue;
+        if (const library::Shape& shape = planned[product]; given[product++] != shape) {
+            throw Refusal(WAVEGEMM_ERROR_PLAN_MISMATCH,
+                          text("group ", group, ": the plan is for ", shape.count, shape.column_major ? " column" : " row",
+                               "-major ", library::name_of(shape.inputs), " products with m = ", shape.m, ", n = ", shape.n,
+                               " and k = ", shape.k));
+        }
+    }
+}
+
+wavegemm_instance public_form(const library::NamedInstance& named) {
+    constexpr std::array<std::pair<wavegemm_type, wavegemm_type>, device::inputs_count> types{
+        {{WAVEGEMM_F32, WAVEGEMM_F32}, {WAVEGEMM_BF16, WAVEGEMM_BF16}, {WAVEGEMM_BF16, WAVEGEMM_S4}, {WAVEGEMM_S8, WAVEGEMM_S8}, {WAVEGEMM_U8, WAVEGEMM_S8}}};
+    const auto [a, b] = types[static_cast<int>(named.inputs)];
+    const device::Instance& i = named.instance;
+    return {named.name.c_str(), a, b, i.m0, i.n0, i.k0, i.tile_m(), i.tile_n(), i.tile_k(), i.stages};
+}
+
+}  // namespace
+}  // namespace wavegemm::host
+
+using namespace wavegemm;
+using namespace wavegemm::host;
+
+const char* wavegemm_last_error() { return last_error.data(); }
+
+wavegemm_status wavegemm_batch_gemm(const wavegemm_group* groups, size_t group_count, const wavegemm_settings* settings,
+                                    const wavegemm_workspace* workspace, hipStream_t stream) {
+    return guarded([&] {
+        library::Batch batch = checked_batch(groups, group_count);
+        if (batch.shapes().empty()) return;
+        const library::Gpu& gpu = library::current_gpu();
+        const library::Schedule schedule = library::make_schedule(batch.shapes(), gpu, settings_of(settings));
+        library::run_once(gpu, std::move(batch), schedule, venue_of(workspace, stream));
+    });
+}
+
+wavegemm_status wavegemm_workspace_size(const wavegemm_group* groups, size_t group_count,
+                                        const wavegemm_settings* settings, size_t* bytes) {
+    return guarded([&] {
+        check_not_null(bytes, "bytes");
+        const library::Batch batch = checked_batch(groups, group_count, PointerArrays::verbatim);
+        *bytes = library::workspace_bytes(batch.table().size(),
+                                          library::make_schedule(batch.shapes(), library::current_gpu(), settings_of(settings)));
+    });
+}
+
+wavegemm_status wavegemm_check(const wavegemm_group* groups, size_t group_count, size_t* valid) {
+    std::size_t ignored = 0;
+    return guarded([&] { check_groups(groups, group_count, valid != nullptr ? *valid : ignored); });
+}
+
+wavegemm_status wavegemm_plan_create(wavegemm_plan** plan, const wavegemm_group* groups, size_t group_count,
+                                     const wavegemm_settings* settings) {
+    return guarded([&] {
+        check_not_null(static_cast<const void*>(plan), "plan");
+        *plan = nullptr;
+        library::Batch batch = checked_batch(groups, group_count);
+        *plan = new wavegemm_plan(library::current_gpu(), std::move(batch), settings_of(settings));
+    });
+}
+
+void wavegemm_plan_destroy(wavegemm_plan* plan) { delete plan; }
+
+wavegemm_status wavegemm_plan_run(const wavegemm_plan* plan, const wavegemm_workspace* workspace, hipStream_t stream) {
+    return guarded([&] {
+        check_not_null(plan, "plan");
+        plan->run(venue_of(workspace, stream));
+    });
+}
+
+wavegemm_status wavegemm_plan_run_on(const wavegemm_plan* plan, const wavegemm_group* groups, size_t group_count,
+                                     const wavegemm_workspace* workspace, hipStream_t stream) {
+    return guarded([&] {
+        check_not_null(plan, "plan");
+        library::Batch batch = checked_batch(groups, group_count);
+        check_same_shapes({groups, group_count}, batch.shapes(), plan->shapes());
+        plan->run(std::move(batch), venue_of(workspace, stream));
+    });
+}
+
+size_t wavegemm_plan_workspace_size(const wavegemm_plan* plan) { return plan != nullptr ? plan->workspace_bytes() : 0; }
+
+const char* wavegemm_plan_kernel(const wavegemm_plan* plan, size_t launch) {
+    return plan != nullptr && launch < plan->buckets().size() ? plan->buckets()[launch].kernel : nullptr;
+}
+
+wavegemm_status wavegemm_reordered_size(wavegemm_type type, int64_t k, int64_t n, size_t* bytes) {
+    return guarded([&] {
+        check_not_null(bytes, "bytes");
+        check_reordered_shape(type, k, n);
+        *bytes = library::reordered_bytes(k, n, bits_of(type));
+    });
+}
+
+wavegemm_status wavegemm_reorder(wavegemm_order order, const wavegemm_matrix* b, int64_t k, int64_t n, int64_t count,
+                                 void* reordered, hipStream_t stream) {
+    return guarded([&] {
+        check_not_null(b, "the description of B");
+        check_reorder(order, *b, k, n, count, reordered);
+        if (k == 0 || n == 0 || count == 0) return;
+        library::reorder(library::current_gpu(),
+                         {.from = static_cast<const std::byte*>(b->at.data),
+                          .to = static_cast<std::byte*>(reordered),
+                          .from_stride = b->at.stride_bytes,
+                          .to_stride = library::reordered_bytes(k, n, bits_of(b->type)),
+                          .ld = b->ld,
+                          .k = k,
+                          .n = n,
+                          .count = count,
+                          .element_bits = bits_of(b->type),
+                          .along_k = !lines_are_rows(order, b->transpose)},
+                         stream);
+    });
+}
+
+wavegemm_status wavegemm_instance_count(size_t* count) {
+    return guarded([&] {
+        check_not_null(count, "count");
+        *count = library::named_instances(library::current_gpu().architecture).size();
+    });
+}
+
+wavegemm_status wavegemm_get_instance(size_t index, wavegemm_instance* instance) {
+    return guarded([&] {
+        check_not_null(instance, "instance");
+        const auto all = library::named_instances(library::current_gpu().architecture);
+        if (index >= all.size()) {
+            throw Refusal(WAVEGEMM_ERROR_SETTING, text("there is no instance ", index, ": the device has ", all.size()));
+        }
+        *instance = public_form(all[index]);
+    });
+}

@@ -1,0 +1,239 @@
+// The checks come in the order of AOCL-DLP's, so that its interface can report the same first fault.
+#include "host_api/native/check.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <span>
+
+#include "host_api/storage.hpp"
+#include "library/failure.hpp"
+
+namespace wavegemm::host {
+namespace {
+
+using library::text;
+
+constexpr double max_span_bytes = 0x1p60;
+
+template <class... Parts>
+[[noreturn, gnu::cold, gnu::noinline]] void refuse(wavegemm_status status, Parts... parts) {
+    throw Refusal(status, text(parts...));
+}
+
+const char* name_of(wavegemm_type type) {
+    constexpr std::array names{"f32", "bf16", "f16", "s32", "s8", "u8", "s4"};
+    return bits_of(type) != 0 ? names[type - WAVEGEMM_F32] : "no valid type";
+}
+
+void check_size(std::int64_t size, const char* name, wavegemm_status status = WAVEGEMM_ERROR_SIZE) {
+    if (!is_size(size)) refuse(status, name, " is ", size, ", but must be from 0 to ", max_size);
+}
+
+void check_order(wavegemm_order order) {
+    if (order != WAVEGEMM_ROW_MAJOR && order != WAVEGEMM_COLUMN_MAJOR) {
+        refuse(WAVEGEMM_ERROR_ORDER, "the order is neither row-major nor column-major");
+    }
+}
+
+void check_transpose(const wavegemm_matrix& matrix, const char* name) {
+    if (matrix.transpose != WAVEGEMM_NO_TRANSPOSE && matrix.transpose != WAVEGEMM_TRANSPOSE) {
+        refuse(WAVEGEMM_ERROR_TRANSPOSE, "the transpose of ", name, " is neither of the two valid values");
+    }
+}
+
+void check_operand(const wavegemm_operand& at, wavegemm_type type, std::int64_t count, const char* name) {
+    check_not_null(at.data, name);
+    const auto address = reinterpret_cast<std::uintptr_t>(at.data);
+    const std::uintptr_t element_bytes = std::max(bits_of(type) / 8, 1);
+    std::uintptr_t low_bits = 0;
+    if (at.batching == WAVEGEMM_STRIDED) {
+        if (std::abs(static_cast<double>(at.stride_bytes)) * static_cast<double>(count) > max_span_bytes) {
+            refuse(WAVEGEMM_ERROR_OPERAND, "the stride of ", name, " is ", at.stride_bytes, " bytes, so its offsets overflow");
+        }
+        low_bits = address | (count > 1 ? at.stride_bytes : 0);
+    } else if (at.batching != WAVEGEMM_HOST_POINTERS && at.batching != WAVEGEMM_DEVICE_POINTERS) {
+        refuse(WAVEGEMM_ERROR_OPERAND, "the batching of ", name, " is none of the three valid values");
+    } else if (address % sizeof(void*) != 0) {
+        refuse(WAVEGEMM_ERROR_OPERAND, "the pointer array of ", name, " is not aligned to a pointer");
+    } else if (at.batching == WAVEGEMM_HOST_POINTERS) {
+        const std::span pointers(static_cast<const void* const*>(at.data), count);
+        // Only for a null p is the top bit of (p - 1) & ~p set, and this test needs no branch.
+        std::uintptr_t nulls = 0;
+        for (const void* pointer : pointers) {
+            low_bits |= reinterpret_cast<std::uintptr_t>(pointer);
+            nulls |= (reinterpret_cast<std::uintptr_t>(pointer) - 1) & ~reinterpret_cast<std::uintptr_t>(pointer);
+        }
+        if (nulls >> 63 != 0) {
+            refuse(WAVEGEMM_ERROR_NULL_POINTER, name, " of matrix ", std::ranges::find(pointers, nullptr) - pointers.begin(), " is null");
+        }
+    }
+    if ((low_bits & (element_bytes - 1)) != 0) {
+        refuse(WAVEGEMM_ERROR_OPERAND, name, " is not aligned to its ", element_bytes, "-byte elements");
+    }
+}
+
+void check_ld(std::int64_t ld, Lines lines, const char* name) {
+    if (ld < lines.width) {
+        refuse(WAVEGEMM_ERROR_LEADING_DIMENSION, "the leading dimension of ", name, " is ", ld, ", but must be at least ", lines.width);
+    }
+    if (static_cast<double>(ld) * static_cast<double>(lines.count) * 4 > max_span_bytes) {
+        refuse(WAVEGEMM_ERROR_LEADING_DIMENSION, "the leading dimension of ", name, " is ", ld, ", so the offsets of its ",
+               lines.count, " lines overflow");
+    }
+}
+
+/// `count` is 0 if the matrix is not used.
+void check_matrix(const wavegemm_matrix& matrix, Lines lines, std::int64_t count, const char* name, bool may_be_reordered) {
+    if (count > 0 && !lines.empty()) check_operand(matrix.at, matrix.type, count, name);
+    if (matrix.format == WAVEGEMM_REORDERED && may_be_reordered) return;
+    check_ld(matrix.ld, lines, name);
+    if (matrix.format == WAVEGEMM_REORDERED) refuse(WAVEGEMM_ERROR_FORMAT, name, " cannot be reordered here");
+    if (matrix.format != WAVEGEMM_PLAIN) refuse(WAVEGEMM_ERROR_FORMAT, "the format of ", name, " is neither plain nor reordered");
+}
+
+void check_types(const wavegemm_group& g) {
+    const auto inputs = inputs_of(g.a.type, g.b.type);
+    if (!inputs) {
+        refuse(WAVEGEMM_ERROR_TYPE, "A is ", name_of(g.a.type), " and B is ", name_of(g.b.type),
+               ", but they must be f32 and f32, bf16 and bf16 or s4, or u8 or s8 and s8");
+    }
+    const wavegemm_type c = g.c.type;
+    const bool integer = c == WAVEGEMM_S32 || c == WAVEGEMM_S8 || c == WAVEGEMM_U8;
+    if (c != WAVEGEMM_F32 && c != WAVEGEMM_BF16 && !(integer && is_integer(*inputs))) {
+        refuse(WAVEGEMM_ERROR_TYPE, "C is ", name_of(c), ", but must be f32 or bf16, or for 8-bit inputs s32, s8 or u8");
+    }
+}
+
+/// `lines` are those that a WAVEGEMM_MATRIX has.
+void check_values(const wavegemm_values& values, Lines lines, std::int64_t count, const char* name) {
+    if (values.extent < WAVEGEMM_ABSENT || values.extent > WAVEGEMM_MATRIX) {
+        refuse(WAVEGEMM_ERROR_OPERAND, "the extent of ", name, " is none of the valid values");
+    }
+    if (!is_in_memory(values)) return;
+    if (!lines.empty()) check_operand(values.at, values.type, count, name);
+    if (values.extent == WAVEGEMM_MATRIX) check_ld(values.ld, lines, name);
+    if (bits_of(values.type) < 8) {
+        refuse(WAVEGEMM_ERROR_TYPE, name, " is ", name_of(values.type), ", but must be f32, bf16, f16, s32, s8 or u8");
+    }
+}
+
+void check_dequantization(const wavegemm_group& g) {
+    if (g.b.type != WAVEGEMM_S4) {
+        if (g.dequantization != nullptr) refuse(WAVEGEMM_ERROR_TYPE, "a dequantization is given, but B is not s4");
+        return;
+    }
+    check_not_null(g.dequantization, "the dequantization of an s4 B");
+    const auto& [group_size, scale, zero_point] = *g.dequantization;
+    if (group_size < 0) refuse(WAVEGEMM_ERROR_COUNT, "the weights' group size is ", group_size, ", but must not be negative");
+    if (scale.extent == WAVEGEMM_ABSENT) refuse(WAVEGEMM_ERROR_NULL_POINTER, "the weights' scale is missing");
+    for (const auto& [values, name] : {std::pair{&scale, "the weights' scale"}, {&zero_point, "the weights' zero point"}}) {
+        if (values->extent == WAVEGEMM_CONSTANT || values->extent == WAVEGEMM_PER_ROW) {
+            refuse(WAVEGEMM_ERROR_OPERAND, name, " must be a scalar, per column or a matrix");
+        }
+        check_values(*values, lines_of_weight_factors(g.k, g.n, *g.dequantization), g.count, name);
+    }
+}
+
+void check_post_op(const wavegemm_post_op& op, const wavegemm_group& g) {
+    if (op.kind < WAVEGEMM_BIAS || op.kind > WAVEGEMM_MISH) refuse(WAVEGEMM_ERROR_POST_OP, "its kind is none of the valid values");
+    const bool arithmetic = op.kind < WAVEGEMM_RELU;
+    const bool has_parameter = op.kind == WAVEGEMM_PRELU || op.kind == WAVEGEMM_CLIP || op.kind == WAVEGEMM_SWISH;
+    const auto check_field = [&](const wavegemm_values& values, const char* name, bool used, bool needed) {
+        if (values.extent == WAVEGEMM_ABSENT) {
+            if (needed) refuse(WAVEGEMM_ERROR_NULL_POINTER, name, " is missing");
+            return;
+        }
+        if (!used) refuse(WAVEGEMM_ERROR_POST_OP, name, " is given, but this kind has no use for it");
+        check_values(values, lines_of_c(g), g.count, name);
+    };
+    const bool has_values = has_parameter || (arithmetic && op.kind != WAVEGEMM_SCALE);
+    check_field(op.values, has_parameter ? "its parameter" : "its operand", has_values, has_values);
+    check_field(op.upper, "its upper bound", op.kind == WAVEGEMM_CLIP, op.kind == WAVEGEMM_CLIP);
+    check_field(op.scale, "its scale", true, false);
+    check_field(op.zero_point, "its zero point", arithmetic, false);
+}
+
+void check_post_ops(const wavegemm_group& g) {
+    if (g.post_op_count < 0 || g.post_op_count > WAVEGEMM_MAX_POST_OPS) {
+        refuse(WAVEGEMM_ERROR_POST_OP, "there are ", g.post_op_count, " post-ops, but there may be 0 to ", WAVEGEMM_MAX_POST_OPS);
+    }
+    if (g.post_op_count > 0) check_not_null(g.post_ops, "the array of post-ops");
+    for (int i = 0; i < g.post_op_count; ++i) {
+        try {
+            check_post_op(g.post_ops[i], g);
+        } catch (const Refusal& refusal) {
+            refuse(refusal.status, "post-op ", i, ": ", refusal.what());
+        }
+    }
+}
+
+void check_group(const wavegemm_group& g) {
+    check_order(g.order);
+    check_transpose(g.a, "A");
+    check_transpose(g.b, "B");
+    if (g.c.transpose != WAVEGEMM_NO_TRANSPOSE) refuse(WAVEGEMM_ERROR_TRANSPOSE, "C cannot be transposed: change the order");
+    check_size(g.m, "m");
+    check_size(g.n, "n");
+    check_size(g.k, "k");
+    const std::int64_t used = is_empty(g) || !is_size(g.count) ? 0 : g.count;
+    check_matrix(g.a, lines_of_a(g), used, "A", false);
+    check_matrix(g.b, lines_of_b(g), used, "B", true);
+    check_matrix(g.c, lines_of_c(g), used, "C", false);
+    check_size(g.count, "the number of matrices", WAVEGEMM_ERROR_COUNT);
+    if (is_empty(g)) return;
+
+    if (g.count > 1 && g.c.at.batching == WAVEGEMM_STRIDED && g.c.at.stride_bytes == 0) {
+        refuse(WAVEGEMM_ERROR_OPERAND, "the stride of C is 0, so its ", g.count, " matrices would overwrite each other");
+    }
+    check_types(g);
+    if (g.b.format == WAVEGEMM_REORDERED) check_reordered_shape(g.b.type, g.k, g.n);
+    check_dequantization(g);
+    check_post_ops(g);
+}
+
+}  // namespace
+
+void check_not_null(const void* pointer, const char* name) {
+    if (pointer == nullptr) refuse(WAVEGEMM_ERROR_NULL_POINTER, name, " is null");
+}
+
+void check_groups(const wavegemm_group* groups, std::size_t count, std::size_t& valid) {
+    valid = 0;
+    if (count > WAVEGEMM_MAX_GROUPS) refuse(WAVEGEMM_ERROR_SIZE, "the call has ", count, " groups, but may have at most ", WAVEGEMM_MAX_GROUPS);
+    if (count > 0) check_not_null(groups, "the array of groups");
+    try {
+        for (; valid < count; ++valid) check_group(groups[valid]);
+    } catch (const Refusal& refusal) {
+        refuse(refusal.status, "group ", valid, ": ", refusal.what());
+    }
+}
+
+void check_reordered_shape(wavegemm_type type, std::int64_t k, std::int64_t n) {
+    check_size(k, "k");
+    check_size(n, "n");
+    if (type != WAVEGEMM_F32 && type != WAVEGEMM_BF16 && type != WAVEGEMM_S8 && type != WAVEGEMM_S4) {
+        refuse(WAVEGEMM_ERROR_TYPE, "B is ", name_of(type), ", but must be f32, bf16, s8 or s4");
+    }
+    if (static_cast<double>(k) * static_cast<double>(n) * 4 > max_span_bytes) {
+        refuse(WAVEGEMM_ERROR_SIZE, "B is ", k, " x ", n, ", so its offsets overflow");
+    }
+}
+
+void check_reorder(wavegemm_order order, const wavegemm_matrix& b, std::int64_t k, std::int64_t n, std::int64_t count,
+                   const void* reordered) {
+    check_order(order);
+    check_transpose(b, "B");
+    check_reordered_shape(b.type, k, n);
+    check_size(count, "the number of matrices", WAVEGEMM_ERROR_COUNT);
+    if (b.at.batching != WAVEGEMM_STRIDED) refuse(WAVEGEMM_ERROR_OPERAND, "the matrices to reorder must be strided");
+    const Lines lines = lines_of(k, n, order, b.transpose);
+    check_matrix(b, lines, count, "B", false);
+    if (count == 0 || lines.empty()) return;
+    if (static_cast<double>(k + 32) * static_cast<double>(n) * static_cast<double>(count) * 4 > max_span_bytes) {
+        refuse(WAVEGEMM_ERROR_SIZE, "the offsets of ", count, " reordered matrices of ", k, " x ", n, " overflow");
+    }
+    check_operand({reordered, 0, WAVEGEMM_STRIDED}, b.type, count, "the reordered B");
+}
+
+}  // namespace wavegemm::host

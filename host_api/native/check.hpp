@@ -1,0 +1,38 @@
+// The rules for a call's arguments.
+#pragma once
+
+#include <optional>
+#include <stdexcept>
+#include <string>
+
+#include "wavegemm/device/instance.hpp"
+#include "wavegemm/wavegemm.h"
+
+namespace wavegemm::host {
+
+struct Refusal : std::runtime_error {
+    Refusal(wavegemm_status why, const std::string& message) : runtime_error(message), status(why) {}
+
+    wavegemm_status status;
+};
+
+constexpr std::optional<device::Inputs> inputs_of(wavegemm_type a, wavegemm_type b) {
+    using enum device::Inputs;
+    if (a == WAVEGEMM_F32 && b == WAVEGEMM_F32) return f32;
+    if (a == WAVEGEMM_BF16 && b == WAVEGEMM_BF16) return bf16;
+    if (a == WAVEGEMM_BF16 && b == WAVEGEMM_S4) return bf16_s4;
+    if (a == WAVEGEMM_S8 && b == WAVEGEMM_S8) return s8;
+    if (a == WAVEGEMM_U8 && b == WAVEGEMM_S8) return u8_s8;
+    return std::nullopt;
+}
+
+void check_not_null(const void* pointer, const char* name);
+
+/// Throws a Refusal that names the first bad group. `valid` counts those before it.
+void check_groups(const wavegemm_group* groups, std::size_t count, std::size_t& valid);
+
+void check_reordered_shape(wavegemm_type type, std::int64_t k, std::int64_t n);
+void check_reorder(wavegemm_order order, const wavegemm_matrix& b, std::int64_t k, std::int64_t n, std::int64_t count,
+                   const void* reordered);
+
+}  // namespace wavegemm::host

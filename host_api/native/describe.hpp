@@ -1,0 +1,19 @@
+// Translates checked groups into the library's terms. Orders and transposes become strides here.
+#pragma once
+
+#include <span>
+
+#include "library/batch.hpp"
+#include "wavegemm/wavegemm.h"
+
+namespace wavegemm::host {
+
+enum class PointerArrays {
+    compact,  // one whose pointers are evenly spaced becomes a stride
+    verbatim  // the largest table that any pointers can give
+};
+
+/// Empty groups are left out.
+library::Batch describe(std::span<const wavegemm_group> groups, PointerArrays arrays = PointerArrays::compact);
+
+}  // namespace wavegemm::host

@@ -1,0 +1,65 @@
+// How the matrices of a wavegemm_group lie in memory. Both host interfaces use it.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include "wavegemm/wavegemm.h"
+
+namespace wavegemm::host {
+
+/// 0 for a value that is no type.
+constexpr int bits_of(wavegemm_type type) {
+    switch (type) {
+        case WAVEGEMM_F32:
+        case WAVEGEMM_S32: return 32;
+        case WAVEGEMM_BF16:
+        case WAVEGEMM_F16: return 16;
+        case WAVEGEMM_S8:
+        case WAVEGEMM_U8: return 8;
+        case WAVEGEMM_S4: return 4;
+    }
+    return 0;
+}
+
+/// A matrix is stored as `count` lines of `width` adjacent elements.
+struct Lines {
+    std::int64_t count, width;
+
+    [[nodiscard]] constexpr bool empty() const { return count == 0 || width == 0; }
+};
+
+/// Whether a line is a row of op(X).
+constexpr bool lines_are_rows(wavegemm_order order, wavegemm_transpose transpose) {
+    return (order == WAVEGEMM_ROW_MAJOR) == (transpose == WAVEGEMM_NO_TRANSPOSE);
+}
+
+constexpr Lines lines_of(std::int64_t rows, std::int64_t columns, wavegemm_order order,
+                         wavegemm_transpose transpose = WAVEGEMM_NO_TRANSPOSE) {
+    return lines_are_rows(order, transpose) ? Lines{rows, columns} : Lines{columns, rows};
+}
+
+constexpr Lines lines_of_a(const wavegemm_group& g) { return lines_of(g.m, g.k, g.order, g.a.transpose); }
+constexpr Lines lines_of_b(const wavegemm_group& g) { return lines_of(g.k, g.n, g.order, g.b.transpose); }
+constexpr Lines lines_of_c(const wavegemm_group& g) { return lines_of(g.m, g.n, g.order); }
+
+/// The weights of a column that share a scale: at least 1, and no more than there are.
+constexpr std::int64_t weight_group_size(std::int64_t k, const wavegemm_dequantization& d) {
+    return d.group_size <= 0 || d.group_size > k ? std::max<std::int64_t>(k, 1) : d.group_size;
+}
+
+/// The lines of a WAVEGEMM_MATRIX of scales or zero points.
+constexpr Lines lines_of_weight_factors(std::int64_t k, std::int64_t n, const wavegemm_dequantization& d) {
+    return {(k + weight_group_size(k, d) - 1) / weight_group_size(k, d), n};
+}
+
+inline constexpr std::int64_t max_size = INT32_MAX;
+constexpr bool is_size(std::int64_t size) { return size >= 0 && size <= max_size; }
+
+constexpr bool is_empty(const wavegemm_group& g) { return g.m == 0 || g.n == 0 || g.count == 0; }
+
+constexpr bool is_in_memory(const wavegemm_values& values) {
+    return values.extent != WAVEGEMM_ABSENT && values.extent != WAVEGEMM_CONSTANT;
+}
+
+}  // namespace wavegemm::host

@@ -1,0 +1,27 @@
+add_library(wavegemm_library STATIC
+    gpu.cpp instance_names.cpp kernels.cpp memory.cpp planner.cpp reorder.cpp run.cpp selection.cpp)
+target_include_directories(wavegemm_library PUBLIC "${PROJECT_SOURCE_DIR}")
+target_link_libraries(wavegemm_library PUBLIC wavegemm::device_ops)
+
+# Kernel files register themselves when they are loaded, so they are linked as objects and never through an archive.
+add_library(wavegemm_kernels INTERFACE)
+function(add_kernel_objects name built_for)
+    add_library(${name} OBJECT)
+    wavegemm_hip_sources(${name} EMULATE "${built_for}"
+        kernels/gemm_bf16.hip kernels/gemm_bf16_s4.hip kernels/gemm_f32.hip kernels/gemm_s8.hip kernels/gemm_u8_s8.hip
+        kernels/support.hip)
+    target_compile_definitions(${name} PRIVATE WAVEGEMM_BUILT_FOR="${built_for}")
+    target_link_libraries(${name} PRIVATE wavegemm::device_ops)
+    target_include_directories(${name} PRIVATE "${PROJECT_SOURCE_DIR}")
+    target_sources(wavegemm_kernels INTERFACE $<TARGET_OBJECTS:${name}>)
+endfunction()
+
+if(WAVEGEMM_PLATFORM STREQUAL "emulator")
+    foreach(processor IN LISTS WAVEGEMM_PROCESSORS)
+        add_kernel_objects(wavegemm_kernels_${processor} ${processor})
+        target_compile_options(wavegemm_kernels_${processor} PRIVATE -O2)
+    endforeach()
+else()
+    list(JOIN WAVEGEMM_PROCESSORS " " built_for)
+    add_kernel_objects(wavegemm_kernels_gpu "${built_for}")
+endif()

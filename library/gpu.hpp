@@ -1,0 +1,38 @@
+// What the library knows about a device.
+#pragma once
+
+#include <hip/hip_runtime_api.h>
+
+#include <string>
+
+#include "library/kernels.hpp"
+
+// libwavegemm_aocl stages operands through the same devices, pools and buffers. It is no public interface.
+#define WAVEGEMM_SHARED_WITH_AOCL __attribute__((visibility("default")))
+
+namespace wavegemm::library {
+
+struct Gpu {
+    int index;
+    std::string target;  // "gfx942"
+    Architecture architecture;
+    int compute_units;
+    const Kernels* kernels;
+};
+
+/// The calling thread's device. Fails if there is none, or if the build has no kernels for it.
+WAVEGEMM_SHARED_WITH_AOCL const Gpu& current_gpu();
+
+/// While it lives, the thread may allocate and query even though some stream is being captured.
+class RelaxedCapture {
+public:
+    RelaxedCapture() { static_cast<void>(hipThreadExchangeStreamCaptureMode(&mode_)); }
+    RelaxedCapture(const RelaxedCapture&) = delete;
+    RelaxedCapture& operator=(const RelaxedCapture&) = delete;
+    ~RelaxedCapture() { static_cast<void>(hipThreadExchangeStreamCaptureMode(&mode_)); }
+
+private:
+    hipStreamCaptureMode mode_ = hipStreamCaptureModeRelaxed;
+};
+
+}  // namespace wavegemm::library

@@ -1,0 +1,53 @@
+#include "library/instance_names.hpp"
+
+#include <vector>
+
+#include "library/failure.hpp"
+
+namespace wavegemm::library {
+namespace {
+
+const char* name_of(device::AtomId atom) {
+    using enum device::AtomId;
+    switch (atom) {
+        case dot_4x8:
+        case dot_8x8: return "dot";
+        case mfma: return "mfma";
+        case wmma_gfx11:
+        case wmma_gfx12: return "wmma";
+        case mma_sync: break;
+    }
+    return "mma";
+}
+
+std::vector<NamedInstance> list(Architecture architecture) {
+    std::vector<NamedInstance> all;
+    for (int type = 0; type < device::inputs_count; ++type) {
+        const auto inputs = static_cast<Inputs>(type);
+        for (int row = 0; const Instance& i : instances_of(architecture, inputs)) {
+            all.push_back({text("tiled_native_", library::name_of(inputs), "_", name_of(i.atom), "_", i.tile_m(), "x",
+                                i.tile_n(), "x", i.tile_k(), "_m", i.m0, "n", i.n0, "k", i.k0, "_w", i.waves.m, "x",
+                                i.waves.n, "_s", i.stages, "o", i.occupancy),
+                           inputs, row++, i});
+        }
+    }
+    return all;
+}
+
+}  // namespace
+
+const char* name_of(Inputs inputs) {
+    constexpr std::array<const char*, device::inputs_count> names{"f32", "bf16", "bf16s4", "s8", "u8s8"};
+    return names[static_cast<int>(inputs)];
+}
+
+std::span<const NamedInstance> named_instances(Architecture architecture) {
+    static const auto all = [] {
+        std::array<std::vector<NamedInstance>, static_cast<int>(Architecture::nvidia) + 1> lists;
+        for (std::size_t i = 0; i < lists.size(); ++i) lists[i] = list(static_cast<Architecture>(i));
+        return lists;
+    }();
+    return all[static_cast<int>(architecture)];
+}
+
+}  // namespace wavegemm::library

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "library/instances.hpp"
+
+namespace wavegemm::library {
+
+struct NamedInstance {
+    std::string name;
+    Inputs inputs;
+    int row;  // in its table
+    Instance instance;
+};
+
+/// Every instance of an architecture. A name is derived from its row, so it means the same kernel in every release.
+std::span<const NamedInstance> named_instances(Architecture architecture);
+
+const char* name_of(Inputs inputs);
+
+}  // namespace wavegemm::library

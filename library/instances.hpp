@@ -1,0 +1,133 @@
+// The instance tables. A row is a kernel: adding one here compiles it, offers it to selection and puts it under test.
+#pragma once
+
+#include <array>
+#include <span>
+
+#include "wavegemm/device/architecture.hpp"
+#include "wavegemm/device/instance.hpp"
+
+namespace wavegemm::library {
+
+using device::Architecture;
+using device::Inputs;
+using device::Instance;
+
+namespace table {
+
+using enum device::AtomId;
+
+// clang-format off
+inline constexpr std::array cdna_f32{
+    Instance{.atom = mfma, .m0 = 4, .n0 = 16, .k0 = 4, .waves = {2, 2}},                   // 128 x 128 x 16
+    Instance{.atom = mfma, .m0 = 2, .n0 = 8, .k0 = 8, .waves = {2, 2}, .stages = 1},       // 64 x 64 x 32
+    Instance{.atom = mfma, .m0 = 2, .n0 = 8, .k0 = 4, .waves = {1, 1}, .stages = 1},       // 32 x 32 x 16
+};
+inline constexpr std::array cdna_16_bit{
+    Instance{.atom = mfma, .m0 = 4, .n0 = 16, .k0 = 16, .waves = {2, 2}, .stages = 1},     // 128 x 128 x 64
+    Instance{.atom = mfma, .m0 = 2, .n0 = 8, .k0 = 16, .waves = {2, 2}, .stages = 1},      // 64 x 64 x 64
+    Instance{.atom = mfma, .m0 = 1, .n0 = 8, .k0 = 16, .waves = {1, 4}, .stages = 1},      // 16 x 128 x 64
+    Instance{.atom = mfma, .m0 = 2, .n0 = 8, .k0 = 8, .waves = {1, 1}, .stages = 1},       // 32 x 32 x 32
+};
+inline constexpr std::array cdna_8_bit{
+    Instance{.atom = mfma, .m0 = 4, .n0 = 16, .k0 = 32, .waves = {2, 2}, .stages = 1},     // 128 x 128 x 128
+    Instance{.atom = mfma, .m0 = 2, .n0 = 8, .k0 = 32, .waves = {2, 2}, .stages = 1},      // 64 x 64 x 128
+    Instance{.atom = mfma, .m0 = 1, .n0 = 8, .k0 = 32, .waves = {1, 4}, .stages = 1},      // 16 x 128 x 128
+    Instance{.atom = mfma, .m0 = 2, .n0 = 8, .k0 = 16, .waves = {1, 1}, .stages = 1},      // 32 x 32 x 64
+};
+
+inline constexpr std::array rdna3_16_bit{
+    Instance{.atom = wmma_gfx11, .m0 = 4, .n0 = 16, .k0 = 32, .waves = {2, 4}},            // 128 x 128 x 32
+    Instance{.atom = wmma_gfx11, .m0 = 2, .n0 = 16, .k0 = 64, .waves = {2, 2}, .stages = 1},  // 64 x 64 x 64
+    Instance{.atom = wmma_gfx11, .m0 = 1, .n0 = 16, .k0 = 64, .waves = {1, 4}, .stages = 1},  // 16 x 128 x 64
+    Instance{.atom = wmma_gfx11, .m0 = 2, .n0 = 16, .k0 = 32, .waves = {1, 1}, .stages = 1},  // 32 x 32 x 32
+};
+inline constexpr std::array rdna3_8_bit{
+    Instance{.atom = wmma_gfx11, .m0 = 4, .n0 = 16, .k0 = 128, .waves = {2, 4}, .stages = 1},  // 128 x 128 x 128
+    Instance{.atom = wmma_gfx11, .m0 = 2, .n0 = 16, .k0 = 128, .waves = {2, 2}, .stages = 1},  // 64 x 64 x 128
+    Instance{.atom = wmma_gfx11, .m0 = 1, .n0 = 16, .k0 = 128, .waves = {1, 4}, .stages = 1},  // 16 x 128 x 128
+    Instance{.atom = wmma_gfx11, .m0 = 2, .n0 = 16, .k0 = 64, .waves = {1, 1}, .stages = 1},   // 32 x 32 x 64
+};
+inline constexpr std::array rdna4_16_bit{
+    Instance{.atom = wmma_gfx12, .m0 = 4, .n0 = 16, .k0 = 32, .waves = {2, 4}, .stages = 1},  // 128 x 128 x 64
+    Instance{.atom = wmma_gfx12, .m0 = 2, .n0 = 16, .k0 = 32, .waves = {2, 2}, .stages = 1},  // 64 x 64 x 64
+    Instance{.atom = wmma_gfx12, .m0 = 1, .n0 = 16, .k0 = 32, .waves = {1, 4}, .stages = 1},  // 16 x 128 x 64
+    Instance{.atom = wmma_gfx12, .m0 = 2, .n0 = 16, .k0 = 16, .waves = {1, 1}, .stages = 1},  // 32 x 32 x 32
+};
+inline constexpr std::array rdna4_8_bit{
+    Instance{.atom = wmma_gfx12, .m0 = 4, .n0 = 16, .k0 = 64, .waves = {2, 4}, .stages = 1},  // 128 x 128 x 128
+    Instance{.atom = wmma_gfx12, .m0 = 2, .n0 = 16, .k0 = 64, .waves = {2, 2}, .stages = 1},  // 64 x 64 x 128
+    Instance{.atom = wmma_gfx12, .m0 = 1, .n0 = 16, .k0 = 64, .waves = {1, 4}, .stages = 1},  // 16 x 128 x 128
+    Instance{.atom = wmma_gfx12, .m0 = 2, .n0 = 16, .k0 = 32, .waves = {1, 1}, .stages = 1},  // 32 x 32 x 64
+};
+
+inline constexpr std::array dot32_f32{
+    Instance{.atom = dot_4x8, .m0 = 8, .n0 = 8, .k0 = 16, .waves = {4, 2}},                // 128 x 128 x 16
+    Instance{.atom = dot_4x8, .m0 = 8, .n0 = 4, .k0 = 32, .waves = {2, 2}, .stages = 1, .occupancy = 4},   // 64 x 64 x 32
+    Instance{.atom = dot_4x8, .m0 = 8, .n0 = 4, .k0 = 16, .waves = {1, 1}, .stages = 1, .occupancy = 4},   // 32 x 32 x 16
+};
+inline constexpr std::array dot32_16_bit{
+    Instance{.atom = dot_4x8, .m0 = 8, .n0 = 8, .k0 = 32, .waves = {4, 2}},                // 128 x 128 x 32
+    Instance{.atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 64, .waves = {1, 4}, .stages = 1},   // 16 x 128 x 64
+    Instance{.atom = dot_4x8, .m0 = 8, .n0 = 4, .k0 = 32, .waves = {1, 1}, .stages = 1},   // 32 x 32 x 32
+};
+inline constexpr std::array dot32_8_bit{
+    Instance{.atom = dot_4x8, .m0 = 8, .n0 = 8, .k0 = 64, .waves = {4, 2}},                // 128 x 128 x 64
+    Instance{.atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 128, .waves = {1, 4}, .stages = 1},  // 16 x 128 x 128
+    Instance{.atom = dot_4x8, .m0 = 8, .n0 = 4, .k0 = 64, .waves = {1, 1}, .stages = 1},   // 32 x 32 x 64
+};
+
+inline constexpr std::array dot64_f32{
+    Instance{.atom = dot_8x8, .m0 = 8, .n0 = 4, .k0 = 16, .waves = {2, 2}, .occupancy = 1},                // 128 x 64 x 16
+    Instance{.atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 16, .waves = {1, 1}, .stages = 1, .occupancy = 1},   // 32 x 32 x 16
+};
+inline constexpr std::array dot64_16_bit{
+    Instance{.atom = dot_8x8, .m0 = 8, .n0 = 4, .k0 = 32, .waves = {2, 2}, .occupancy = 1},                // 128 x 64 x 32
+    Instance{.atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 32, .waves = {1, 1}, .stages = 1, .occupancy = 1},   // 32 x 32 x 32
+};
+inline constexpr std::array dot64_8_bit{
+    Instance{.atom = dot_8x8, .m0 = 8, .n0 = 4, .k0 = 64, .waves = {2, 2}, .occupancy = 1},                // 128 x 64 x 64
+    Instance{.atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 64, .waves = {1, 1}, .stages = 1, .occupancy = 1},   // 32 x 32 x 64
+};
+
+inline constexpr std::array nvidia_16_bit{
+    Instance{.atom = mma_sync, .m0 = 8, .n0 = 16, .k0 = 16, .waves = {2, 2}},              // 128 x 128 x 64
+    Instance{.atom = mma_sync, .m0 = 8, .n0 = 8, .k0 = 8, .waves = {2, 4}, .occupancy = 4},  // 128 x 128 x 32
+    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 16, .waves = {2, 2}, .occupancy = 4},  // 64 x 64 x 64
+    Instance{.atom = mma_sync, .m0 = 2, .n0 = 8, .k0 = 16, .waves = {1, 4}, .stages = 1, .occupancy = 4},  // 16 x 128 x 64
+    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 8, .waves = {1, 1}, .stages = 1, .occupancy = 4},   // 32 x 32 x 32
+};
+inline constexpr std::array nvidia_8_bit{
+    Instance{.atom = mma_sync, .m0 = 8, .n0 = 8, .k0 = 32, .waves = {2, 4}},               // 128 x 128 x 128
+    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 32, .waves = {2, 2}, .occupancy = 3},  // 64 x 64 x 128
+    Instance{.atom = mma_sync, .m0 = 2, .n0 = 8, .k0 = 32, .waves = {1, 4}, .stages = 1, .occupancy = 3},  // 16 x 128 x 128
+    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 16, .waves = {1, 1}, .stages = 1, .occupancy = 3},  // 32 x 32 x 64
+};
+// clang-format on
+
+}  // namespace table
+
+constexpr std::span<const Instance> instances_of(Architecture architecture, Inputs inputs) {
+    using namespace table;
+    using Rows = std::span<const Instance>;
+    const auto by_size = [inputs](Rows f32, Rows bits_16, Rows bits_8) {
+        if (is_integer(inputs)) return bits_8;
+        return inputs == Inputs::f32 ? f32 : bits_16;
+    };
+    switch (architecture) {
+        case Architecture::gcn: return by_size(dot64_f32, dot64_16_bit, dot64_8_bit);
+        case Architecture::cdna2:
+        case Architecture::cdna3:
+        case Architecture::cdna4: return by_size(cdna_f32, cdna_16_bit, cdna_8_bit);
+        case Architecture::rdna2: return by_size(dot32_f32, dot32_16_bit, dot32_8_bit);
+        case Architecture::rdna3: return by_size(dot32_f32, rdna3_16_bit, rdna3_8_bit);
+        case Architecture::rdna4: return by_size(dot32_f32, rdna4_16_bit, rdna4_8_bit);
+        case Architecture::nvidia: return by_size(dot32_f32, nvidia_16_bit, nvidia_8_bit);
+    }
+    return {};
+}
+
+/// No table has more rows.
+inline constexpr int max_instances = 12;
+
+}  // namespace wavegemm::library

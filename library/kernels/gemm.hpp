@@ -1,0 +1,46 @@
+// Turns the rows of an instance table into kernels.
+//
+// A kernel is named by its row's number, and each target compiles its own table's row under that name. So one fat
+// binary serves unlike targets, and the host needs only the number.
+#pragma once
+
+#include <utility>
+
+#include "library/kernels/launcher.hpp"
+#include "wavegemm/device/tiled_gemm.hpp"
+
+namespace wavegemm::library::inline WAVEGEMM_TARGET {
+
+template <Inputs In, int Row>
+struct TableRow {
+    static constexpr int rows = static_cast<int>(instances_of(device::arch::architecture, In).size());
+    static_assert(rows <= max_instances);
+
+    static constexpr bool exists = Row < rows;
+    static constexpr Instance instance = instances_of(device::arch::architecture, In)[exists ? Row : 0];
+    static constexpr int threads = instance.threads(), occupancy = instance.occupancy;
+};
+
+template <Inputs In, int Row>
+__global__ void WAVEGEMM_LAUNCH_BOUNDS((TableRow<In, Row>::threads), (TableRow<In, Row>::occupancy))
+    gemm(WAVEGEMM_ADDRESSED const device::Launch launch) {
+    if constexpr (TableRow<In, Row>::exists) device::tiled_gemm<TableRow<In, Row>::instance, In>(launch);
+}
+
+template <Inputs In, int Row>
+hipError_t launch_gemm(void* argument, LaunchShape shape, hipStream_t stream) {
+    return launch(&gemm<In, Row>, argument, shape, stream);
+}
+
+template <Inputs In, int... Rows>
+bool register_gemm_rows(std::integer_sequence<int, Rows...> /*rows*/) {
+    kernels_built_for(WAVEGEMM_BUILT_FOR).gemm[static_cast<int>(In)] = {&launch_gemm<In, Rows>...};
+    return true;
+}
+
+template <Inputs In>
+bool register_gemm() {
+    return register_gemm_rows<In>(std::make_integer_sequence<int, max_instances>{});
+}
+
+}  // namespace wavegemm::library::inline WAVEGEMM_TARGET

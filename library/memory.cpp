@@ -1,0 +1,136 @@
+#include "library/memory.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <list>
+
+#include "library/failure.hpp"
+#include "library/per_device.hpp"
+
+namespace wavegemm::library {
+namespace {
+
+/// The device's default pool returns its memory to the system at every synchronisation, so the library has its own.
+hipMemPool_t make_pool(int device) {
+    const RelaxedCapture relaxed;
+    hipMemPoolProps properties{};
+    properties.allocType = hipMemAllocationTypePinned;
+    properties.location.type = hipMemLocationTypeDevice;
+    properties.location.id = device;
+    hipMemPool_t pool = nullptr;
+    check_hip(hipMemPoolCreate(&pool, &properties), "create a memory pool");
+    std::uint64_t kept_bytes = std::uint64_t{256} << 20;
+    check_hip(hipMemPoolSetAttribute(pool, hipMemPoolAttrReleaseThreshold, &kept_bytes), "set up a memory pool");
+    return pool;
+}
+
+/// Pinned buffers from which copies run. Each is reused once its last copy has finished.
+class PinnedBuffers {
+public:
+    /// False if the buffers have reached their limit and none that fits is free.
+    bool copy(std::byte* to, std::span<const std::byte> bytes, hipStream_t stream) {
+        std::list<Buffer> taken = take(bytes.size());
+        if (taken.empty()) return false;
+        std::memcpy(taken.front().memory, bytes.data(), bytes.size());
+        hipError_t status = hipMemcpyAsync(to, taken.front().memory, bytes.size(), hipMemcpyHostToDevice, stream);
+        if (status == hipSuccess) status = hipEventRecord(taken.front().copied, stream);
+        {
+            const std::scoped_lock lock(mutex_);
+            buffers_.splice(buffers_.end(), taken);
+        }
+        check_hip(status, "copy a call's tables to the device");
+        return true;
+    }
+
+private:
+    static constexpr std::size_t smallest_bytes = 64 << 10, total_limit = 512 << 20;
+
+    struct Buffer {
+        void* memory;
+        std::size_t bytes;
+        hipEvent_t copied;
+    };
+
+    std::list<Buffer> take(std::size_t needed) {
+        const std::size_t bytes = std::bit_ceil(std::max(needed, smallest_bytes));
+        const RelaxedCapture relaxed;
+        const std::scoped_lock lock(mutex_);
+        std::list<Buffer> taken;
+        // The list is in order of use, so the first of a size is the likeliest to be free.
+        const auto oldest = std::ranges::find(buffers_, bytes, &Buffer::bytes);
+        if (oldest != buffers_.end() && hipEventQuery(oldest->copied) == hipSuccess) {
+            taken.splice(taken.end(), buffers_, oldest);
+        } else if (total_bytes_ + bytes <= total_limit) {
+            Buffer& fresh = taken.emplace_back(Buffer{.memory = nullptr, .bytes = bytes, .copied = nullptr});
+            check_hip(hipEventCreateWithFlags(&fresh.copied, hipEventDisableTiming), "create an event");
+            const hipError_t status = hipHostMalloc(&fresh.memory, bytes, hipHostMallocDefault);
+            if (status != hipSuccess) static_cast<void>(hipEventDestroy(fresh.copied));
+            check_hip(status, "allocate pinned memory");
+            total_bytes_ += bytes;
+        }
+        return taken;
+    }
+
+    std::mutex mutex_;
+    std::list<Buffer> buffers_;
+    std::size_t total_bytes_ = 0;
+};
+
+void deliver_as_arguments(const Gpu& gpu, std::byte* to, std::span<const std::byte> bytes, hipStream_t stream) {
+    Parcel parcel{};
+    for (std::size_t done = 0; done < bytes.size(); done += sizeof parcel.content) {
+        const std::size_t size = std::min(bytes.size() - done, sizeof parcel.content);
+        parcel.to = to + done;
+        parcel.words = static_cast<std::uint32_t>(size / 4);
+        std::memcpy(parcel.content.data(), bytes.data() + done, size);
+        check_hip(gpu.kernels->deliver(&parcel, {.workgroups = 1, .threads = support_threads, .lds_bytes = 0}, stream),
+                  "send a call's tables to the device");
+    }
+}
+
+}  // namespace
+
+StreamMemory allocate_on_stream(const Gpu& gpu, std::size_t bytes, hipStream_t stream) {
+    static PerDevice<hipMemPool_t> pools;
+    hipMemPool_t pool = pools.get(gpu.index, [&] { return make_pool(gpu.index); });
+    void* memory = nullptr;
+    check_hip(hipMallocFromPoolAsync(&memory, bytes, pool, stream), "allocate device memory for a run");
+    return {static_cast<std::byte*>(memory), FreeOnStream{stream}};
+}
+
+void FreeWhenIdle::operator()(std::byte* memory) const {
+    const RelaxedCapture relaxed;
+    static_cast<void>(hipFree(memory));
+}
+
+ConstantMemory make_constant(std::span<const std::byte> bytes) {
+    const RelaxedCapture relaxed;
+    void* memory = nullptr;
+    check_hip(hipMalloc(&memory, bytes.size()), "allocate device memory for a plan");
+    ConstantMemory constant(static_cast<std::byte*>(memory));
+
+    // A stream of its own waits for this copy alone, and not for the caller's work.
+    hipStream_t stream = nullptr;
+    check_hip(hipStreamCreateWithFlags(&stream, hipStreamNonBlocking), "create a stream");
+    hipError_t status = hipMemcpyAsync(memory, bytes.data(), bytes.size(), hipMemcpyHostToDevice, stream);
+    if (status == hipSuccess) status = hipStreamSynchronize(stream);
+    static_cast<void>(hipStreamDestroy(stream));
+    check_hip(status, "copy a plan to the device");
+    return constant;
+}
+
+void upload(const Gpu& gpu, std::byte* to, std::span<const std::byte> bytes, hipStream_t stream) {
+    if (bytes.size() > sizeof(Parcel::content)) {
+        hipStreamCaptureStatus capture = hipStreamCaptureStatusNone;
+        check_hip(hipStreamIsCapturing(stream, &capture), "query the stream");
+        static PerDevice<PinnedBuffers> pinned;
+        if (capture == hipStreamCaptureStatusNone &&
+            pinned.get(gpu.index, [] { return PinnedBuffers{}; }).copy(to, bytes, stream)) {
+            return;
+        }
+    }
+    deliver_as_arguments(gpu, to, bytes, stream);
+}
+
+}  // namespace wavegemm::library

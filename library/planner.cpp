@@ -1,0 +1,103 @@
+#include "library/planner.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <numeric>
+
+#include "library/failure.hpp"
+#include "library/instance_names.hpp"
+
+namespace wavegemm::library {
+namespace {
+
+using device::ceil_div;
+
+constexpr double max_tiles = 0x1p32 - 1;
+constexpr double max_scratch_bytes = 0x1p40;
+
+double tiles_of(const Shape& shape, int tile_m, int tile_n) {
+    return static_cast<double>(shape.count) * ceil_div(shape.m, tile_m) * ceil_div(shape.n, tile_n);
+}
+
+void open_bucket(Schedule& schedule, Launcher launcher, const char* kernel, int threads, int lds_bytes) {
+    schedule.buckets.push_back({.launcher = launcher,
+                                .kernel = kernel,
+                                .threads = threads,
+                                .lds_bytes = lds_bytes,
+                                .first_entry = static_cast<std::uint32_t>(schedule.entries.size()),
+                                .entry_count = 0,
+                                .tiles = 0});
+}
+
+void add_to_last_bucket(Schedule& schedule, std::uint32_t product, double tiles) {
+    Bucket& bucket = schedule.buckets.back();
+    if (bucket.tiles + tiles > max_tiles) {
+        throw Failure(Cause::too_large, "the call has more than 2^32 - 1 tiles for one kernel: make several calls of it");
+    }
+    schedule.entries.push_back({.first_tile = bucket.tiles, .product = product});
+    bucket.tiles += static_cast<std::uint32_t>(tiles);
+    ++bucket.entry_count;
+}
+
+/// The products by inputs, then by instance, then with the longest tiles first, so that short ones fill the end of a
+/// launch. Lengths are compared in coarse classes, which lets a counting sort do it.
+std::vector<std::uint32_t> launch_order(std::span<const Shape> shapes, std::span<const Choice> choices) {
+    std::vector<std::uint32_t> order(shapes.size());
+    std::iota(order.begin(), order.end(), 0);
+    const auto key = [&](std::uint32_t p) {
+        const int length = std::min(static_cast<int>(std::bit_cast<std::uint32_t>(static_cast<float>(shapes[p].k / choices[p].slices + 16)) >> 21) - (131 << 2), 63);
+        return (static_cast<int>(shapes[p].inputs) * max_instances + choices[p].row) * 64 + 63 - length;
+    };
+    std::ranges::stable_sort(order, {}, key);
+    return order;
+}
+
+void add_split_sums(Schedule& schedule, std::span<const Shape> shapes, const Gpu& gpu) {
+    constexpr int side = device::block_side;
+    for (const bool integer : {false, true}) {
+        const Launcher launcher = integer ? gpu.kernels->split_sum_s32 : gpu.kernels->split_sum_f32;
+        for (const Split& split : schedule.splits) {
+            const Shape& shape = shapes[split.product];
+            if (is_integer(shape.inputs) != integer) continue;
+            if (schedule.buckets.back().launcher != launcher) {
+                open_bucket(schedule, launcher, "split_sum", support_threads, side * side * 4);
+            }
+            add_to_last_bucket(schedule, split.product, tiles_of(shape, side, side));
+        }
+    }
+}
+
+}  // namespace
+
+Schedule make_schedule(std::span<const Shape> shapes, const Gpu& gpu, const Settings& settings) {
+    const std::vector<Choice> choices = select(shapes, gpu, settings);
+    Schedule schedule;
+    schedule.entries.reserve(shapes.size());
+
+    const NamedInstance* open = nullptr;
+    for (const std::uint32_t product : launch_order(shapes, choices)) {
+        const Shape& shape = shapes[product];
+        const Choice choice = choices[product];
+        if (open == nullptr || open->inputs != shape.inputs || open->row != choice.row) {
+            open = &*std::ranges::find_if(named_instances(gpu.architecture), [&](const NamedInstance& named) {
+                return named.inputs == shape.inputs && named.row == choice.row;
+            });
+            open_bucket(schedule, gpu.kernels->gemm[static_cast<int>(shape.inputs)][choice.row], open->name.c_str(),
+                        open->instance.threads(), open->instance.lds_bytes(shape.inputs));
+        }
+        add_to_last_bucket(schedule, product, tiles_of(shape, open->instance.tile_m(), open->instance.tile_n()) * choice.slices);
+
+        if (choice.slices == 1) continue;
+        const double bytes = static_cast<double>(device::PartialLayout(shape.m, shape.n, shape.column_major).slice_bytes()) *
+                             choice.slices * shape.count;
+        if (static_cast<double>(schedule.scratch_bytes) + bytes > max_scratch_bytes) {
+            throw Failure(Cause::too_large, "splitting K that far needs more than 1 TiB of workspace");
+        }
+        schedule.splits.push_back({.product = product, .slices = choice.slices, .partials = schedule.scratch_bytes});
+        schedule.scratch_bytes += static_cast<std::size_t>(bytes);
+    }
+    add_split_sums(schedule, shapes, gpu);
+    return schedule;
+}
+
+}  // namespace wavegemm::library

@@ -1,0 +1,37 @@
+// Sorts a call's tiles into buckets, one launch each.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "library/selection.hpp"
+
+namespace wavegemm::library {
+
+struct Bucket {
+    Launcher launcher;
+    const char* kernel;  // its name
+    int threads, lds_bytes;
+    std::uint32_t first_entry, entry_count;
+    std::uint32_t tiles;
+};
+
+struct Split {
+    std::uint32_t product;
+    std::uint16_t slices;
+    std::uint64_t partials;  // offset in the scratch
+};
+
+/// It depends on shapes alone, so it serves any pointers.
+struct Schedule {
+    std::vector<Bucket> buckets;  // in the order of launch
+    std::vector<device::Entry> entries;
+    std::vector<Split> splits;
+    std::size_t scratch_bytes = 0;
+};
+
+/// Takes time linear in the number of products, however many tiles they have.
+Schedule make_schedule(std::span<const Shape> shapes, const Gpu& gpu, const Settings& settings);
+
+}  // namespace wavegemm::library

@@ -1,0 +1,118 @@
+#include "library/run.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "library/failure.hpp"
+
+namespace wavegemm::library {
+namespace {
+
+constexpr std::size_t workspace_alignment = 256;
+
+/// The part of a table that must be in device memory.
+std::size_t resident_bytes(std::size_t table_bytes) {
+    return table_bytes <= device::Launch::inline_capacity ? 0 : device::round_up(table_bytes, workspace_alignment);
+}
+
+std::size_t with_slack(std::size_t bytes) { return bytes == 0 ? 0 : bytes + workspace_alignment; }
+
+/// Completes the batch's table, and makes the kernels' argument. A table that it cannot carry is left to the caller.
+device::Launch prepare(Batch& batch, const Schedule& schedule) {
+    for (const Split& split : schedule.splits) batch.split(split.product, split.slices, split.partials);
+    device::Launch launch{};
+    launch.entries = batch.append(std::span(schedule.entries));
+    if (resident_bytes(batch.table().size()) == 0) std::ranges::copy(batch.table(), launch.inline_table.begin());
+    return launch;
+}
+
+/// The device memory of one run.
+class Scratch {
+public:
+    Scratch(const Gpu& gpu, std::size_t bytes, const Venue& venue) {
+        if (bytes == 0) return;
+        if (venue.workspace == nullptr) {
+            owned_ = allocate_on_stream(gpu, bytes, venue.stream);
+            start_ = owned_.get();
+            return;
+        }
+        void* aligned = venue.workspace;
+        std::size_t room = venue.workspace_bytes;
+        if (std::align(workspace_alignment, bytes, aligned, room) == nullptr) {
+            throw Failure(Cause::workspace, text("the workspace has ", venue.workspace_bytes, " bytes, and this call needs ",
+                                                 with_slack(bytes)));
+        }
+        start_ = static_cast<std::byte*>(aligned);
+    }
+
+    [[nodiscard]] std::byte* start() const { return start_; }
+
+private:
+    StreamMemory owned_;
+    std::byte* start_ = nullptr;
+};
+
+void launch_buckets(const Schedule& schedule, device::Launch& launch, hipStream_t stream) {
+    const std::uint64_t entries = launch.entries;
+    for (const Bucket& bucket : schedule.buckets) {
+        launch.entries = entries + bucket.first_entry * sizeof(device::Entry);
+        launch.entry_count = bucket.entry_count;
+        // AMD counts a grid's threads in 32 bits.
+        const std::uint32_t largest_grid = UINT32_MAX / bucket.threads;
+        for (launch.first_tile = 0; launch.first_tile < bucket.tiles;) {
+            const std::uint32_t grid = std::min(bucket.tiles - launch.first_tile, largest_grid);
+            check_hip(bucket.launcher(&launch, {grid, bucket.threads, bucket.lds_bytes}, stream), "launch a kernel");
+            launch.first_tile += grid;
+        }
+    }
+}
+
+}  // namespace
+
+std::size_t workspace_bytes(std::size_t table_bytes, const Schedule& schedule) {
+    return with_slack(resident_bytes(table_bytes + std::span(schedule.entries).size_bytes()) + schedule.scratch_bytes);
+}
+
+void run_once(const Gpu& gpu, Batch batch, const Schedule& schedule, const Venue& venue) {
+    device::Launch launch = prepare(batch, schedule);
+    const std::size_t table_bytes = resident_bytes(batch.table().size());
+    const Scratch scratch(gpu, table_bytes + schedule.scratch_bytes, venue);
+    if (table_bytes != 0) {
+        upload(gpu, scratch.start(), batch.table(), venue.stream);
+        launch.table = scratch.start();
+    }
+    launch.scratch = scratch.start() + table_bytes;
+    launch_buckets(schedule, launch, venue.stream);
+}
+
+Plan::Plan(const Gpu& gpu, Batch batch, const Settings& settings)
+    : gpu_(gpu),
+      shapes_(batch.shapes().begin(), batch.shapes().end()),
+      schedule_(make_schedule(shapes_, gpu, settings)),
+      launch_(prepare(batch, schedule_)) {
+    if (resident_bytes(batch.table().size()) != 0) table_ = make_constant(batch.table());
+    launch_.table = table_.get();
+}
+
+void Plan::require_own_device() const {
+    if (const int current = current_gpu().index; current != gpu_.index) {
+        throw Failure(Cause::wrong_device, text("the plan was made for device ", gpu_.index, ", and the current device is ", current));
+    }
+}
+
+void Plan::run(const Venue& venue) const {
+    require_own_device();
+    const Scratch scratch(gpu_, schedule_.scratch_bytes, venue);
+    device::Launch launch = launch_;
+    launch.scratch = scratch.start();
+    launch_buckets(schedule_, launch, venue.stream);
+}
+
+void Plan::run(Batch batch, const Venue& venue) const {
+    require_own_device();
+    run_once(gpu_, std::move(batch), schedule_, venue);
+}
+
+std::size_t Plan::workspace_bytes() const { return with_slack(schedule_.scratch_bytes); }
+
+}  // namespace wavegemm::library

@@ -1,0 +1,28 @@
+// Chooses an instance, and a split of K, for each product of a call.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "library/batch.hpp"
+#include "library/gpu.hpp"
+
+namespace wavegemm::library {
+
+struct Settings {
+    static constexpr int max_split = 1024;
+
+    std::string_view instance;  // empty: the cost model chooses
+    int split_k = 0;            // 0: the cost model chooses
+};
+
+struct Choice {
+    std::uint8_t row;  // of the table for the product's inputs
+    std::uint16_t slices;
+};
+
+std::vector<Choice> select(std::span<const Shape> shapes, const Gpu& gpu, const Settings& settings);
+
+}  // namespace wavegemm::library
