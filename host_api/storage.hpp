@@ -29,6 +29,13 @@ struct Lines {
     [[nodiscard]] constexpr bool empty() const { return count == 0 || width == 0; }
 };
 
+/// From a matrix's first byte to its last, padding included.
+constexpr std::int64_t span_bytes(Lines lines, std::int64_t ld, wavegemm_type type) {
+    if (lines.empty()) return 0;
+    const std::int64_t elements = (lines.count - 1) * ld + lines.width;
+    return type == WAVEGEMM_S4 ? (elements + 1) / 2 : elements * (bits_of(type) / 8);
+}
+
 /// Whether a line is a row of op(X).
 constexpr bool lines_are_rows(wavegemm_order order, wavegemm_transpose transpose) {
     return (order == WAVEGEMM_ROW_MAJOR) == (transpose == WAVEGEMM_NO_TRANSPOSE);

@@ -1,0 +1,84 @@
+find_package(GTest CONFIG REQUIRED)
+set(WAVEGEMM_REFERENCE_DATA "" CACHE PATH "A folder with AOCL-DLP's conformance cases and AMD's lane layouts, if there is one")
+
+add_library(wavegemm_test_support STATIC support/support.cpp)
+target_link_libraries(wavegemm_test_support PUBLIC wavegemm_harness GTest::gmock_main)
+
+# add_suite(<name> <program> <GoogleTest filter> [<variable>=<value>...]). It counts as skipped if none of it could run.
+function(add_suite name program filter)
+    add_test(NAME ${name} COMMAND ${program} --gtest_filter=${filter} --gtest_brief=1)
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT "${ARGN}" TIMEOUT 1200
+        SKIP_REGULAR_EXPRESSION "PASSED +\\] 0 tests.\n\\[ +SKIPPED" FAIL_REGULAR_EXPRESSION "\\] 0 tests from")
+endfunction()
+
+add_executable(wavegemm-test
+    device_ops/epilogue_test.cpp device_ops/weights_test.cpp harness/reference_test.cpp host_api/aocl_errors_test.cpp
+    host_api/aocl_test.cpp host_api/arguments_test.cpp host_api/no_device_test.cpp host_api/plan_test.cpp
+    library/instances_test.cpp library/planner_test.cpp)
+target_link_libraries(wavegemm-test PRIVATE wavegemm_test_support)
+add_library(wavegemm_inner_product_test OBJECT device_ops/inner_product_test.cpp)
+target_link_libraries(wavegemm_inner_product_test PUBLIC wavegemm_test_support wavegemm::device_ops)
+
+# The suites that need a device. On a GPU they run once, and in the emulator once for each target.
+function(add_device_suites device)
+    set(environment WAVEGEMM_EMULATE=${device})
+    foreach(suite Instances Planner Reorder Epilogue Weights Plans Arguments Aocl AoclErrors ${ARGN})
+        add_suite(${device}.${suite} wavegemm-test ${suite}.* ${environment})
+    endforeach()
+
+    add_executable(wavegemm-test-inner-product-${device})
+    wavegemm_hip_sources(wavegemm-test-inner-product-${device} EMULATE ${device} device_ops/inner_product_kernels.hip)
+    target_link_libraries(wavegemm-test-inner-product-${device} PRIVATE wavegemm_inner_product_test)
+    add_suite(${device}.InnerProduct wavegemm-test-inner-product-${device} * ${environment})
+
+    if(WAVEGEMM_REFERENCE_DATA)
+        add_test(NAME ${device}.Conformance COMMAND "${WAVEGEMM_REFERENCE_DATA}/tools/replay_conformance.py"
+            $<TARGET_FILE:wavegemm_aocl> "${WAVEGEMM_REFERENCE_DATA}/conformance/cases.jsonl")
+        set_tests_properties(${device}.Conformance PROPERTIES
+            ENVIRONMENT ${environment} SKIP_REGULAR_EXPRESSION "no GPU is available")
+    endif()
+endfunction()
+
+if(WAVEGEMM_PLATFORM STREQUAL "emulator")
+    target_sources(wavegemm-test PRIVATE platform/emulated_library_test.cpp platform/emulator_test.cpp platform/layouts_test.cpp)
+    wavegemm_hip_sources(wavegemm_test_support EMULATE gfx942 platform/faulty_kernels.hip)
+    target_link_libraries(wavegemm_test_support PRIVATE wavegemm::device_ops)
+    foreach(processor IN LISTS WAVEGEMM_PROCESSORS)
+        add_device_suites(${processor} EmulatedLibrary)
+    endforeach()
+
+    list(GET WAVEGEMM_PROCESSORS 0 first)
+    list(GET WAVEGEMM_PROCESSORS -1 last)
+    add_suite(SeveralDevices wavegemm-test SeveralDevices.* WAVEGEMM_EMULATE=${first},${last},gfx803)
+    add_suite(Emulator wavegemm-test Emulator.*:EmulatorDeathTest.* WAVEGEMM_EMULATE=gfx942)
+    if(WAVEGEMM_REFERENCE_DATA)
+        add_suite(Layouts wavegemm-test Layouts.* "WAVEGEMM_LAYOUT_TABLES=${WAVEGEMM_REFERENCE_DATA}/amd/layouts")
+    endif()
+else()
+    add_device_suites(gpu)
+endif()
+
+add_suite(Reference wavegemm-test Reference.*)
+add_suite(NoDevice wavegemm-test NoDevice.* WAVEGEMM_EMULATE= HIP_VISIBLE_DEVICES=-1 CUDA_VISIBLE_DEVICES=-1)
+
+add_executable(wavegemm-test-c host_api/c_program.c)
+target_link_libraries(wavegemm-test-c PRIVATE wavegemm::wavegemm wavegemm::aocl)
+add_test(NAME CProgram COMMAND wavegemm-test-c)
+set_tests_properties(CProgram PROPERTIES SKIP_RETURN_CODE 77)
+
+if(WAVEGEMM_BUILD_PROFILER)
+    target_sources(wavegemm-test PRIVATE profiler/workload_test.cpp)
+    target_link_libraries(wavegemm-test PRIVATE wavegemm_profiler_core)
+    add_suite(Workloads wavegemm-test Workloads.*:Reports.*)
+    add_test(NAME Profiler COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/profiler/command_line_test.sh"
+        $<TARGET_FILE:wavegemm-profiler> "${CMAKE_CURRENT_SOURCE_DIR}/profiler/small.jsonl")
+    set_tests_properties(Profiler PROPERTIES SKIP_RETURN_CODE 77)
+endif()
+
+if(WAVEGEMM_PLATFORM STREQUAL "amd")
+    file(REAL_PATH "${CMAKE_HIP_COMPILER}" compiler)
+    cmake_path(GET compiler PARENT_PATH llvm_bin)
+    list(JOIN WAVEGEMM_GPU_TARGETS " " targets)
+    add_test(NAME NoSpills COMMAND_EXPAND_LISTS
+        COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/audit/no_spills.sh" "${llvm_bin}" "${targets}" $<TARGET_OBJECTS:wavegemm_kernels_gpu>)
+endif()

@@ -25,7 +25,7 @@ constexpr Footprint footprint(host::Lines lines, std::int64_t ld, wavegemm_type 
     const int bits = host::bits_of(type);
     if (lines.empty()) return {};
     // With an odd ld, 4-bit lines start inside bytes, and cannot be moved apart.
-    if (lines.count == 1 || ld * bits % 8 != 0) return one_line((((lines.count - 1) * ld + lines.width) * bits + 7) / 8);
+    if (lines.count == 1 || (bits == 4 && ld % 2 != 0)) return one_line(host::span_bytes(lines, ld, type));
     return {lines.count, (lines.width * bits + 7) / 8, bits == 4 ? ld / 2 : ld * (bits / 8)};
 }
 

@@ -1,0 +1,210 @@
+#include "harness/host_batch.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <functional>
+
+#include "harness/elements.hpp"
+#include "host_api/storage.hpp"
+
+namespace wavegemm::harness {
+namespace {
+
+using host::bits_of;
+using host::Lines;
+
+constexpr std::int64_t guard_bytes = 256;
+
+std::int64_t bytes_of(std::int64_t elements, wavegemm_type type) { return (elements * bits_of(type) + 7) / 8; }
+std::int64_t round_up(std::int64_t count, std::int64_t unit) { return (count + unit - 1) / unit * unit; }
+
+/// Random elements to copy from, which is far faster than drawing each: floats in (-1, 1), any bytes, and s32 of 20 bits.
+/// Its length is a prime, so no plausible wrong offset reads the same numbers.
+std::span<const std::byte> pool_of(wavegemm_type type) {
+    constexpr std::int64_t length = 262'139;
+    const auto make = [](wavegemm_type element, double reach) {
+        std::vector<std::byte> bytes(bytes_of(length, element));
+        std::mt19937 random(element);
+        std::uniform_real_distribution draw(-reach, reach);
+        for (std::int64_t i = 0; i < length; ++i) write_element(bytes.data(), element, i, draw(random));
+        return bytes;
+    };
+    static const auto f32 = make(WAVEGEMM_F32, 1);
+    static const auto bf16 = make(WAVEGEMM_BF16, 1);
+    static const auto s32 = make(WAVEGEMM_S32, 1 << 19);
+    static const auto bytes = make(WAVEGEMM_S8, 128.5);
+    if (bits_of(type) <= 8) return bytes;
+    if (type == WAVEGEMM_S32) return s32;
+    return type == WAVEGEMM_F32 ? f32 : bf16;
+}
+
+enum Role { role_a, role_b, role_c, role_rest, role_count };
+
+/// Lays the operands out first, and fills them once the buffers have their final size.
+class Generator {
+public:
+    Generator(std::deque<HostBatch::Buffer>& buffers, Placement placement, unsigned seed)
+        : buffers_(buffers), placement_(placement), random_(seed) {
+        if (placement == Placement::packed) sizes_.resize(role_count);
+    }
+
+    void add(const Recipe& r, wavegemm_group& g, std::span<wavegemm_post_op> post_ops, wavegemm_dequantization& weights) {
+        matrix(g.a, r, host::lines_of_a(g), r.count, role_a, true);
+        matrix(g.b, r, host::lines_of_b(g), r.shared_b ? 1 : r.count, role_b, true);
+        matrix(g.c, r, host::lines_of_c(g), r.count, role_c, r.beta != 0);
+        if (r.types.b == WAVEGEMM_S4) {
+            weights.group_size = r.weight_group;
+            const Lines lines = host::lines_of_weight_factors(r.k, r.n, weights);
+            values(weights.scale, r.weight_scale, r, lines, -0.25, 0.25);
+            values(weights.zero_point, r.weight_zero_point, r, lines, -4, 4);
+        }
+
+        // Operands suit the size of the sums, so that a chain neither saturates nor vanishes.
+        double size = std::sqrt(static_cast<double>(r.k + 1)) * (is_integer(r.types.a) ? 8000 : 0.4) * std::abs(r.alpha);
+        for (std::size_t i = 0; i < post_ops.size(); ++i) post_op(post_ops[i], r.post_ops[i], r, size);
+    }
+
+    void fill() {
+        buffers_.resize(sizes_.size());
+        for (std::size_t i = 0; i < sizes_.size(); ++i) buffers_[i].bytes.assign(std::max<std::int64_t>(sizes_[i], 1), background);
+        for (const auto& job : jobs_) job();
+    }
+
+private:
+    using FillLine = std::function<void(std::byte* first, std::int64_t elements)>;
+
+    /// Returns the leading dimension.
+    std::int64_t place(wavegemm_operand& at, wavegemm_type type, const Recipe& r, Lines lines, std::int64_t count, Role role,
+                       const FillLine& fill_line) {
+        const std::int64_t ld = round_up(lines.width, r.ld_multiple) + r.padding;
+        const std::int64_t elements = lines.empty() ? 0 : (lines.count - 1) * ld + lines.width;
+        const std::int64_t stride = bytes_of(lines.count * ld, type);
+        const std::int64_t guard = placement_ == Placement::guarded ? guard_bytes : 0;
+
+        const std::size_t buffer = placement_ == Placement::packed ? std::size_t{role} : sizes_.size();
+        if (buffer == sizes_.size()) sizes_.push_back(guard);
+        const std::int64_t first = round_up(sizes_[buffer], 16 * bytes_of(1, type)) + r.offset * bytes_of(1, type);
+        sizes_[buffer] = first + (count > 0 ? (count - 1) * stride + bytes_of(elements, type) : 0) + guard;
+
+        // Lines without padding, and 4-bit lines, which may share bytes, are filled as one.
+        const Lines filled = ld == lines.width || type == WAVEGEMM_S4 ? Lines{1, elements} : lines;
+        jobs_.emplace_back([=, this, &at] {
+            std::byte* start = buffers_[buffer].bytes.data() + first;
+            at = {start, count > 1 ? stride : 0, WAVEGEMM_STRIDED};
+            buffers_[buffer].has_c |= role == role_c;
+            for (std::int64_t t = 0; t < count && fill_line; ++t) {
+                for (std::int64_t line = 0; line < filled.count; ++line) {
+                    fill_line(start + t * stride + bytes_of(line * ld, type), filled.width);
+                }
+            }
+        });
+        return ld;
+    }
+
+    FillLine from_pool(wavegemm_type type) {
+        return [this, type](std::byte* to, std::int64_t elements) {
+            const auto pool = pool_of(type);
+            const std::int64_t unit = bytes_of(1, type);
+            std::int64_t from = static_cast<std::int64_t>(random_() % (pool.size() / unit)) * unit;
+            for (std::int64_t left = bytes_of(elements, type); left > 0; from = 0) {
+                const std::int64_t bytes = std::min(left, std::ssize(pool) - from);
+                to = std::copy_n(pool.begin() + from, bytes, to);
+                left -= bytes;
+            }
+        };
+    }
+
+    void matrix(wavegemm_matrix& x, const Recipe& r, Lines lines, std::int64_t count, Role role, bool filled) {
+        x.ld = place(x.at, x.type, r, lines, count, role, filled ? from_pool(x.type) : FillLine{});
+    }
+
+    /// An integer type gets at least a few different values.
+    void values(wavegemm_values& v, const ValuesRecipe& recipe, const Recipe& r, Lines matrix_lines, double low, double high) {
+        if (recipe.type == WAVEGEMM_F16) std::tie(low, high) = std::pair{std::max(low, -6e4), std::min(high, 6e4)};
+        if (is_integer(recipe.type)) high = std::max(high, low + 3);
+        std::uniform_real_distribution draw(low, high);
+        v = {.extent = recipe.extent, .type = recipe.type, .constant = static_cast<float>(draw(random_))};
+        if (!host::is_in_memory(v)) return;
+
+        Lines lines = recipe.extent == WAVEGEMM_MATRIX ? matrix_lines : Lines{1, 1};
+        if (recipe.extent == WAVEGEMM_PER_COLUMN) lines.width = r.n;
+        if (recipe.extent == WAVEGEMM_PER_ROW) lines.width = r.m;
+        const auto drawn = [this, draw, type = v.type](std::byte* to, std::int64_t elements) mutable {
+            constexpr std::int64_t period = 4099;
+            for (std::int64_t i = 0; i < std::min(elements, period); ++i) write_element(to, type, i, draw(random_));
+            for (std::int64_t i = bytes_of(period, type); i < bytes_of(elements, type); ++i) to[i] = to[i - bytes_of(period, type)];
+        };
+        v.ld = place(v.at, v.type, r, lines, r.own_extras ? r.count : 1, role_rest, drawn);
+    }
+
+    void post_op(wavegemm_post_op& op, const PostOpRecipe& recipe, const Recipe& r, double& size) {
+        const auto field = [&](wavegemm_values& v, const ValuesRecipe& of, double low, double high) {
+            values(v, of, r, host::lines_of(r.m, r.n, r.order), low, high);
+        };
+        op.kind = recipe.kind;
+        double factor = 1;
+        if (op.kind == WAVEGEMM_SCALE) {
+            const double wanted = bits_of(r.types.c) == 8 ? 50 : 2;
+            factor = wanted / std::max(size, 1.0);
+            size = wanted;
+        }
+        if (op.kind == WAVEGEMM_BIAS || op.kind == WAVEGEMM_MATRIX_ADD) {
+            field(op.values, recipe.values, -size, size);
+        } else if (op.kind == WAVEGEMM_CLIP) {
+            field(op.values, recipe.values, -size, -size / 2);
+        } else {
+            field(op.values, recipe.values, 0.25, 1.75);
+        }
+        field(op.upper, recipe.upper, size / 2, size);
+        field(op.scale, recipe.scale, factor / 2, factor * 1.5);
+        field(op.zero_point, recipe.zero_point, -3, 3);
+    }
+
+    std::deque<HostBatch::Buffer>& buffers_;
+    Placement placement_;
+    std::mt19937 random_;
+    std::vector<std::int64_t> sizes_;
+    std::vector<std::function<void()>> jobs_;
+};
+
+}  // namespace
+
+void GroupList::add(const wavegemm_group& group) {
+    wavegemm_group& copy = groups.emplace_back(group);
+    copy.post_ops = post_ops.emplace_back(group.post_ops, group.post_ops + group.post_op_count).data();
+    dequantizations.emplace_back();
+    if (group.dequantization != nullptr) copy.dequantization = &(dequantizations.back() = *group.dequantization);
+}
+
+HostBatch::HostBatch(std::vector<Recipe> recipes, Placement placement, unsigned seed) : recipes_(std::move(recipes)) {
+    list_.groups.reserve(recipes_.size());  // the generator keeps references
+    Generator generator(buffers_, placement, seed);
+    for (const Recipe& r : recipes_) {
+        const std::vector<wavegemm_post_op> post_ops(r.post_ops.size());
+        const wavegemm_dequantization weights{};
+        list_.add({.m = r.m,
+                   .n = r.n,
+                   .k = r.k,
+                   .count = r.count,
+                   .alpha = r.alpha,
+                   .beta = r.beta,
+                   .a = {.type = r.types.a, .transpose = r.transa},
+                   .b = {.type = r.types.b, .transpose = r.transb},
+                   .c = {.type = r.types.c},
+                   .order = r.order,
+                   .post_op_count = static_cast<int>(post_ops.size()),
+                   .post_ops = post_ops.data(),
+                   .dequantization = r.types.b == WAVEGEMM_S4 ? &weights : nullptr});
+        generator.add(r, list_.groups.back(), list_.post_ops.back(), list_.dequantizations.back());
+    }
+    generator.fill();
+    for (std::size_t i = 0; i < buffers_.size(); ++i) buffer_at_[buffers_[i].bytes.data()] = i;
+}
+
+HostBatch::Location HostBatch::locate(const void* address) const {
+    const auto& [start, buffer] = *std::prev(buffer_at_.upper_bound(address));
+    return {buffer, static_cast<std::size_t>(static_cast<const std::byte*>(address) - static_cast<const std::byte*>(start))};
+}
+
+}  // namespace wavegemm::harness

@@ -1,0 +1,65 @@
+// A recipe says what one group is like, and leaves its numbers to the generator.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "wavegemm/wavegemm.h"
+
+namespace wavegemm::harness {
+
+struct Types {
+    wavegemm_type a, b, c;
+
+    bool operator==(const Types&) const = default;
+};
+
+struct EntryPoint {
+    std::string_view name;  // the suffix of aocl_batch_gemm_
+    Types types;
+};
+
+/// The 15 of them.
+std::span<const EntryPoint> entry_points();
+
+struct ValuesRecipe {
+    wavegemm_extent extent = WAVEGEMM_ABSENT;
+    wavegemm_type type = WAVEGEMM_F32;
+};
+
+struct PostOpRecipe {
+    wavegemm_post_op_kind kind;
+    ValuesRecipe values{}, scale{}, zero_point{}, upper{};
+};
+
+/// The plainest post-op of a kind: f32 vectors by column, scalar parameters, and matrices of C's type.
+PostOpRecipe usual_post_op(wavegemm_post_op_kind kind, wavegemm_type c_type);
+
+struct Recipe {
+    Types types;
+    std::int64_t m, n, k, count = 1;
+    wavegemm_order order = WAVEGEMM_ROW_MAJOR;
+    wavegemm_transpose transa = WAVEGEMM_NO_TRANSPOSE, transb = WAVEGEMM_NO_TRANSPOSE;
+    bool reorder_b = false;
+    double alpha = 1, beta = 0;
+    std::vector<PostOpRecipe> post_ops{};
+
+    std::int64_t weight_group = 0;  // these three are for an s4 B
+    ValuesRecipe weight_scale{WAVEGEMM_MATRIX, WAVEGEMM_BF16};
+    ValuesRecipe weight_zero_point{};
+
+    int ld_multiple = 1;  // a leading dimension is the line's width rounded up to this, plus `padding`
+    int padding = 0;
+    int offset = 0;           // elements between an aligned address and each operand
+    bool shared_b = false;    // all matrices have one B
+    bool own_extras = false;  // each matrix has its own post-op operands and weight scales
+    wavegemm_batching batching = WAVEGEMM_STRIDED;
+};
+
+/// For failure messages.
+std::string describe(const Recipe& recipe);
+
+}  // namespace wavegemm::harness

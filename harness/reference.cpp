@@ -1,0 +1,258 @@
+#include "harness/reference.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <sstream>
+
+#include "harness/elements.hpp"
+#include "host_api/storage.hpp"
+
+namespace wavegemm::harness {
+namespace {
+
+constexpr double epsilon = 0x1p-23;
+constexpr double activation_error = 1e-6;
+
+/// A value, and how far a correct f32 computation may be from it.
+struct Bounded {
+    double value, error = 0;
+
+    [[nodiscard]] Bounded rounded() const { return {value, error + epsilon * std::abs(value) + 0x1p-149}; }
+    Bounded operator+(Bounded y) const { return Bounded{value + y.value, error + y.error}.rounded(); }
+    Bounded operator-(Bounded y) const { return *this + Bounded{-y.value, y.error}; }
+    Bounded operator*(Bounded y) const {
+        return Bounded{value * y.value, error * std::abs(y.value) + y.error * std::abs(value) + error * y.error}.rounded();
+    }
+};
+
+Bounded as_f32(double value) { return {value, std::abs(nearest(WAVEGEMM_F32, value) - value)}; }
+bool is_s32(double value) { return nearest(WAVEGEMM_S32, value) == value; }
+std::uint64_t modular(double value) { return static_cast<std::uint64_t>(static_cast<std::int64_t>(value)); }
+
+/// One matrix product of a group.
+class Product {
+public:
+    Product(const wavegemm_group& group, std::int64_t matrix) : g_(group), t_(matrix) {}
+
+    [[nodiscard]] std::int64_t index(std::int64_t row, std::int64_t column, std::int64_t ld,
+                                     wavegemm_transpose transpose = WAVEGEMM_NO_TRANSPOSE) const {
+        if (transpose == WAVEGEMM_TRANSPOSE) std::swap(row, column);
+        return g_.order == WAVEGEMM_ROW_MAJOR ? row * ld + column : column * ld + row;
+    }
+
+    [[nodiscard]] std::vector<double> row_of_a(std::int64_t i) const {
+        std::vector<double> row(g_.k);
+        for (std::int64_t l = 0; l < g_.k; ++l) row[l] = element(g_.a, i, l);
+        return row;
+    }
+
+    [[nodiscard]] std::vector<double> column_of_b(std::int64_t j) const {
+        std::vector<double> column(g_.k);
+        for (std::int64_t l = 0; l < g_.k; ++l) column[l] = g_.b.type == WAVEGEMM_S4 ? weight(l, j) : element(g_.b, l, j);
+        return column;
+    }
+
+    [[nodiscard]] Bounded result(std::int64_t i, std::int64_t j, std::span<const double> row, std::span<const double> column,
+                                 double slack) const {
+        double sum = 0;
+        double mass = 0;
+        for (std::size_t l = 0; l < row.size(); ++l) {
+            sum += row[l] * column[l];
+            mass += std::abs(row[l] * column[l]);
+        }
+        const double old = g_.beta != 0 ? element(g_.c, i, j) : 0;
+        // Roundings of either sign add up like a random walk.
+        const double walk = std::sqrt(static_cast<double>(g_.k) + 1);
+        Bounded x = is_integer(g_.a.type) ? scaled_integer(sum, old)
+                                          : scaled({sum, mass * (epsilon * (2 + walk) + slack / walk)}, old);
+        for (const wavegemm_post_op& op : std::span(g_.post_ops, g_.post_op_count)) x = apply(op, x, i, j);
+        return x;
+    }
+
+private:
+    [[nodiscard]] double element(const wavegemm_matrix& x, std::int64_t row, std::int64_t column) const {
+        return read_element(address_of(x.at, t_), x.type, index(row, column, x.ld, x.transpose));
+    }
+
+    /// `in_matrix` is the index that a WAVEGEMM_MATRIX uses.
+    [[nodiscard]] double value(const wavegemm_values& v, std::int64_t i, std::int64_t j, std::int64_t in_matrix, double absent) const {
+        const auto read = [&](std::int64_t at) { return read_element(address_of(v.at, t_), v.type, at); };
+        switch (v.extent) {
+            case WAVEGEMM_ABSENT: return absent;
+            case WAVEGEMM_CONSTANT: return v.constant;
+            case WAVEGEMM_SCALAR: return read(0);
+            case WAVEGEMM_PER_COLUMN: return read(j);
+            case WAVEGEMM_PER_ROW: return read(i);
+            case WAVEGEMM_MATRIX: break;
+        }
+        return read(in_matrix);
+    }
+
+    [[nodiscard]] double weight(std::int64_t l, std::int64_t j) const {
+        const auto& [group_size, scale, zero_point] = *g_.dequantization;
+        const std::int64_t group = group_size == 0 ? 0 : l / group_size;
+        const auto factor = [&](const wavegemm_values& v) { return static_cast<float>(value(v, 0, j, group * v.ld + j, 0)); };
+        return nearest(WAVEGEMM_BF16, (static_cast<float>(element(g_.b, l, j)) - factor(zero_point)) * factor(scale));
+    }
+
+    [[nodiscard]] Bounded scaled(Bounded sum, double old) const { return as_f32(g_.alpha) * sum + as_f32(g_.beta) * as_f32(old); }
+
+    [[nodiscard]] Bounded scaled_integer(double sum, double old) const {
+        const auto wrapped = [](std::uint64_t bits) { return static_cast<double>(static_cast<std::int32_t>(bits)); };
+        if (!is_s32(g_.alpha)) return scaled(as_f32(wrapped(modular(sum))), old);
+        const std::uint64_t product = modular(g_.alpha) * modular(sum);
+        if (!is_integer(g_.c.type) || !is_s32(g_.beta)) {
+            const Bounded x{nearest(WAVEGEMM_F32, wrapped(product))};
+            return g_.beta == 0 ? x : x + as_f32(g_.beta) * as_f32(old);
+        }
+        const double total = wrapped(product + modular(g_.beta) * modular(old));
+        return {g_.post_op_count == 0 ? total : nearest(WAVEGEMM_F32, total)};
+    }
+
+    [[nodiscard]] Bounded apply(const wavegemm_post_op& op, Bounded x, std::int64_t i, std::int64_t j) const {
+        const auto operand = [&](const wavegemm_values& v, double absent) {
+            return Bounded{nearest(WAVEGEMM_F32, value(v, i, j, index(i, j, v.ld), absent))};
+        };
+        const Bounded v = operand(op.values, 0);
+        const Bounded scale = operand(op.scale, 1);
+        const Bounded zero_point = operand(op.zero_point, 0);
+        if (op.kind == WAVEGEMM_BIAS || op.kind == WAVEGEMM_MATRIX_ADD) return x + (v - zero_point) * scale;
+        if (op.kind == WAVEGEMM_MATRIX_MUL) return x * ((v - zero_point) * scale);
+        if (op.kind == WAVEGEMM_SCALE) return x * scale + zero_point;
+
+        const double f = activate(op.kind, x.value, v.value, operand(op.upper, 0).value);
+        const bool piecewise = op.kind == WAVEGEMM_RELU || op.kind == WAVEGEMM_PRELU || op.kind == WAVEGEMM_CLIP;
+        const double steepest = op.kind == WAVEGEMM_PRELU ? std::max(1.0, std::abs(v.value)) : 1.13;
+        const double inherited = std::isfinite(x.value) ? steepest * x.error : 0;
+        return Bounded{f, inherited + (piecewise ? 0 : activation_error * std::max(1.0, std::abs(f)))} * scale;
+    }
+
+    const wavegemm_group& g_;
+    std::int64_t t_;
+};
+
+bool accepts(wavegemm_type type, Bounded expected, double got) {
+    if (!std::isfinite(expected.value)) {
+        const double wanted = nearest(type, expected.value);
+        return got == wanted || (std::isnan(got) && std::isnan(wanted));
+    }
+    return nearest(type, expected.value - expected.error) <= got && got <= nearest(type, expected.value + expected.error);
+}
+
+class Checker {
+public:
+    Checker(const HostBatch& batch, const Snapshot& after, double slack) : batch_(batch), after_(after), slack_(slack) {}
+
+    std::optional<std::string> all_of(std::size_t group) {
+        const wavegemm_group& g = batch_.groups()[group];
+        for (std::int64_t t = 0; t < g.count; ++t) {
+            const Product product(g, t);
+            std::vector<std::vector<double>> columns(g.n);
+            for (std::int64_t j = 0; j < g.n; ++j) columns[j] = product.column_of_b(j);
+            for (std::int64_t i = 0; i < g.m; ++i) {
+                const std::vector<double> row = product.row_of_a(i);
+                for (std::int64_t j = 0; j < g.n; ++j) {
+                    if (auto error = one(group, t, i, j, row, columns[j])) return error;
+                }
+            }
+        }
+        return std::nullopt;
+    }
+
+    std::optional<std::string> sample_of(std::size_t group, double budget) {
+        const wavegemm_group& g = batch_.groups()[group];
+        if (g.m == 0 || g.n == 0 || g.count == 0) return std::nullopt;
+        const auto samples = static_cast<std::int64_t>(4 + budget / static_cast<double>(16 * (g.k + 32)));
+        for (std::int64_t s = 0; s < samples; ++s) {
+            const auto pick = [&](std::int64_t size, std::int64_t corner_bit) {
+                if (s < 4) return (s & corner_bit) != 0 ? size - 1 : 0;
+                return static_cast<std::int64_t>(random_() % size);
+            };
+            const std::int64_t t = pick(g.count, 1);
+            const std::int64_t i = pick(g.m, 1);
+            const std::int64_t j = pick(g.n, 2);
+            const Product product(g, t);
+            if (auto error = one(group, t, i, j, product.row_of_a(i), product.column_of_b(j))) return error;
+        }
+        return std::nullopt;
+    }
+
+    /// Call it after `all_of` for every group.
+    std::optional<std::string> stray_write() {
+        for (std::size_t b = 0; b < after_.size(); ++b) {
+            const std::vector<std::byte>& before = batch_.buffers()[b].bytes;
+            if (after_[b].empty() || after_[b] == before) continue;
+            for (std::size_t at = 0; at < before.size(); ++at) {
+                if (after_[b][at] == before[at] || (!in_c_[b].empty() && in_c_[b][at])) continue;
+                return "byte " + std::to_string(at) + " of buffer " + std::to_string(b) + " has changed, and is no part of C";
+            }
+        }
+        return std::nullopt;
+    }
+
+private:
+    std::optional<std::string> one(std::size_t group, std::int64_t t, std::int64_t i, std::int64_t j,
+                                   std::span<const double> row, std::span<const double> column) {
+        const wavegemm_group& g = batch_.groups()[group];
+        const Product product(g, t);
+        const auto [buffer, offset] = batch_.locate(address_of(g.c.at, t));
+        const std::int64_t index = product.index(i, j, g.c.ld);
+        const double got = read_element(after_[buffer].data() + offset, g.c.type, index);
+
+        const std::int64_t bytes = host::bits_of(g.c.type) / 8;
+        in_c_[buffer].resize(after_[buffer].size());
+        std::fill_n(in_c_[buffer].begin() + static_cast<std::int64_t>(offset) + index * bytes, bytes, true);
+
+        const Bounded expected = product.result(i, j, row, column, slack_);
+        if (accepts(g.c.type, expected, got)) return std::nullopt;
+        std::ostringstream text;
+        text.precision(10);
+        text << "group " << group << ", matrix " << t << ": C[" << i << ", " << j << "] is " << got << ", but should be "
+             << expected.value << " +- " << expected.error << " (" << describe(batch_.recipes()[group]) << ")";
+        return text.str();
+    }
+
+    const HostBatch& batch_;
+    const Snapshot& after_;
+    double slack_;
+    std::vector<std::vector<bool>> in_c_{after_.size()};
+    std::mt19937_64 random_{after_.size()};
+};
+
+}  // namespace
+
+double activate(wavegemm_post_op_kind kind, double x, double parameter, double upper) {
+    if (std::isnan(x)) return x;
+    const auto gated = [x](double gate) { return gate == 0 ? 0 : x * gate; };  // the limit at an infinity
+    switch (kind) {
+        case WAVEGEMM_RELU: return std::max(x, 0.0);
+        case WAVEGEMM_PRELU: return x < 0 ? parameter * x : x;
+        case WAVEGEMM_GELU_TANH: return gated((1 + std::tanh(std::sqrt(2 / std::numbers::pi) * (x + 0.044715 * x * x * x))) / 2);
+        case WAVEGEMM_GELU_ERF: return gated((1 + std::erf(x / std::numbers::sqrt2)) / 2);
+        case WAVEGEMM_CLIP: return std::min(std::max(x, parameter), upper);
+        case WAVEGEMM_SWISH: return gated(1 / (1 + std::exp(-parameter * x)));
+        case WAVEGEMM_TANH: return std::tanh(x);
+        case WAVEGEMM_SIGMOID: return 1 / (1 + std::exp(-x));
+        case WAVEGEMM_MISH: return gated(std::tanh(std::log1p(std::exp(x))));
+        default: throw std::invalid_argument("the post-op is no activation");
+    }
+}
+
+std::optional<std::string> find_error(const HostBatch& batch, const Snapshot& after, const Scrutiny& scrutiny) {
+    const auto groups = batch.groups();
+    double work = 0;
+    for (const wavegemm_group& g : groups) {
+        work += static_cast<double>(g.count) * static_cast<double>(g.m * g.n) * static_cast<double>(g.k + 100);
+    }
+    const bool everything = work <= scrutiny.budget;
+
+    Checker checker(batch, after, scrutiny.slack);
+    for (std::size_t g = 0; g < groups.size(); ++g) {
+        auto error = everything ? checker.all_of(g) : checker.sample_of(g, scrutiny.budget / static_cast<double>(groups.size()));
+        if (error) return error;
+    }
+    return everything ? checker.stray_write() : std::nullopt;
+}
+
+}  // namespace wavegemm::harness

@@ -1,0 +1,193 @@
+// Forces every instance of the device through every layout and every awkward placement of its operands.
+#include <algorithm>
+#include <functional>
+
+#include "host_api/storage.hpp"
+#include "test/support/support.hpp"
+
+namespace wavegemm::test {
+namespace {
+
+class Instances : public InputsTest {
+protected:
+    /// The recipe's odd sizes end in a second tile along M and N, after more steps along K than there are stages.
+    static void for_each(const std::function<void(const wavegemm_settings&, Recipe, const wavegemm_instance&)>& test) {
+        int tested = 0;
+        for (const wavegemm_instance& i : instances()) {
+            if (i.a_type != GetParam().a || i.b_type != GetParam().b) continue;
+            SCOPED_TRACE(i.name);
+            test({.instance = i.name, .split_k = 1},
+                 {.types = GetParam(), .m = i.tile_m + 7, .n = i.tile_n + 13, .k = i.tile_k * (i.stages + 1) + 5, .weight_group = 32}, i);
+            ++tested;
+        }
+        EXPECT_GT(tested, 1);
+    }
+};
+
+TEST_P(Instances, AreWhatAPlanLaunchesWhenPinned) {
+    for_each([](const wavegemm_settings& pinned, const Recipe& recipe, const wavegemm_instance& instance) {
+        const HostBatch host({recipe});
+        EXPECT_THAT(Plan(DeviceBatch(host).groups(), pinned).kernels(), testing::ElementsAre(testing::StrEq(instance.name)));
+    });
+}
+
+TEST_P(Instances, TakeAlignedLinesWithNanInTheirPadding) {
+    for_each([](const wavegemm_settings& pinned, Recipe recipe, const wavegemm_instance&) {
+        recipe.ld_multiple = 32;
+        EXPECT_TRUE(runs_right(in_every_layout(recipe), pinned));
+    });
+}
+
+TEST_P(Instances, TakeMisalignedLinesWithNanInTheirPadding) {
+    for_each([](const wavegemm_settings& pinned, Recipe recipe, const wavegemm_instance&) {
+        recipe.padding = 2;
+        recipe.offset = 3;
+        recipe.beta = 2;
+        recipe.weight_group = 6;
+        EXPECT_TRUE(runs_right(in_every_layout(recipe), pinned));
+    });
+}
+
+TEST_P(Instances, TakeWholeTilesThatEndAtTheirAllocationsEnd) {
+    for_each([](const wavegemm_settings& pinned, Recipe recipe, const wavegemm_instance& instance) {
+        recipe.m = instance.tile_m;
+        recipe.n = instance.tile_n;
+        recipe.k = std::int64_t{instance.tile_k} * 2;
+        EXPECT_TRUE(runs_right(in_every_layout(recipe), pinned, Placement::flush));
+    });
+}
+
+TEST_P(Instances, TakeOddOperandsThatEndAtTheirAllocationsEnd) {
+    for_each([](const wavegemm_settings& pinned, Recipe recipe, const wavegemm_instance& instance) {
+        recipe.m = 19;
+        recipe.n = 35;
+        recipe.k = instance.tile_k + 3;
+        recipe.count = 2;
+        recipe.beta = 1;
+        for (recipe.offset = 0; recipe.offset < 2; ++recipe.offset) {
+            EXPECT_TRUE(runs_right(in_every_layout(recipe), pinned, Placement::flush));
+        }
+    });
+}
+
+TEST_P(Instances, TakeOperandsSmallerThanOneAccess) {
+    for_each([](const wavegemm_settings& pinned, Recipe recipe, const wavegemm_instance&) {
+        for (const auto [m, n, k] : {std::array{1, 1, 1}, {3, 1, 2}, {2, 5, 1}, {1, 2, 17}, {3, 3, 0}}) {
+            recipe.m = m;
+            recipe.n = n;
+            recipe.k = k;
+            EXPECT_TRUE(runs_right(in_every_layout(recipe), pinned, Placement::flush));
+        }
+    });
+}
+
+TEST_P(Instances, RunAChainOnEachMatrixsOwnOperands) {
+    for_each([](const wavegemm_settings& pinned, Recipe recipe, const wavegemm_instance&) {
+        recipe.types.c = is_integer(recipe.types.a) ? WAVEGEMM_S8 : WAVEGEMM_BF16;
+        recipe.k = 9;
+        recipe.count = 3;
+        recipe.alpha = -2;
+        recipe.own_extras = true;
+        for (const auto kind : {WAVEGEMM_BIAS, WAVEGEMM_SCALE, WAVEGEMM_PRELU, WAVEGEMM_MATRIX_ADD}) {
+            recipe.post_ops.push_back(usual_post_op(kind, recipe.types.c));
+        }
+        Recipe other = recipe;
+        other.order = WAVEGEMM_COLUMN_MAJOR;
+        other.ld_multiple = 16;
+        other.batching = WAVEGEMM_DEVICE_POINTERS;
+        EXPECT_TRUE(runs_right({recipe, other}, pinned));
+    });
+}
+
+TEST_P(Instances, SplitK) {
+    for_each([](wavegemm_settings pinned, Recipe recipe, const wavegemm_instance& instance) {
+        pinned.split_k = 3;
+        recipe.m = 37;
+        recipe.k = instance.tile_k * 4 + 5;
+        recipe.count = 2;
+        recipe.beta = -1;
+        recipe.post_ops = {usual_post_op(WAVEGEMM_BIAS, recipe.types.c)};
+        const std::vector<Recipe> all = in_every_layout(recipe);
+        EXPECT_TRUE(runs_right({all[0], all[3], all[5], all[8]}, pinned));
+    });
+}
+
+TEST_P(Instances, CoverMoreTileRowsThanOneBand) {
+    for_each([](const wavegemm_settings& pinned, Recipe recipe, const wavegemm_instance& instance) {
+        recipe.m = instance.tile_m * 10 + 1;
+        recipe.n = instance.tile_n + 1;
+        recipe.k = 3;
+        EXPECT_TRUE(runs_right({recipe}, pinned));
+    });
+}
+
+/// Moves an operand into one huge allocation, with its lines or its matrices so far apart that offsets pass 2^32 bytes
+/// and 2^31 elements. Only its own bytes are ever touched.
+class FarOperand {
+public:
+    static constexpr std::int64_t lane = 1 << 16, lanes = 8 * lane;  // each operand has its own bytes in every far line
+    static constexpr std::int64_t reach = (std::int64_t{1} << 33) + (1 << 28);
+
+    FarOperand(std::byte* arena, wavegemm_operand& at, std::int64_t& ld, wavegemm_type type, host::Lines lines, bool by_line)
+        : near_(static_cast<std::byte*>(const_cast<void*>(at.data))), far_(arena), near_stride_(at.stride_bytes),
+          near_pitch_(host::span_bytes({1, ld}, ld, type)), width_(host::span_bytes({1, lines.width}, ld, type)), lines_(lines.count),
+          far_pitch_(by_line ? (reach / (lines.count - 1)) / lanes * lanes : near_pitch_), far_stride_(by_line ? near_pitch_ : reach) {
+        at = {arena, far_stride_, WAVEGEMM_STRIDED};
+        ld = far_pitch_ * 8 / host::bits_of(type);
+        copy(false);
+    }
+
+    void copy(bool back) const {
+        for (std::int64_t i = 0; i < 2 * lines_; ++i) {
+            std::byte* near = near_ + i / lines_ * near_stride_ + i % lines_ * near_pitch_;
+            std::byte* far = far_ + i / lines_ * far_stride_ + i % lines_ * far_pitch_;
+            check_hip(hipMemcpy(back ? near : far, back ? far : near, width_, hipMemcpyDeviceToDevice));
+        }
+    }
+
+private:
+    std::byte *near_, *far_;
+    std::int64_t near_stride_, near_pitch_, width_, lines_, far_pitch_, far_stride_;
+};
+
+TEST_P(Instances, ReachOffsetsPast4GiB) {
+    void* start = nullptr;
+    if (hipMalloc(&start, FarOperand::reach + FarOperand::lanes) != hipSuccess) GTEST_SKIP() << "the device has less than 9 GiB free";
+    const std::shared_ptr<void> owner(start, hipFree);
+    auto* arena = static_cast<std::byte*>(start);
+
+    for_each([&](const wavegemm_settings& pinned, Recipe recipe, const wavegemm_instance& instance) {
+        recipe.m = 6;
+        recipe.n = 10;
+        recipe.count = 2;
+        recipe.beta = 1;
+        recipe.own_extras = true;
+        recipe.post_ops = {usual_post_op(WAVEGEMM_MATRIX_ADD, recipe.types.c)};
+        recipe.k = instance.tile_k + 34;
+        const std::vector<Recipe> layouts = in_every_layout(recipe);
+        for (const auto& [layout, by_line] : {std::pair{4, true}, {5, true}, {0, false}}) {
+            const HostBatch host({layouts[layout]});
+            DeviceBatch batch(host);
+            wavegemm_group& g = batch.list().groups[0];
+            std::vector<FarOperand> moved;
+            const auto move = [&, spread_lines = by_line](auto& x, host::Lines lines) {
+                moved.emplace_back(arena + std::ssize(moved) * FarOperand::lane, x.at, x.ld, x.type, lines, spread_lines);
+            };
+            move(g.c, host::lines_of_c(g));
+            move(g.a, host::lines_of_a(g));
+            move(g.b, host::lines_of_b(g));
+            move(batch.list().post_ops[0][0].values, host::lines_of_c(g));
+            if (g.dequantization != nullptr) {
+                move(batch.list().dequantizations[0].scale, host::lines_of_weight_factors(g.k, g.n, *g.dequantization));
+            }
+            batch_gemm(batch.groups(), nullptr, pinned);
+            moved[0].copy(true);
+            EXPECT_TRUE(is_right(batch));
+        }
+    });
+}
+
+FOR_EVERY_INPUT(Instances);
+
+}  // namespace
+}  // namespace wavegemm::test

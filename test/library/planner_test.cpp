@@ -1,0 +1,132 @@
+// Default selection, planning and reordering.
+#include <random>
+#include <set>
+
+#include "test/support/support.hpp"
+
+namespace wavegemm::test {
+namespace {
+
+using Planner = GpuTest;
+
+/// A group to plan and never run.
+wavegemm_group imaginary(std::int64_t m, std::int64_t n, std::int64_t k, std::int64_t count = 1) {
+    static bf16 nowhere;
+    return Gemm{.m = m, .n = n, .k = k, .count = count, .a = matrix(&nowhere, k), .b = transposed(&nowhere, k),
+                .c = matrix(strided(&nowhere, 1), n)};
+}
+
+wavegemm_instance first_instance(const Plan& plan) {
+    const auto all = instances();
+    return *std::ranges::find(all, std::string_view(plan.kernels().at(0)), &wavegemm_instance::name);
+}
+
+TEST_F(Planner, MixesEveryTypeLayoutAndChainInOneCall) {
+    std::mt19937 random(7);
+    std::vector<Recipe> recipes;
+    for (const EntryPoint& entry : entry_points()) {
+        for (Recipe recipe : in_every_layout({.types = entry.types})) {
+            for (std::int64_t* size : {&recipe.m, &recipe.n, &recipe.k}) *size = static_cast<std::int64_t>(random() % 45);
+            recipe.count = static_cast<std::int64_t>(random() % 4);
+            recipe.batching = wavegemm_batching{static_cast<int>(random() % 3)};
+            recipe.shared_b = random() % 4 == 0;
+            recipe.beta = static_cast<double>(random() % 2);
+            recipe.post_ops = {usual_post_op(WAVEGEMM_SCALE, entry.types.c),
+                               usual_post_op(wavegemm_post_op_kind{static_cast<int>(random() % WAVEGEMM_MISH) + 1}, entry.types.c)};
+            recipes.push_back(recipe);
+        }
+    }
+    EXPECT_TRUE(runs_right(recipes, {}, Placement::packed));
+}
+
+TEST_F(Planner, FindsEachOfThousandsOfGroups) {
+    std::vector<Recipe> recipes;
+    for (int g = 0; g < 4500; ++g) recipes.push_back({.types = f32, .m = 1 + g % 3, .n = 1 + g % 5, .k = 1 + g % 7, .count = 1 + g % 11 / 10});
+    EXPECT_TRUE(runs_right(recipes, {}, Placement::packed));
+}
+
+TEST_F(Planner, LaunchesNoMoreKernelsForMoreGroups) {
+    std::mt19937 random(1);
+    std::vector<wavegemm_group> groups;
+    const auto size = [&] { return static_cast<std::int64_t>(1 + random() % (2 << random() % 10)); };
+    while (groups.size() < 20'000) groups.push_back(imaginary(size(), size(), size()));
+    const std::vector<const char*> kernels = Plan(groups).kernels();
+    EXPECT_EQ(std::set<std::string>(kernels.begin(), kernels.end()).size(), kernels.size());
+    EXPECT_LE(kernels.size(), 6);
+}
+
+TEST_F(Planner, FitsTheTileToTheProduct) {
+    const auto area = [](const wavegemm_group& group) {
+        const wavegemm_instance instance = first_instance(Plan({&group, 1}));
+        return instance.tile_m * instance.tile_n;
+    };
+    EXPECT_GE(area(imaginary(4096, 4096, 4096)), 128 * 64);
+    EXPECT_LE(area(imaginary(30, 30, 64, 10'000)), 32 * 32);
+}
+
+TEST_F(Planner, SplitsKOnlyWhenTheTilesAreTooFew) {
+    const auto splits = [](const wavegemm_group& group, int split_k) { return Plan({&group, 1}, {.split_k = split_k}).workspace_size() > 0; };
+    EXPECT_TRUE(splits(imaginary(64, 64, 100'000), 0));
+    EXPECT_FALSE(splits(imaginary(64, 64, 100'000), 1));
+    EXPECT_FALSE(splits(imaginary(4096, 4096, 4096), 0));
+}
+
+TEST_F(Planner, GivesTheSameBitsOnEveryRunOfASplitProduct) {
+    const HostBatch host({{.types = f32, .m = 20, .n = 24, .k = 9000}});
+    const DeviceBatch batch(host);
+    ASSERT_GT(Plan(batch.groups()).workspace_size(), 0);
+    batch_gemm(batch.groups());
+    ASSERT_TRUE(is_right(batch));
+    const Snapshot first = batch.fetch_results();
+    for (int run = 0; run < 3; ++run) {
+        batch.restore();
+        batch_gemm(batch.groups());
+        EXPECT_EQ(batch.fetch_results(), first);
+    }
+}
+
+TEST_F(Planner, RefusesMoreTilesThanItCanCount) {
+    const wavegemm_group huge = imaginary(1 << 20, 1 << 20, 1, 1 << 20);
+    EXPECT_EQ(wavegemm_batch_gemm(&huge, 1, nullptr, nullptr, nullptr), WAVEGEMM_ERROR_SIZE);
+    EXPECT_THAT(wavegemm_last_error(), HasSubstr("tiles"));
+}
+
+TEST_F(Planner, GivesEachInstanceItsOwnName) {
+    std::set<std::string> names;
+    for (const wavegemm_instance& instance : instances()) EXPECT_TRUE(names.insert(instance.name).second) << instance.name;
+    EXPECT_FALSE(names.empty());
+}
+
+class Reorder : public InputsTest {};
+
+TEST_P(Reorder, GivesTheSameBytesFromEveryLayoutAndStaysInsideItsSize) {
+    constexpr std::int64_t k = 13;
+    constexpr std::int64_t n = 19;
+    const wavegemm_type type = GetParam().b;
+    const std::size_t size = reordered_size(type, k, n);
+    std::set<std::vector<std::byte>> results;
+    for (const Recipe& recipe : in_every_layout({.types = GetParam(), .m = 1, .n = n, .k = k, .padding = 2})) {
+        if (recipe.reorder_b) continue;
+        const HostBatch host({recipe}, Placement::flush);
+        const wavegemm_matrix& b = host.groups()[0].b;
+        const bool by_row = (recipe.order == WAVEGEMM_ROW_MAJOR) == (recipe.transb == WAVEGEMM_NO_TRANSPOSE);
+        for (std::int64_t i = 0; i < k * n; ++i) {
+            write_element(const_cast<void*>(b.at.data), type, by_row ? i / n * b.ld + i % n : i % n * b.ld + i / n, static_cast<double>(i % 15 - 7));
+        }
+        std::vector<std::byte> bytes(size + 64, std::byte{0xA5});
+        const Allocation out = allocate(bytes.size());
+        copy_now(out.get(), bytes.data(), bytes.size());
+        const DeviceBatch batch(host);
+        reorder(recipe.order, batch.groups()[0].b, k, n, 1, out.get());
+        copy_now(bytes.data(), out.get(), bytes.size());
+        EXPECT_EQ(std::count(bytes.end() - 64, bytes.end(), std::byte{0xA5}), 64);
+        EXPECT_EQ(read_element(bytes.data(), type, 1), n % 15 - 7) << "element (1, 0) follows (0, 0)";
+        results.insert(bytes);
+    }
+    EXPECT_EQ(results.size(), 1);
+}
+
+FOR_EVERY_INPUT(Reorder);
+
+}  // namespace
+}  // namespace wavegemm::test

@@ -1,0 +1,145 @@
+// What only the emulator can show about the library: its instructions, its launches and how it meets HIP's failures.
+#include "harness/aocl_call.hpp"
+#include "test/support/support.hpp"
+#include "wavegemm/emulator/inspect.hpp"
+
+namespace wavegemm::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::Key;
+
+std::string target() {
+    hipDeviceProp_t properties{};
+    int device = 0;
+    check_hip(hipGetDevice(&device));
+    check_hip(hipGetDeviceProperties(&properties, device));
+    return std::string(properties.name).substr(sizeof "emulated");
+}
+
+TEST(EmulatedLibrary, ExecutesTheTargetsOwnMatrixInstructions) {
+    const std::string mfma_f32 = "v_mfma_f32_16x16x4_f32";
+    const std::array<std::string, 3> wmma{"", "v_wmma_f32_16x16x16_bf16", "v_wmma_i32_16x16x16_iu8"};
+    const std::array<std::string, 3> dots{"", "", "v_dot4_i32_i8"};
+    const std::map<std::string, std::array<std::string, 3>> expected{
+        {"gfx90a", {mfma_f32, "v_mfma_f32_16x16x16_bf16", "v_mfma_i32_16x16x16i8"}},
+        {"gfx942", {mfma_f32, "v_mfma_f32_16x16x16_bf16", "v_mfma_i32_16x16x32_i8"}},
+        {"gfx950", {mfma_f32, "v_mfma_f32_16x16x32_bf16", "v_mfma_i32_16x16x64_i8"}},
+        {"gfx906", dots}, {"gfx1030", dots}, {"gfx1100", wmma}, {"gfx1151", wmma}, {"gfx1201", wmma}};
+    if (!expected.contains(target())) GTEST_SKIP() << "no expectation for " << target();
+
+    for (int i = 0; const Types types : {f32, bf16_to_f32, s8_to_s32}) {
+        emulator::take_counters();
+        ASSERT_TRUE(runs_right({{.types = types, .m = 96, .n = 96, .k = 64}}));
+        const auto executed = emulator::take_counters().instructions;
+        if (const std::string& mnemonic = expected.at(target())[i++]; mnemonic.empty()) {
+            EXPECT_THAT(executed, testing::IsEmpty());  // plain multiply-adds
+        } else {
+            EXPECT_THAT(executed, ElementsAre(Key(mnemonic)));
+        }
+    }
+}
+
+TEST(EmulatedLibrary, RunsBlocksOfOneMatrixThroughAoclInOneLaunch) {
+    const HostBatch host({{.types = f32, .m = 8, .n = 32, .k = 4}});
+    const DeviceBatch batch(host);
+    std::vector<wavegemm_group> blocks(4, batch.groups()[0]);
+    for (std::int64_t j = 3; wavegemm_group& block : blocks) {
+        block.n = 8;
+        for (wavegemm_operand* at : {&block.b.at, &block.c.at}) at->data = static_cast<const float*>(at->data) + 8 * j;
+        --j;
+    }
+    emulator::take_counters();
+    AoclCall(blocks).run();
+    EXPECT_EQ(emulator::take_counters().launches, 1);
+    EXPECT_TRUE(is_right(batch));
+}
+
+/// Makes each HIP call of `attempt` fail in turn, until it needs no more. It returns whether it succeeded.
+void fail_each_call(const DeviceBatch& batch, const std::function<bool()>& attempt) {
+    const std::size_t allocations = emulator::live_allocations();
+    int failures = 0;
+    for (int calls = 0;; ++calls) {
+        batch.restore();
+        emulator::fail_after(calls);
+        const bool succeeded = attempt();
+        const bool all_passed = emulator::fail_after(-1);
+        EXPECT_EQ(emulator::live_allocations(), allocations);
+        if (succeeded) {
+            EXPECT_TRUE(is_right(batch)) << "after " << calls << " calls";
+        }
+        failures += succeeded ? 0 : 1;
+        if (all_passed) {
+            EXPECT_TRUE(succeeded);
+            break;
+        }
+    }
+    EXPECT_GT(failures, 3);
+}
+
+TEST(EmulatedLibrary, TurnsEachFailureOfHipIntoAStatusAndLeaksNothing) {
+    const HostBatch host(std::vector<Recipe>(40, {.types = f32, .m = 2, .n = 3, .k = 40}), Placement::packed);
+    const DeviceBatch batch(host);
+    const auto native = [](const std::function<void()>& call) {
+        return [call] {
+            try {
+                call();
+                return true;
+            } catch (const Error& error) {
+                EXPECT_THAT(error.status(), testing::AnyOf(WAVEGEMM_ERROR_HIP, WAVEGEMM_ERROR_NO_DEVICE));
+                EXPECT_THAT(error.what(), HasSubstr("unknown error (emulated)"));
+                return false;
+            }
+        };
+    };
+    fail_each_call(batch, native([&] { batch_gemm(batch.groups(), nullptr, {.split_k = 2}); }));
+    fail_each_call(batch, native([&] { Plan(batch.groups(), {.split_k = 2}).run(); }));
+
+    const DeviceBatch on_host(host, Memory::host);
+    testing::internal::CaptureStderr();
+    fail_each_call(on_host, [&] {
+        AoclCall call(on_host.groups());
+        call.run();
+        return call.codes().back() == DLP_CLSC_SUCCESS;
+    });
+    EXPECT_THAT(testing::internal::GetCapturedStderr(), HasSubstr("could not launch a kernel"));
+}
+
+// CTest gives these two the devices FIRST,LAST,gfx803, where the build has kernels for the first two.
+class SeveralDevices : public testing::Test {
+protected:
+    void SetUp() override {
+        if (int count = 0; hipGetDeviceCount(&count) != hipSuccess || count != 3) GTEST_SKIP() << "it needs three devices";
+    }
+    void TearDown() override { check_hip(hipSetDevice(0)); }
+
+    const HostBatch host{{{.types = bf16_to_f32, .m = 40, .n = 40, .k = 40}}};
+};
+
+TEST_F(SeveralDevices, EachRunTheirOwnKernelsOnTheirOwnMemory) {
+    const DeviceBatch first(host);
+    const Plan plan(first.groups());
+    check_hip(hipSetDevice(1));
+    const DeviceBatch second(host);
+    batch_gemm(second.groups());
+    EXPECT_TRUE(is_right(second));
+
+    EXPECT_THAT([&] { plan.run(); }, testing::ThrowsMessage<Error>(HasSubstr("made for device 0, and the current device is 1")));
+    AoclCall call(first.groups());
+    call.run();
+    EXPECT_THAT(call.codes(), ElementsAre(DLP_CLSC_FAILURE));
+    check_hip(hipSetDevice(0));
+    EXPECT_TRUE(is_untouched(first));
+    plan.run();
+    EXPECT_TRUE(is_right(first));
+}
+
+TEST_F(SeveralDevices, IncludeOneThatTheBuildHasNoKernelsFor) {
+    check_hip(hipSetDevice(2));
+    const DeviceBatch batch(host);
+    EXPECT_EQ(wavegemm_batch_gemm(batch.groups().data(), 1, nullptr, nullptr, nullptr), WAVEGEMM_ERROR_NO_KERNELS);
+    EXPECT_THAT(wavegemm_last_error(), HasSubstr("add gfx803 to GPU_TARGETS"));
+}
+
+}  // namespace
+}  // namespace wavegemm::test

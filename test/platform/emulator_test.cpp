@@ -1,0 +1,106 @@
+// The emulator is worth having only if it fails where a card would. These tests run on an emulated gfx942.
+#include <numeric>
+
+#include "test/platform/faulty_kernels.hpp"
+#include "test/support/support.hpp"
+#include "wavegemm/emulator/inspect.hpp"
+
+namespace wavegemm::test {
+namespace {
+
+using emulator::last_fault;
+
+template <class T>
+class Array {
+public:
+    explicit Array(std::size_t count) : count_(count), memory_(allocate(count * sizeof(T))) {}
+    explicit Array(const std::vector<T>& values) : Array(values.size()) { copy_now(data(), values.data(), count_ * sizeof(T)); }
+
+    [[nodiscard]] T* data() const { return reinterpret_cast<T*>(memory_.get()); }
+    [[nodiscard]] std::vector<T> read() const {
+        std::vector<T> values(count_);
+        copy_now(values.data(), data(), count_ * sizeof(T));
+        return values;
+    }
+
+private:
+    std::size_t count_;
+    Allocation memory_;
+};
+
+TEST(Emulator, CatchesAMissingBarrier) {
+    const Array<int> out(128);
+    ASSERT_EQ(reverse_through_lds(out.data(), Sync::proper), hipSuccess);
+    EXPECT_EQ(out.read()[5], 122);
+    EXPECT_EQ(reverse_through_lds(out.data(), Sync::none), hipErrorLaunchFailure);
+    EXPECT_THAT(last_fault(), HasSubstr("a barrier is missing"));
+}
+
+TEST(Emulator, CatchesABarrierWithoutAFence) {
+    EXPECT_EQ(reverse_through_lds(Array<int>(128).data(), Sync::barrier_without_fence), hipErrorLaunchFailure);
+    EXPECT_THAT(last_fault(), HasSubstr("no fence has released"));
+}
+
+TEST(Emulator, CatchesAWrongLaneLayout) {
+    std::vector<float> values(64);
+    std::iota(values.begin(), values.end(), 0.F);
+    std::vector<float> product(256);
+    for (int i = 0; i < 256; ++i) {
+        for (int k = 0; k < 4; ++k) product[i] += values[i / 16 * 4 + k] * values[k * 16 + i % 16];
+    }
+    const Array<float> operand(values);
+    const Array<float> c(256);
+    ASSERT_EQ(one_mfma(c.data(), operand.data(), operand.data(), true), hipSuccess);
+    EXPECT_EQ(c.read(), product);
+    ASSERT_EQ(one_mfma(c.data(), operand.data(), operand.data(), false), hipSuccess);
+    EXPECT_NE(c.read(), product);
+}
+
+TEST(Emulator, CatchesAReadOneElementOutsideAnAllocation) {
+    const Array<int> in(65);
+    const Array<int> out(64);
+    EXPECT_EQ(copy_shifted(out.data(), in.data(), 1, true), hipSuccess);
+    for (const int shift : {2, -1}) {
+        EXPECT_EQ(copy_shifted(out.data(), in.data(), shift, true), hipErrorLaunchFailure);
+        EXPECT_THAT(last_fault(), HasSubstr("outside the device's allocations"));
+    }
+}
+
+TEST(Emulator, CatchesAKernelThatIsGivenHostMemory) {
+    const std::vector<int> on_host(64);
+    EXPECT_EQ(copy_shifted(Array<int>(64).data(), on_host.data(), 0, true), hipErrorLaunchFailure);
+}
+
+TEST(EmulatorDeathTest, StopsAPlainReadPastAnAllocationAndAHostReadOfOne) {
+    const Array<int> array(64);
+    EXPECT_DEATH(static_cast<void>(copy_shifted(array.data(), array.data(), 1, false)), "");
+    EXPECT_DEATH(static_cast<void>(*static_cast<volatile int*>(array.data())), "");
+}
+
+TEST(Emulator, PoisonsFreshMemoryAndBoundsLds) {
+    EXPECT_THAT(Array<int>(3).read(), testing::Each(-1));
+    const Array<int> out(std::vector{0});
+    ASSERT_EQ(read_fresh_lds(out.data(), 252), hipSuccess);
+    EXPECT_EQ(out.read()[0], -1);
+    EXPECT_EQ(read_fresh_lds(out.data(), 256), hipErrorLaunchFailure);
+    EXPECT_EQ(read_fresh_lds(out.data(), 2), hipErrorLaunchFailure);
+}
+
+TEST(Emulator, RefusesAnotherTargetsInstruction) {
+    EXPECT_EQ(foreign_mfma(), hipErrorLaunchFailure);
+    EXPECT_THAT(last_fault(), HasSubstr("has no v_mfma_i32_16x16x16i8"));
+}
+
+TEST(Emulator, RunsEachWorkgroupOnceAndOutOfOrder) {
+    const Array<int> out(std::vector<int>(101));
+    ASSERT_EQ(record_order(out.data(), 100), hipSuccess);
+    std::vector<int> turns = out.read();
+    turns.pop_back();
+    EXPECT_FALSE(std::ranges::is_sorted(turns));
+    std::ranges::sort(turns);
+    EXPECT_EQ(std::ranges::adjacent_find(turns), turns.end());
+    EXPECT_EQ(turns.front(), 1);
+}
+
+}  // namespace
+}  // namespace wavegemm::test

@@ -1,0 +1,87 @@
+#include "profiler/workload.hpp"
+
+#include <nlohmann/json.hpp>
+#include <sstream>
+
+#include "profiler/report.hpp"
+#include "test/support/support.hpp"
+
+namespace wavegemm::test {
+namespace {
+
+using namespace profiler;
+
+constexpr std::string_view line =
+    R"({"name":"w","class":"c","type":"bf16s4f32obf16","order":"c","transb":"t","beta":1,"post_ops":["bias","relu"],)"
+    R"("weight_group":4,"groups":[[2,3,8,5],[1,1,1,1]]})";
+
+std::vector<Workload> read(const std::string& text) {
+    std::istringstream file(text);
+    return read_workloads(file);
+}
+
+std::string changed(std::string_view from, std::string_view to) {
+    std::string text(line);
+    return text.replace(text.find(from), from.size(), to);
+}
+
+TEST(Workloads, BecomeRecipes) {
+    const Workload workload = read(std::string(line)).at(0);
+    EXPECT_EQ(workload.name, "w");
+    ASSERT_EQ(workload.groups.size(), 2);
+    EXPECT_EQ(describe(workload.groups[0]),
+              "5 x (2, 3, 8) bf16 * s4 -> bf16, layout cnt reordered, alpha 1, beta 1, ld multiple 1, padding 0, offset 0, "
+              "batching 0, weight group 4, post-op 1, post-op 5");
+    EXPECT_EQ(workload.operations(), 2 * (5 * 48 + 1));
+    EXPECT_EQ(workload.bytes(), 5 * (32 + 12 + 24) + 12 + (2 + 0.5 + 4) + 2);
+}
+
+TEST(Workloads, ReadTheSameAsPeopleSaveThem) {
+    const std::string clean(line);
+    for (const std::string& text :
+         {"\xEF\xBB\xBF" + clean + "\r\n", "\r\n \n" + clean + "\n\n", "\xEF\xBB\xBF\n" + clean, changed("bf16s4", "BF16S4"),
+          changed(R"("order":"c")", R"("Order": "C")"), changed("relu", "ReLU"), changed("[2,3,8,5]", "[2.0, 3, 8e0, 5]")}) {
+        const std::vector<Workload> workloads = read(text);
+        ASSERT_EQ(workloads.size(), 1) << text;
+        EXPECT_EQ(describe(workloads[0].groups[0]), describe(read(clean)[0].groups[0])) << text;
+    }
+}
+
+TEST(Workloads, AreRefusedWithTheLineAndTheCause) {
+    const std::vector<std::pair<std::string, const char*>> faults{
+        {changed("transb", "trans_b"), R"(a key is "trans_b")"},
+        {changed(R"("class")", R"("Name")"), "is given twice"},
+        {changed(R"("name":"w",)", ""), R"("name" is missing)"},
+        {changed("bf16s4f32obf16", "f64"), R"(the type is "f64", but must be one of f32f32f32of32)"},
+        {changed("relu", "selu"), R"(a post-op is "selu")"},
+        {changed("[2,3,8,5]", "[2,3,8]"), "group 0 must be [m, n, k, matrices]"},
+        {changed("[2,3,8,5]", "[2,-3,8,5]"), "n is -3"},
+        {changed("[2,3,8,5]", "[2.5,3,8,5]"), "m is 2.5"},
+        {changed("[2,3,8,5]", "[2000000,3000000,8,5]"), "the limit is 256 GiB"},
+        {changed(R"("beta":1)", R"("beta":"1")"), R"(beta is "1")"},
+        {changed("bf16s4f32obf16", "f32f32f32of32"), "has no s4 weights"},
+        {changed("]]}", "]]"), "not JSON"},
+        {std::string(100'000, '['), "nested too deeply"},
+        {"[]", "one JSON object"},
+    };
+    for (const auto& fault : faults) {
+        EXPECT_THAT([&] { read(std::string(line) + "\n\n" + fault.first); },
+                    testing::ThrowsMessage<std::runtime_error>(testing::AllOf(testing::StartsWith("line 3"), HasSubstr(fault.second))));
+    }
+    EXPECT_THAT([] { read("\n"); }, testing::ThrowsMessage<std::runtime_error>(HasSubstr("no workload")));
+}
+
+TEST(Reports, KeepANameAsText) {
+    const std::vector<Workload> workloads{{.name = "a\"\n\x1b[2J{}"}};
+    const Result result{.error = "wrong", .plan_us = 2, .peer = PeerTime{5, "strided"}};
+    EXPECT_THAT(Table(workloads).row(workloads[0], result), testing::StartsWith(R"(a\"\n\u001b[2J{})"));
+    const auto record = nlohmann::json::parse(json_line(workloads[0], result, "gpu"));
+    EXPECT_EQ(record["name"], workloads[0].name);
+    EXPECT_EQ(record["verified"], false);
+    EXPECT_EQ(record["plan_us"], 2);
+    EXPECT_EQ(record["peer_us"], 5);
+    EXPECT_TRUE(record.at("aocl_us").is_null());
+}
+
+}  // namespace
+}  // namespace wavegemm::test

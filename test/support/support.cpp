@@ -1,0 +1,54 @@
+#include "test/support/support.hpp"
+
+#include <algorithm>
+
+namespace wavegemm::test {
+
+bool has_gpu() {
+    int count = 0;
+    return hipGetDeviceCount(&count) == hipSuccess && count > 0;
+}
+
+std::string InputsTest::name_of(const testing::TestParamInfo<Types>& info) {
+    return std::string(std::ranges::find(entry_points(), info.param, &EntryPoint::types)->name);
+}
+
+testing::AssertionResult is_right(const DeviceBatch& batch) {
+    const auto error = find_error(batch.host(), batch.fetch_all());
+    return error ? testing::AssertionFailure() << *error : testing::AssertionSuccess();
+}
+
+testing::AssertionResult runs_right(std::vector<Recipe> recipes, const wavegemm_settings& settings, Placement placement) {
+    const HostBatch host(std::move(recipes), placement);
+    const DeviceBatch batch(host);
+    batch_gemm(batch.groups(), nullptr, settings);
+    return is_right(batch);
+}
+
+testing::AssertionResult is_untouched(const DeviceBatch& batch) {
+    const bool same = std::ranges::equal(batch.fetch_all(), batch.host().buffers(), {}, {}, &HostBatch::Buffer::bytes);
+    return same ? testing::AssertionSuccess() : testing::AssertionFailure() << "a buffer has changed";
+}
+
+std::vector<Recipe> in_every_layout(Recipe recipe) {
+    std::vector<Recipe> all;
+    for (int layout = 0; layout < 10; ++layout) {
+        recipe.order = wavegemm_order{layout & 1};
+        recipe.transa = wavegemm_transpose{layout >> 1 & 1};
+        recipe.transb = wavegemm_transpose{layout >> 2 & 1};
+        recipe.reorder_b = layout >= 8;
+        all.push_back(recipe);
+    }
+    return all;
+}
+
+std::vector<double> read_c(const DeviceBatch& batch, std::size_t count, std::size_t group) {
+    const wavegemm_matrix& c = batch.host().groups()[group].c;
+    const auto [buffer, offset] = batch.host().locate(c.at.data);
+    const Snapshot after = batch.fetch_results();
+    std::vector<double> values(count);
+    for (std::size_t i = 0; i < count; ++i) values[i] = read_element(&after[buffer][offset], c.type, static_cast<std::int64_t>(i));
+    return values;
+}
+
+}  // namespace wavegemm::test
