@@ -56,8 +56,10 @@ public:
         if (r.types.b == WAVEGEMM_S4) {
             weights.group_size = r.weight_group;
             const Lines lines = host::lines_of_weight_factors(r.k, r.n, weights);
-            values(weights.scale, r.weight_scale, r, lines, -0.25, 0.25);
-            values(weights.zero_point, r.weight_zero_point, r, lines, -4, 4);
+            // AOCL-DLP's scales are shared by a group and have no padding.
+            const Recipe layout = r.own_extras ? r : Recipe{.n = r.n, .offset = r.offset};
+            values(weights.scale, r.weight_scale, layout, lines, -0.25, 0.25);
+            values(weights.zero_point, r.weight_zero_point, layout, lines, -4, 4);
         }
 
         // Operands suit the size of the sums, so that a chain neither saturates nor vanishes.

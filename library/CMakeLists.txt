@@ -24,4 +24,6 @@ if(WAVEGEMM_PLATFORM STREQUAL "emulator")
 else()
     list(JOIN WAVEGEMM_PROCESSORS " " built_for)
     add_kernel_objects(wavegemm_kernels_gpu "${built_for}")
+    target_compile_options(wavegemm_kernels_gpu PRIVATE
+        $<$<COMPILE_LANGUAGE:CUDA>:-Xptxas=--warn-on-spills,--warn-on-local-memory-usage>)
 endif()

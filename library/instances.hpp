@@ -62,9 +62,17 @@ inline constexpr std::array rdna4_8_bit{
 };
 
 inline constexpr std::array dot32_f32{
-    Instance{.atom = dot_4x8, .m0 = 8, .n0 = 8, .k0 = 16, .waves = {4, 2}},                // 128 x 128 x 16
-    Instance{.atom = dot_4x8, .m0 = 8, .n0 = 4, .k0 = 32, .waves = {2, 2}, .stages = 1, .occupancy = 4},   // 64 x 64 x 32
-    Instance{.atom = dot_4x8, .m0 = 8, .n0 = 4, .k0 = 16, .waves = {1, 1}, .stages = 1, .occupancy = 4},   // 32 x 32 x 16
+    Instance{.atom = dot_4x8, .m0 = 8, .n0 = 8, .k0 = 16, .waves = {4, 2}, .stages = 2, .occupancy = 2},
+    Instance{.atom = dot_4x8, .m0 = 8, .n0 = 8, .k0 = 32, .waves = {4, 2}, .stages = 2, .occupancy = 2},
+    Instance{.atom = dot_4x8, .m0 = 8, .n0 = 8, .k0 = 16, .waves = {2, 2}, .stages = 2, .occupancy = 3},
+    Instance{.atom = dot_4x8, .m0 = 8, .n0 = 4, .k0 = 32, .waves = {2, 2}, .stages = 2, .occupancy = 4},
+    Instance{.atom = dot_4x8, .m0 = 8, .n0 = 4, .k0 = 16, .waves = {2, 2}, .stages = 2, .occupancy = 4},
+    Instance{.atom = dot_4x8, .m0 = 8, .n0 = 4, .k0 = 16, .waves = {1, 1}, .stages = 1, .occupancy = 4},
+    Instance{.atom = dot_4x8, .m0 = 8, .n0 = 4, .k0 = 32, .waves = {1, 1}, .stages = 1, .occupancy = 3},
+    Instance{.atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 32, .waves = {2, 1}, .stages = 1, .occupancy = 4},
+    Instance{.atom = dot_4x8, .m0 = 4, .n0 = 2, .k0 = 16, .waves = {1, 1}, .stages = 1, .occupancy = 5},
+    Instance{.atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 32, .waves = {1, 4}, .stages = 1, .occupancy = 4},
+    Instance{.atom = dot_4x8, .m0 = 8, .n0 = 8, .k0 = 16, .waves = {1, 1}, .stages = 1, .occupancy = 3},
 };
 inline constexpr std::array dot32_16_bit{
     Instance{.atom = dot_4x8, .m0 = 8, .n0 = 8, .k0 = 32, .waves = {4, 2}},                // 128 x 128 x 32
@@ -91,17 +99,32 @@ inline constexpr std::array dot64_8_bit{
 };
 
 inline constexpr std::array nvidia_16_bit{
-    Instance{.atom = mma_sync, .m0 = 8, .n0 = 16, .k0 = 16, .waves = {2, 2}},              // 128 x 128 x 64
-    Instance{.atom = mma_sync, .m0 = 8, .n0 = 8, .k0 = 8, .waves = {2, 4}, .occupancy = 4},  // 128 x 128 x 32
-    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 16, .waves = {2, 2}, .occupancy = 4},  // 64 x 64 x 64
-    Instance{.atom = mma_sync, .m0 = 2, .n0 = 8, .k0 = 16, .waves = {1, 4}, .stages = 1, .occupancy = 4},  // 16 x 128 x 64
-    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 8, .waves = {1, 1}, .stages = 1, .occupancy = 4},   // 32 x 32 x 32
+    Instance{.atom = mma_sync, .m0 = 8, .n0 = 8, .k0 = 16, .waves = {2, 4}, .stages = 2, .occupancy = 2},
+    Instance{.atom = mma_sync, .m0 = 8, .n0 = 16, .k0 = 8, .waves = {2, 2}, .stages = 2, .occupancy = 2},
+    Instance{.atom = mma_sync, .m0 = 8, .n0 = 16, .k0 = 8, .waves = {2, 4}, .stages = 2, .occupancy = 2},
+    Instance{.atom = mma_sync, .m0 = 8, .n0 = 8, .k0 = 16, .waves = {2, 2}, .stages = 2, .occupancy = 3},
+    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 16, .waves = {2, 2}, .stages = 2, .occupancy = 4},
+    Instance{.atom = mma_sync, .m0 = 8, .n0 = 8, .k0 = 8, .waves = {1, 2}, .stages = 2, .occupancy = 3},
+    Instance{.atom = mma_sync, .m0 = 2, .n0 = 8, .k0 = 16, .waves = {1, 4}, .stages = 2, .occupancy = 4},
+    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 8, .waves = {1, 1}, .stages = 1, .occupancy = 4},
+    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 16, .waves = {1, 1}, .stages = 1, .occupancy = 3},
+    Instance{.atom = mma_sync, .m0 = 2, .n0 = 8, .k0 = 32, .waves = {2, 2}, .stages = 1, .occupancy = 3},
+    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 16, .waves = {4, 2}, .stages = 2, .occupancy = 4},
+    Instance{.atom = mma_sync, .m0 = 8, .n0 = 8, .k0 = 8, .waves = {2, 2}, .stages = 2, .occupancy = 3},
 };
 inline constexpr std::array nvidia_8_bit{
-    Instance{.atom = mma_sync, .m0 = 8, .n0 = 8, .k0 = 32, .waves = {2, 4}},               // 128 x 128 x 128
-    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 32, .waves = {2, 2}, .occupancy = 3},  // 64 x 64 x 128
-    Instance{.atom = mma_sync, .m0 = 2, .n0 = 8, .k0 = 32, .waves = {1, 4}, .stages = 1, .occupancy = 3},  // 16 x 128 x 128
-    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 16, .waves = {1, 1}, .stages = 1, .occupancy = 3},  // 32 x 32 x 64
+    Instance{.atom = mma_sync, .m0 = 8, .n0 = 8, .k0 = 32, .waves = {2, 4}, .stages = 2, .occupancy = 2},
+    Instance{.atom = mma_sync, .m0 = 8, .n0 = 16, .k0 = 16, .waves = {2, 2}, .stages = 2, .occupancy = 2},
+    Instance{.atom = mma_sync, .m0 = 8, .n0 = 16, .k0 = 16, .waves = {2, 4}, .stages = 2, .occupancy = 2},
+    Instance{.atom = mma_sync, .m0 = 8, .n0 = 8, .k0 = 32, .waves = {2, 2}, .stages = 2, .occupancy = 3},
+    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 32, .waves = {2, 2}, .stages = 2, .occupancy = 4},
+    Instance{.atom = mma_sync, .m0 = 8, .n0 = 8, .k0 = 16, .waves = {1, 2}, .stages = 2, .occupancy = 3},
+    Instance{.atom = mma_sync, .m0 = 2, .n0 = 8, .k0 = 32, .waves = {1, 4}, .stages = 2, .occupancy = 4},
+    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 16, .waves = {1, 1}, .stages = 1, .occupancy = 4},
+    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 32, .waves = {1, 1}, .stages = 1, .occupancy = 3},
+    Instance{.atom = mma_sync, .m0 = 2, .n0 = 8, .k0 = 64, .waves = {2, 2}, .stages = 1, .occupancy = 3},
+    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 32, .waves = {4, 2}, .stages = 2, .occupancy = 4},
+    Instance{.atom = mma_sync, .m0 = 8, .n0 = 8, .k0 = 16, .waves = {2, 2}, .stages = 2, .occupancy = 3},
 };
 // clang-format on
 

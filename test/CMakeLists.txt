@@ -32,7 +32,7 @@ function(add_device_suites device)
     add_suite(${device}.InnerProduct wavegemm-test-inner-product-${device} * ${environment})
 
     if(WAVEGEMM_REFERENCE_DATA)
-        add_test(NAME ${device}.Conformance COMMAND "${WAVEGEMM_REFERENCE_DATA}/tools/replay_conformance.py"
+        add_test(NAME ${device}.Conformance COMMAND /usr/bin/python3 "${WAVEGEMM_REFERENCE_DATA}/tools/replay_conformance.py"
             $<TARGET_FILE:wavegemm_aocl> "${WAVEGEMM_REFERENCE_DATA}/conformance/cases.jsonl")
         set_tests_properties(${device}.Conformance PROPERTIES
             ENVIRONMENT ${environment} SKIP_REGULAR_EXPRESSION "no GPU is available")
@@ -81,4 +81,18 @@ if(WAVEGEMM_PLATFORM STREQUAL "amd")
     list(JOIN WAVEGEMM_GPU_TARGETS " " targets)
     add_test(NAME NoSpills COMMAND_EXPAND_LISTS
         COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/audit/no_spills.sh" "${llvm_bin}" "${targets}" $<TARGET_OBJECTS:wavegemm_kernels_gpu>)
+endif()
+
+if(WAVEGEMM_BUILD_EXAMPLES)
+    set(options -G "${CMAKE_GENERATOR}" "-DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}")
+    foreach(variable CMAKE_HIP_COMPILER CMAKE_HIP_COMPILER_ROCM_ROOT CMAKE_HIP_FLAGS CUDAToolkit_ROOT)
+        if(${variable})
+            list(APPEND options "-D${variable}=${${variable}}")
+        endif()
+    endforeach()
+    foreach(example own_kernel quantised_layer ragged_batch)
+        add_test(NAME Example.${example} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/package/installed_example.sh"
+            "${PROJECT_BINARY_DIR}" "${PROJECT_SOURCE_DIR}/client_example" ${example} ${options})
+        set_tests_properties(Example.${example} PROPERTIES SKIP_REGULAR_EXPRESSION "no GPU is available" RESOURCE_LOCK install)
+    endforeach()
 endif()

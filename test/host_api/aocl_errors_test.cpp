@@ -91,7 +91,7 @@ void expect_first_of(std::span<const Spoiler> faults) {
                 testing::AllOf(HasSubstr("aocl_batch_gemm_bf16s4f32of32: group 1: "), HasSubstr(faults[0].message)));
     EXPECT_THAT(call.codes(), ElementsAre(DLP_CLSC_SUCCESS, faults[0].code, DLP_CLSC_FAILURE));
     EXPECT_FALSE(is_untouched(batch));
-    EXPECT_TRUE(batch.fetch_all() == expected.fetch_all());
+    EXPECT_TRUE(std::ranges::equal(batch.fetch_all(), expected.fetch_all()));
 }
 
 TEST_F(AoclErrors, EachHaveTheirCodeAndMessageAndStopTheBatch) {

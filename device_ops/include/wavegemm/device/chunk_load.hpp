@@ -20,19 +20,6 @@ WAVEGEMM_DEVICE bool allows_wide_access(const std::byte* first, std::int64_t pit
     return arch::unaligned_access || ((low_bits(first) | static_cast<std::uint32_t>(pitch)) & (bytes - 1)) == 0;
 }
 
-/// The first `count` elements of a chunk, one at a time, and zeros after them.
-template <int ElementBytes>
-WAVEGEMM_DEVICE Chunk load_elements(const std::byte* address, int count) {
-    constexpr int per_word = 4 / ElementBytes;
-    Chunk chunk{};
-#pragma unroll
-    for (int e = 0; e < 4 * per_word; ++e) {
-        const std::uint32_t value = e < count ? arch::load<Unsigned<ElementBytes>>(address + e * ElementBytes) : 0;
-        chunk[e / per_word] |= value << e % per_word * ElementBytes * 8;
-    }
-    return chunk;
-}
-
 /// The words of a chunk in which the first `bytes` bytes are all ones.
 WAVEGEMM_DEVICE Chunk leading_mask(int bytes) {
     Chunk mask;
@@ -41,49 +28,33 @@ WAVEGEMM_DEVICE Chunk leading_mask(int bytes) {
     return mask;
 }
 
-/// The bytes around a chunk that wide loads can fetch: the chunk itself, or where loads must be aligned, the three
-/// 8-byte pieces that hold it. Cutting the chunk out is a separate step, so that the loads can stay in flight.
-template <int ElementBytes>
-struct Window {
-    static constexpr int bytes = arch::unaligned_access ? chunk_bytes : chunk_bytes + 8;
+/// A chunk on its way from global memory. Where loads must be aligned, a misaligned one arrives inside a window of
+/// three 8-byte pieces. Cutting it out is a separate step, so that the loads can stay in flight.
+struct RawChunk {
+    static constexpr std::uint32_t piece_bytes = 8, window_bytes = chunk_bytes + piece_bytes;
 
-    std::uint32_t words[bytes / 4];
+    Chunk words;
+    Words<2> more;
 
-    /// How far before the chunk its window starts.
-    WAVEGEMM_DEVICE static std::uint32_t lead(std::uint32_t address) { return arch::unaligned_access ? 0 : address % 8; }
-
-    WAVEGEMM_DEVICE void set(const Chunk& chunk) {
-#pragma unroll
-        for (int w = 0; w < 4; ++w) words[w] = chunk[w];
+    WAVEGEMM_DEVICE void load_window(const std::byte* start) {
+        const auto first = arch::load<Words<2>>(start);
+        const auto second = arch::load<Words<2>>(start + piece_bytes);
+        words = Chunk{first[0], first[1], second[0], second[1]};
+        more = arch::load<Words<2>>(start + chunk_bytes);
     }
 
-    WAVEGEMM_DEVICE void load(const std::byte* start) {
-        if constexpr (arch::unaligned_access) {
-            set(arch::load<Chunk>(start));
-        } else {
-#pragma unroll
-            for (int w = 0; w < bytes / 4; w += 2) {
-                const auto piece = arch::load<Words<2>>(start + 4 * w);
-                words[w] = piece[0];
-                words[w + 1] = piece[1];
-            }
-        }
-    }
-
-    /// The chunk that starts `lead` bytes into the window.
-    [[nodiscard]] WAVEGEMM_DEVICE Chunk cut(std::uint32_t lead) const {
+    /// Moves the chunk that starts `lead` bytes into the window to `words`.
+    template <int ElementBytes>
+    WAVEGEMM_DEVICE void cut(std::uint32_t lead) {
+        const auto word = [this](int w) { return w < 4 ? words[w % 4] : more[w % 2]; };
         Chunk chunk;
 #pragma unroll
         for (int w = 0; w < 4; ++w) {
-            if constexpr (arch::unaligned_access) {
-                chunk[w] = words[w];
-            } else {
-                const std::uint64_t low = lead >= 4 ? words[w + 1] : words[w];
-                const std::uint64_t high = lead >= 4 ? words[w + 2] : words[w + 1];
-                chunk[w] = static_cast<std::uint32_t>((high << 32 | low) >> (ElementBytes == 4 ? 0 : lead * 8 % 32));
-            }
+            const std::uint32_t low = lead >= 4 ? word(w + 1) : word(w);
+            const std::uint32_t high = lead >= 4 ? word(w + 2) : word(w + 1);
+            chunk[w] = ElementBytes == 4 ? low : arch::shift_pair(low, high, lead * 8);
         }
-        return chunk;
+        words = chunk;
     }
 };
 

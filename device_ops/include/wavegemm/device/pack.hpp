@@ -32,7 +32,7 @@ WAVEGEMM_DEVICE void pack_chunks(const PackJob& job) {
     constexpr int per_chunk = chunk_bytes * 8 / Bits;
     const std::int64_t depth = reordered_ld(job.k, Bits) / per_chunk;
     const std::int64_t chunks = depth * job.n;
-    for (std::int64_t item = std::int64_t{blockIdx.x} * blockDim.x + threadIdx.x; item < chunks * job.count;
+    for (std::int64_t item = std::int64_t{blockIdx.x} * blockDim.x + arch::thread(); item < chunks * job.count;
          item += std::int64_t{gridDim.x} * blockDim.x) {
         const std::int64_t matrix = item / chunks;
         const std::int64_t rest = item % chunks;

@@ -28,7 +28,8 @@ public:
         : staging_(staging),
           corner_(corner),
           extent_(extent),
-          own_{.line = arch::lane() / quads_in_line, .position = arch::lane() % quads_in_line * 4} {}
+          lane_(arch::opaque(arch::thread()) % arch::wave_size),
+          own_{.line = lane_ / quads_in_line, .position = lane_ % quads_in_line * 4} {}
 
     template <class T>
     WAVEGEMM_DEVICE void read_staged(T (&values)[size]) const {
@@ -52,7 +53,7 @@ public:
     /// The operand's bits for each of the lane's elements. One outside C repeats one inside, which saves the masks.
     WAVEGEMM_DEVICE void load(const std::byte* elements, const Values& layout, Bits& bits) const {
         with_size(layout.type, [&](auto bytes) {
-            const std::int64_t pitch = layout.line_stride * bytes;
+            const std::int64_t pitch = arch::opaque(layout.line_stride) * bytes;
             const int step = layout.position_stride * bytes;
             const std::byte* first = elements + corner_.line * pitch + std::int64_t{corner_.position} * step;
             const auto line = [&](int q) {
@@ -75,7 +76,7 @@ public:
     /// Stores the low bytes of each element that lies inside C.
     template <int Bytes>
     WAVEGEMM_DEVICE void store(std::byte* c, std::int64_t ld, const Bits& bits) const {
-        const std::int64_t pitch = ld * Bytes;
+        const std::int64_t pitch = arch::opaque(ld) * Bytes;
         std::byte* first = c + corner_.line * pitch + std::int64_t{corner_.position} * Bytes;
         if (whole_quads(first, pitch, Bytes)) {
             std::byte* own = first + own_.line * pitch + own_.position * Bytes;
@@ -90,14 +91,15 @@ public:
         write_staged(bits);
         arch::sync_wave();
         constexpr int lines_at_once = arch::wave_size / block_side;
-        const int position = arch::lane() % block_side;
-        const int first_line = arch::lane() / block_side;
+        const int position = lane_ % block_side;
+        const int first_line = lane_ / block_side;
         const int lines_left = position < extent_.position ? extent_.line - first_line : 0;
         std::byte* own = first + first_line * pitch + position * Bytes;
 #pragma unroll
         for (int line = 0; line < lines; line += lines_at_once) {
             const auto value = arch::load_lds<std::uint32_t>(staged(first_line + line, position));
-            if (line < lines_left) arch::store(own + line * pitch, static_cast<Unsigned<Bytes>>(value));
+            if (line < lines_left) arch::store(own, static_cast<Unsigned<Bytes>>(value));
+            own += lines_at_once * pitch;
         }
     }
 
@@ -136,6 +138,7 @@ private:
 
     int staging_;
     Spot corner_, extent_;
+    int lane_;
     Spot own_;  // of the lane's first quad in the patch
 };
 

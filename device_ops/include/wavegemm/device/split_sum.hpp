@@ -9,7 +9,7 @@ namespace wavegemm::device::inline WAVEGEMM_TARGET {
 template <class Sum>
 WAVEGEMM_DEVICE void split_sum(const Launch& launch) {
     const Work work = find_work(launch);
-    const Product product = arch::load_constant(work.product);
+    const Product product = Table(launch).product(work.product);
     const PartialLayout layout(product.m, product.n, product.output.column_major);
     const Spot size{.line = static_cast<int>(layout.lines), .position = product.output.column_major ? product.m : product.n};
 
@@ -20,8 +20,8 @@ WAVEGEMM_DEVICE void split_sum(const Launch& launch) {
                       .position = static_cast<int>(work.tile % across * block_side)};
     const Spot extent{.line = smaller(size.line - corner.line, block_side),
                       .position = smaller(size.position - corner.position, block_side)};
-    const Spot own{.line = static_cast<int>(threadIdx.x / (block_side / 4)),
-                   .position = static_cast<int>(threadIdx.x % (block_side / 4) * 4)};
+    const Spot own{.line = static_cast<int>(arch::thread() / (block_side / 4)),
+                   .position = static_cast<int>(arch::thread() % (block_side / 4) * 4)};
 
     using Term = std::conditional_t<std::is_integral_v<Sum>, std::uint32_t, float>;  // integer sums wrap
     Vector<Term, 4> total{};
@@ -38,7 +38,7 @@ WAVEGEMM_DEVICE void split_sum(const Launch& launch) {
     }
     arch::store_lds((own.line * block_side + own.position) * 4, total);
     arch::sync_workgroup();
-    if (arch::wave() == 0) Epilogue<Sum, block_side>(work.table, product.output, matrix).finish(0, corner, extent);
+    if (arch::wave() == 0) Epilogue<Sum, block_side>(Table(launch), product.output, matrix).finish(0, corner, extent);
 }
 
 }  // namespace wavegemm::device::inline WAVEGEMM_TARGET

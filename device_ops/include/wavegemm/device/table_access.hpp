@@ -9,6 +9,11 @@ namespace wavegemm::device::inline WAVEGEMM_TARGET {
 struct Table {
     const std::byte* start;
 
+    WAVEGEMM_DEVICE explicit Table(const Launch& launch)
+        : start(launch.table != nullptr ? launch.table : arch::argument_address(launch)->inline_table.data()) {}
+
+    [[nodiscard]] WAVEGEMM_DEVICE Product product(std::uint32_t index) const { return arch::load_constant(at<Product>(0) + index); }
+
     template <class T>
     [[nodiscard]] WAVEGEMM_DEVICE const T* at(std::uint64_t offset) const {
         return reinterpret_cast<const T*>(start + offset);
@@ -27,17 +32,14 @@ struct Table {
 
 /// What one workgroup has to do: tile `tile` of a product, counted through all of the product's matrices.
 struct Work {
-    Table table;
-    const Product* product;
-    std::uint32_t tile;
+    std::uint32_t product, tile;
 };
 
 /// Each round of the search probes one entry a lane, so a few thousand entries take two or three dependent reads.
 WAVEGEMM_DEVICE Work find_work(const Launch& launch) {
-    const Table table{launch.table != nullptr ? launch.table : arch::argument_address(launch)->inline_table.data()};
     const std::uint32_t tile = launch.first_tile + blockIdx.x;
 
-    const auto* entries = table.at<Entry>(launch.entries);
+    const auto* entries = Table(launch).at<Entry>(launch.entries);
     for (std::uint32_t count = launch.entry_count; count > 1;) {
         const std::uint32_t stride = (count + arch::wave_size - 1) / arch::wave_size;
         const std::uint32_t probe = arch::lane() * stride;
@@ -47,7 +49,7 @@ WAVEGEMM_DEVICE Work find_work(const Launch& launch) {
         count = smaller(stride, count - passed);
     }
     const Entry entry = arch::load_constant(entries);
-    return {.table = table, .product = table.at<Product>(0) + entry.product, .tile = tile - entry.first_tile};
+    return {.product = entry.product, .tile = tile - entry.first_tile};
 }
 
 }  // namespace wavegemm::device::inline WAVEGEMM_TARGET

@@ -20,8 +20,9 @@ struct Panel {
 /// Each thread moves a few chunks, from the same position of different lines. `fetch` starts the loads and `commit`
 /// waits for them. Elements past K become zeros. Rows past the last hold anything: they reach no stored sum.
 ///
-/// A step whose chunks are all aligned and either whole or absent takes the plain path. In any other, a chunk is cut
-/// out of a window, unless the window would cross the matrix's first or last byte; those are read by element.
+/// Most steps only load and store. A careful step, near either end of the matrix, also zeroes the tail of K, and reads
+/// by element each stray chunk: one whose wide load would cross the matrix's first or last byte. In a tile that spans
+/// more than a 32-bit offset reaches, every chunk is a stray.
 template <class Tile, int ElementBytes, int Threads>
 class TileLoader {
     static constexpr int per_chunk = chunk_bytes / ElementBytes, per_word = 4 / ElementBytes;
@@ -32,118 +33,130 @@ class TileLoader {
     static constexpr int busy_threads = tile_chunks / chunks;
     static constexpr int rows_apart = busy_threads / Tile::row_chunks;  // between a thread's lines along K
     static constexpr int chunks_across = Tile::rows / per_chunk;        // in a line across K
-    static_assert(std::has_single_bit(unsigned{chunks}) && rows_apart > 0 && chunks_across > 0 && chunks <= tile_k);
-    using Raw = Window<ElementBytes>;
+    static constexpr std::int64_t reach = 0xFFFF0000;
+    static_assert(std::has_single_bit(unsigned{chunks}) && rows_apart > 0 && chunks_across > 0 && chunks <= smaller(tile_k, 16));
+
+    /// Where a thread's first chunk lies among the tile's lines, and in its line.
+    struct Own {
+        int line, position;
+    };
 
 public:
-    WAVEGEMM_DEVICE explicit TileLoader(const Panel& panel) : matrix_(panel.matrix), along_k_(panel.along_k) {
-        const int thread = static_cast<int>(threadIdx.x % Threads);
-        const std::int64_t pitch = panel.ld * ElementBytes;
-        const int rows_left = panel.rows - panel.first_row;
-        const int k_left = panel.k - panel.first_k;
-        int line = 0;
-        if (along_k_) {
-            line = thread / Tile::row_chunks;
-            position_ = thread % Tile::row_chunks * per_chunk;
-            offset_ = (std::int64_t{panel.first_row} + line) * pitch + std::int64_t{panel.first_k} * ElementBytes;
-            chunk_pitch_ = rows_apart * pitch;
-            lines_left_ = (smaller(rows_left, Tile::rows) - line + rows_apart - 1) / rows_apart;
-            width_left_ = k_left;
-            lds_ = Tile::offset(line, position_ * ElementBytes);
-        } else {
-            line = thread / chunks_across * chunks;
-            position_ = thread % chunks_across * per_chunk;
-            offset_ = (std::int64_t{panel.first_k} + line) * pitch + std::int64_t{panel.first_row} * ElementBytes;
-            chunk_pitch_ = pitch;
-            lines_left_ = k_left - line;
-            width_left_ = rows_left;
-            lds_ = Tile::offset(position_, line * ElementBytes);
-        }
-        offset_ += position_ * ElementBytes;
-        if (idle()) lines_left_ = 0;
+    WAVEGEMM_DEVICE explicit TileLoader(const Panel& panel)
+        : along_k_(panel.along_k),
+          pitch_(panel.ld * ElementBytes),
+          rows_(smaller(panel.rows - panel.first_row, Tile::rows)),
+          k_left_(panel.k - panel.first_k) {
+        const auto bytes_to = [&](int row, int k) {
+            return static_cast<std::uint32_t>(along_k_ ? row : k) * pitch_ +
+                   std::int64_t{ElementBytes} * static_cast<std::uint32_t>(along_k_ ? k : row);
+        };
+        const std::int64_t skipped = bytes_to(panel.first_row, panel.first_k);
+        windowed_ = !allows_wide_access(panel.matrix, pitch_, chunk_bytes);
+        const std::uint32_t lead = windowed_ ? low_bits(panel.matrix + skipped) % RawChunk::piece_bytes : 0;
+        base_ = panel.matrix + skipped - lead;
+        end_ = panel.matrix + bytes_to(panel.rows - 1, panel.k - 1) + ElementBytes;
+        at_head_ = skipped == 0 && lead != 0;
 
-        const std::int64_t extent = ((along_k_ ? panel.rows : panel.k) - 1) * pitch +
-                                    std::int64_t{along_k_ ? panel.k : panel.rows} * ElementBytes;
-        window_starts_ = static_cast<std::uint64_t>(larger<std::int64_t>(extent - Raw::bytes + 1, 0));
-        aligned_ = allows_wide_access(matrix_, pitch, chunk_bytes);
+        const bool whole_chunks = !windowed_ && (along_k_ ? panel.k : panel.rows) % per_chunk == 0;
+        careful_k_ = whole_chunks ? tile_k - 1 : tile_k + RawChunk::window_bytes;
+        if (((along_k_ ? rows_ : smaller(k_left_, tile_k)) - 1) * pitch_ > reach) careful_k_ = INT32_MAX;
+
+        const auto [line, position] = own(arch::thread());
+        offset_ = lead + line * static_cast<std::uint32_t>(pitch_) + position * ElementBytes;
+        lds_ = along_k_ ? Tile::offset(line, position * ElementBytes) : Tile::offset(position, line * ElementBytes);
+        wanted_ = live_chunks({line, position});
     }
 
     WAVEGEMM_DEVICE void fetch() {
-        const int live = live_chunks();
-        if (plain()) {
+        if (careful() && !find_strays()) return;
+        if (windowed_) {
+            const std::uint32_t offset = arch::opaque(offset_);
 #pragma unroll
             for (int i = 0; i < chunks; ++i) {
-                raw_[i].set(i < live ? arch::load<Chunk>(matrix_ + offset_of(i)) : Chunk{});
+                if (wants(i)) raw_[i].load_window(base_ + (offset_of(offset, i) & ~(RawChunk::piece_bytes - 1)));
             }
-            return;
-        }
-        at_edge_ = 0;
+        } else {
 #pragma unroll
-        for (int i = 0; i < chunks; ++i) {
-            const std::int64_t start = offset_of(i) - lead_of(i);
-            const bool inside = static_cast<std::uint64_t>(start) < window_starts_;
-            raw_[i] = {};
-            if (i < live && inside) raw_[i].load(matrix_ + start);
-            if (i < live && !inside) at_edge_ |= 1U << i;
+            for (int i = 0; i < chunks; ++i) arch::load_if(wants(i), raw_[i].words, base_, offset_of(offset_, i));
         }
     }
 
     /// Writes the fetched tile to LDS at `tile`, and moves on along K.
     WAVEGEMM_DEVICE void commit(int tile) {
-        if (!plain()) cut_windows();
-        if (!idle()) {
-            if (along_k_) {
+        if (windowed_) {
+            const std::uint32_t offset = arch::opaque(offset_);
 #pragma unroll
-                for (int i = 0; i < chunks; ++i) {
-                    arch::store_lds(Tile::moved(tile + lds_, i * rows_apart, 0), raw_[i].cut(0));
-                }
+            for (int i = 0; i < chunks; ++i) raw_[i].template cut<ElementBytes>(offset_of(offset, i) % RawChunk::piece_bytes);
+        }
+        if (k_left_ < tile_k) zero_tail();
+        if (busy_threads == Threads || arch::thread() < busy_threads) {
+            if (along_k_) {
+                store_lines(arch::opaque(tile + lds_));
             } else {
-                store_transposed(tile + lds_);
+                store_transposed(arch::opaque(tile + lds_));
             }
         }
-        if (along_k_) {
-            offset_ += Tile::row_bytes;
-            width_left_ -= tile_k;
-        } else {
-            offset_ += tile_k * chunk_pitch_;
-            lines_left_ -= tile_k;
-        }
+        if (strays_ != 0) store_strays(tile);
+
+        base_ += along_k_ ? Tile::row_bytes : tile_k * pitch_;
+        k_left_ -= tile_k;
+        at_head_ = false;
     }
 
 private:
-    WAVEGEMM_DEVICE static bool idle() { return busy_threads < Threads && threadIdx.x >= busy_threads; }
-
-    /// The same in all threads.
-    [[nodiscard]] WAVEGEMM_DEVICE bool plain() const {
-        return aligned_ && (width_left_ % per_chunk == 0 || width_left_ >= (along_k_ ? tile_k : Tile::rows));
-    }
-    [[nodiscard]] WAVEGEMM_DEVICE int live_chunks() const { return position_ < width_left_ ? lines_left_ : 0; }
-    [[nodiscard]] WAVEGEMM_DEVICE std::int64_t offset_of(int i) const { return offset_ + i * chunk_pitch_; }
-    [[nodiscard]] WAVEGEMM_DEVICE std::uint32_t lead_of(int i) const {
-        return Raw::lead(low_bits(matrix_) + static_cast<std::uint32_t>(offset_of(i)));
+    [[nodiscard]] WAVEGEMM_DEVICE Own own(std::uint32_t thread) const {
+        thread %= Threads;
+        return {.line = static_cast<int>(along_k_ ? thread / Tile::row_chunks : thread / chunks_across * chunks),
+                .position = static_cast<int>((along_k_ ? thread % Tile::row_chunks : thread % chunks_across) * per_chunk)};
     }
 
-    WAVEGEMM_DEVICE void cut_windows() {
-        const int elements = smaller(width_left_ - position_, per_chunk);
-        const Chunk mask = leading_mask(elements * ElementBytes);
+    [[nodiscard]] WAVEGEMM_DEVICE int lines_apart() const { return along_k_ ? rows_apart : 1; }
+    [[nodiscard]] WAVEGEMM_DEVICE int width() const { return along_k_ ? k_left_ : rows_; }
+    [[nodiscard]] WAVEGEMM_DEVICE bool careful() const { return k_left_ <= careful_k_ || at_head_; }
+    [[nodiscard]] WAVEGEMM_DEVICE bool wants(int i) const { return (wanted_ >> i & 1U) != 0; }
+    [[nodiscard]] WAVEGEMM_DEVICE std::uint32_t offset_of(std::uint32_t first, int i) const {
+        return first + i * (lines_apart() * static_cast<std::uint32_t>(pitch_));
+    }
+
+    /// A bit for each of the thread's chunks that has elements in this step.
+    [[nodiscard]] WAVEGEMM_DEVICE std::uint32_t live_chunks(Own own) const {
+        const std::uint32_t lines = larger((along_k_ ? rows_ : smaller(k_left_, tile_k)) - own.line, 0);
+        const std::uint32_t count = along_k_ ? (lines + rows_apart - 1) / rows_apart : lines;
+        const bool busy = busy_threads == Threads || arch::thread() < busy_threads;
+        return busy && own.position < width() ? (1U << smaller<std::uint32_t>(count, chunks)) - 1 : 0;
+    }
+
+    /// Divides the live chunks into the wanted and the strays. Returns whether a wide load at `base_` is safe.
+    WAVEGEMM_DEVICE bool find_strays() {
+        const std::int64_t starts = end_ - base_ - (windowed_ ? RawChunk::window_bytes : chunk_bytes) + 1;
+        const auto limit = static_cast<std::uint32_t>(careful_k_ == INT32_MAX || starts < 0 ? 0 : smaller<std::int64_t>(starts, UINT32_MAX));
+        const std::uint32_t offset = arch::opaque(offset_);
+        std::uint32_t inside = 0;
 #pragma unroll
         for (int i = 0; i < chunks; ++i) {
-            Chunk chunk = raw_[i].cut(lead_of(i));
-#pragma unroll
-            for (int w = 0; w < 4; ++w) chunk[w] &= mask[w];
-            raw_[i].set(chunk);
+            const std::uint32_t start = offset_of(offset, i) & ~(windowed_ ? RawChunk::piece_bytes - 1 : 0);
+            inside |= start < limit && (start > 0 || !at_head_) ? 1U << i : 0;
         }
-#pragma unroll 1
-        for (int edge = 0; at_edge_ >> edge != 0; ++edge) {
-            if ((at_edge_ >> edge & 1U) == 0) continue;
-            const Chunk chunk = load_elements<ElementBytes>(matrix_ + offset_of(edge), elements);
-            // The chunk is still zero. An OR, unlike an indexed assignment, keeps the array in registers.
+        const std::uint32_t live = live_chunks(own(arch::opaque(arch::thread())));
+        wanted_ = live & inside;
+        strays_ = live & ~inside;
+        return limit > 0;
+    }
+
+    WAVEGEMM_DEVICE void zero_tail() {
+        const int position = own(arch::opaque(arch::thread())).position;
+        const Chunk mask = leading_mask(along_k_ ? (k_left_ - position) * ElementBytes : chunk_bytes);
 #pragma unroll
-            for (int i = 0; i < chunks; ++i) {
+        for (int i = 0; i < chunks; ++i) {
 #pragma unroll
-                for (int w = 0; w < 4; ++w) raw_[i].words[w] |= i == edge ? chunk[w] : 0;
-            }
+            for (int w = 0; w < 4; ++w) raw_[i].words[w] &= mask[w] & (wants(i) ? ~0U : 0);
         }
+    }
+
+    WAVEGEMM_DEVICE void store_lines(int corner) const {
+#pragma unroll
+        for (int i = 0; i < chunks; ++i) arch::store_lds(Tile::moved(corner, i * rows_apart, 0), raw_[i].words);
     }
 
     /// Element `e` of the `per_word` lines from `line` on, as one word. The picks that two elements share are made once.
@@ -181,19 +194,46 @@ private:
         }
     }
 
-    const std::byte* matrix_;
-    bool along_k_;
-    bool aligned_;
-    std::int64_t chunk_pitch_;     // bytes between the thread's chunks
-    std::uint64_t window_starts_;  // a window lies inside the matrix if its offset is below this
-    int width_left_;               // elements from the tile's first position to the end of a line
+    /// Replaces what the thread has just stored for its strays.
+    WAVEGEMM_DEVICE void store_strays(int tile) {
+        using Element = Unsigned<ElementBytes>;
+        constexpr int batch = 4;  // loads in flight
+        const auto [first_line, position] = own(arch::opaque(arch::thread()));
+        const int last = smaller(width() - position, per_chunk) - 1;
+        const std::uint32_t in_line = offset_ - first_line * static_cast<std::uint32_t>(pitch_);
+        wanted_ |= strays_;
+#pragma unroll 1
+        for (; strays_ != 0; strays_ &= strays_ - 1) {
+            const int line = first_line + arch::lowest_bit(strays_) * lines_apart();
+            const std::byte* chunk = base_ + line * pitch_ + in_line;
+#pragma unroll 1
+            for (int first = 0; first <= last; first += batch) {
+                Element elements[batch];
+#pragma unroll
+                for (int b = 0; b < batch; ++b) elements[b] = arch::load<Element>(chunk + smaller(first + b, last) * ElementBytes);
+#pragma unroll
+                for (int b = 0; b < batch; ++b) {
+                    const int at = position + smaller(first + b, last);
+                    arch::store_lds(tile + Tile::offset(along_k_ ? line : at, (along_k_ ? at : line) * ElementBytes), elements[b]);
+                }
+            }
+        }
+    }
 
-    std::int64_t offset_;  // of the thread's first chunk in the matrix
-    int position_;         // of its chunks in the tile's lines
-    int lines_left_;       // its chunks before this one lie in lines of the matrix
+    // The same in all threads.
+    bool along_k_;
+    bool windowed_;  // chunks are cut out of windows, and `base_` is rounded down to a piece
+    bool at_head_;   // the window at `base_` starts before the matrix
+    const std::byte *base_, *end_;
+    std::int64_t pitch_;
+    int rows_;       // of the tile, that the matrix has
+    int k_left_;     // from `base_` on
+    int careful_k_;  // a step with no more than this left is careful
+
+    std::uint32_t offset_;  // of the thread's first chunk from `base_`
     int lds_;
-    std::uint32_t at_edge_ = 0;  // a bit for each chunk that must be read by element
-    Raw raw_[chunks]{};
+    std::uint32_t wanted_, strays_ = 0;  // a bit for each chunk
+    RawChunk raw_[chunks]{};
 };
 
 }  // namespace wavegemm::device::inline WAVEGEMM_TARGET

@@ -70,27 +70,62 @@ WAVEGEMM_DEVICE void main_loop(LoaderA a, LoaderB b, WaveTile<I, In>& wave_tile,
     if constexpr (I.stages == 2) arch::sync_workgroup();  // the epilogue reuses the buffers
 }
 
+/// The first element, in its tile, of the part that this wave accumulates.
+template <Instance I>
+WAVEGEMM_DEVICE Coord wave_corner(int wave) {
+    return {.row = wave / I.waves.n * I.wave_m(), .column = wave % I.waves.n * I.wave_n()};
+}
+
+/// Runs the epilogue on a wave's sums, block by block. `corner` is their place in C.
+template <Instance I, Inputs In>
+WAVEGEMM_DEVICE void store_sums(const Launch& launch, const Product& product, const TilePlace& place, Coord corner,
+                                const WaveTile<I, In>& wave_tile, int staging) {
+    using Wave = WaveTile<I, In>;
+    Output output = product.output;
+    const bool column_major = output.column_major;
+    if (product.slices > 1) {
+        const PartialLayout layout(product.m, product.n, column_major);
+        const std::int64_t slice = std::int64_t{place.matrix} * product.slices + place.slice;
+        output = raw_output<Sum<In>>(launch.scratch + product.partials + slice * layout.slice_bytes(), layout.ld,
+                                     column_major);
+    }
+    const Epilogue<Sum<In>, block_pitch(I.atom)> epilogue(Table(launch), output, place.matrix);
+    const auto spot = [column_major](int row, int column) { return column_major ? Spot{column, row} : Spot{row, column}; };
+    const Coord extent{.row = smaller(product.m - corner.row, I.wave_m()), .column = smaller(product.n - corner.column, I.wave_n())};
+#pragma unroll 1
+    for (int block = 0; block < Wave::blocks_down * Wave::blocks_across; ++block) {
+        const int row = block / Wave::blocks_across * block_side;
+        const int column = block % Wave::blocks_across * block_side;
+        if (row >= extent.row || column >= extent.column) continue;
+        wave_tile.stage(block, staging, column_major);
+        arch::sync_wave();
+        epilogue.finish(staging, spot(corner.row + row, corner.column + column),
+                        spot(smaller(extent.row - row, block_side), smaller(extent.column - column, block_side)));
+        arch::sync_wave();
+    }
+}
+
 template <Instance I, Inputs In>
 WAVEGEMM_DEVICE void tiled_gemm(const Launch& launch) {
     using Wave = WaveTile<I, In>;
-    constexpr int threads = I.threads(), wave_m = I.wave_m(), wave_n = I.wave_n();
+    constexpr int threads = I.threads();
     static_assert(I.lds_bytes(In) <= lds_limit_of(arch::architecture), "the staged tiles do not fit in LDS");
 
+    const Table table(launch);
     const Work work = find_work(launch);
-    const Product product = arch::load_constant(work.product);
+    const Product product = table.product(work.product);
     const TilePlace place = place_tile<I>(product, work.tile);
 
     // A wave whose part of the tile lies outside C only helps to load.
-    const int wave = arch::wave();
-    const Coord corner{.row = wave / I.waves.n * wave_m, .column = wave % I.waves.n * wave_n};
-    const Coord extent{.row = smaller(product.m - place.corner.row - corner.row, wave_m),
-                       .column = smaller(product.n - place.corner.column - corner.column, wave_n)};
-    const bool inside = extent.row > 0 && extent.column > 0;
-    Wave wave_tile(corner);
+    const int wave = I.wave_count() > 1 ? arch::wave() : 0;
+    const Coord in_tile = wave_corner<I>(wave);
+    const Coord corner{.row = place.corner.row + in_tile.row, .column = place.corner.column + in_tile.column};
+    const bool inside = corner.row < product.m && corner.column < product.n;
+    Wave wave_tile(in_tile);
 
     if (place.depth > 0) {
         const auto panel = [&](const Matrix& operand, bool along_k, int rows, int first_row) {
-            return Panel{.matrix = work.table.resolve(operand.at, place.matrix),
+            return Panel{.matrix = table.resolve(operand.at, place.matrix),
                          .ld = operand.ld,
                          .along_k = along_k,
                          .rows = rows,
@@ -102,8 +137,8 @@ WAVEGEMM_DEVICE void tiled_gemm(const Launch& launch) {
         const Panel b = panel(product.b, product.b_along_k, product.n, place.corner.column);
         const TileLoader<typename Wave::TileA, element_bytes(In), threads> a_loader(a);
         if constexpr (In == Inputs::bf16_s4) {
-            const auto dequantization = arch::load_constant(work.table.at<Dequantization>(product.output.steps) - 1);
-            const WeightLoader<typename Wave::TileB, threads> b_loader(b, work.table, dequantization, place.matrix);
+            const auto* dequantization = table.at<Dequantization>(product.output.steps) - 1;
+            const WeightLoader<typename Wave::TileB, threads> b_loader(b, table, arch::load_constant(dequantization), place.matrix);
             main_loop(a_loader, b_loader, wave_tile, place.depth, inside);
         } else {
             const TileLoader<typename Wave::TileB, element_bytes(In), threads> b_loader(b);
@@ -112,30 +147,8 @@ WAVEGEMM_DEVICE void tiled_gemm(const Launch& launch) {
     }
     if (!inside) return;
     wave_tile.complete();
-
-    // Read again, so that it takes no registers during the main loop.
-    Output output = arch::load_constant(&work.product->output);
-    const bool column_major = output.column_major;
-    if (product.slices > 1) {
-        const PartialLayout layout(product.m, product.n, column_major);
-        const std::int64_t slice = std::int64_t{place.matrix} * product.slices + place.slice;
-        output = raw_output<Sum<In>>(launch.scratch + product.partials + slice * layout.slice_bytes(), layout.ld,
-                                     column_major);
-    }
-    const Epilogue<Sum<In>, block_pitch(I.atom)> epilogue(work.table, output, place.matrix);
-    const auto spot = [column_major](int row, int column) { return column_major ? Spot{column, row} : Spot{row, column}; };
-    const int staging = wave * block_bytes(I.atom);
-#pragma unroll 1
-    for (int block = 0; block < Wave::blocks_down * Wave::blocks_across; ++block) {
-        const int row = block / Wave::blocks_across * block_side;
-        const int column = block % Wave::blocks_across * block_side;
-        if (row >= extent.row || column >= extent.column) continue;
-        wave_tile.stage(block, staging, column_major);
-        arch::sync_wave();
-        epilogue.finish(staging, spot(place.corner.row + corner.row + row, place.corner.column + corner.column + column),
-                        spot(smaller(extent.row - row, block_side), smaller(extent.column - column, block_side)));
-        arch::sync_wave();
-    }
+    // The product is read again, so that it takes no registers during the main loop.
+    store_sums(launch, table.product(arch::uniform(arch::opaque(work.product))), place, corner, wave_tile, wave * block_bytes(I.atom));
 }
 
 }  // namespace wavegemm::device::inline WAVEGEMM_TARGET

@@ -124,7 +124,7 @@ private:
     WAVEGEMM_DEVICE void stage_block(int block, int staging, Coord words) const {
         constexpr int down = atoms_down / blocks_down, across = atoms_across / blocks_across;
         const auto offset = [words](Coord at) { return (at.row * words.row + at.column * words.column) * 4; };
-        const int first = staging + offset(Unit::c(arch::lane(), 0));
+        const int first = staging + offset(Unit::c(arch::opaque(arch::thread()) % arch::wave_size, 0));
 #pragma unroll
         for (int atom = 0; atom < down * across; ++atom) {
             const int i = atom / across;

@@ -37,8 +37,8 @@ public:
           scales_(table, dequantization.scale, matrix),
           zero_points_(table, dequantization.zero_point, matrix),
           group_size_(dequantization.group_size),
-          row_(static_cast<int>(threadIdx.x % Threads / units_in_row)),
-          position_(static_cast<int>(threadIdx.x % units_in_row * unit)),
+          row_(static_cast<int>(arch::thread() % Threads / units_in_row)),
+          position_(static_cast<int>(arch::thread() % units_in_row * unit)),
           k_left_(panel.k - panel.first_k - position_),
           packed_(panel.along_k && panel.ld % 2 == 0 && allows_wide_access(panel.matrix, panel.ld / 2, chunk_bytes) &&
                   (group_size_ % unit == 0 || dequantization.group_size >= panel.k)) {}

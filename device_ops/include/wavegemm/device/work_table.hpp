@@ -88,7 +88,7 @@ struct Output {
 };
 
 /// One group: any number of matrix products of one shape.
-struct Product {
+struct alignas(16) Product {
     Matrix a, b;
     Output output;
     std::int32_t m, n, k;
@@ -124,7 +124,7 @@ struct Launch {
     std::uint64_t entries;  // offset in the table
     std::uint32_t entry_count;
     std::uint32_t first_tile;  // not 0 when the tiles are too many for one grid
-    alignas(8) std::array<std::byte, inline_capacity> inline_table;
+    alignas(Product) std::array<std::byte, inline_capacity> inline_table;
 };
 
 }  // namespace wavegemm::device

@@ -45,10 +45,14 @@ using Bfloat16x8 = Vector<short, 8>;  // not every host compiler has __bf16
 
 // ---- Waves
 
-WAVEGEMM_DEVICE int lane() { return static_cast<int>(threadIdx.x % wave_size); }
+WAVEGEMM_DEVICE std::uint32_t thread() { return threadIdx.x; }
+WAVEGEMM_DEVICE int lane() { return static_cast<int>(thread() % wave_size); }
 
-/// The wave's number in its workgroup, in a scalar register.
-WAVEGEMM_DEVICE int wave() { return __builtin_amdgcn_readfirstlane(static_cast<int>(threadIdx.x / wave_size)); }
+/// A value that all lanes share, in a scalar register.
+WAVEGEMM_DEVICE int uniform(int value) { return __builtin_amdgcn_readfirstlane(value); }
+
+/// The wave's number in its workgroup.
+WAVEGEMM_DEVICE int wave() { return uniform(static_cast<int>(thread() / wave_size)); }
 
 /// The number of lanes for which `predicate` holds.
 template <class Bool>
@@ -88,6 +92,12 @@ WAVEGEMM_DEVICE T load(const std::byte* address) {
     T value;
     __builtin_memcpy(&value, (const WAVEGEMM_IN_GLOBAL std::byte*)address, sizeof(T));
     return value;
+}
+
+/// Loads the chunk at base + offset if it is `wanted`, and otherwise leaves anything in it. A chunk at `base` itself must
+/// be readable: loading that instead costs less than a branch.
+WAVEGEMM_DEVICE void load_if(bool wanted, Chunk& chunk, const std::byte* base, std::uint32_t offset) {
+    chunk = load<Chunk>(base + (wanted ? offset : 0));
 }
 
 template <class T>
@@ -138,6 +148,23 @@ WAVEGEMM_DEVICE void store_lds(int offset, T value) {
 }
 
 // ---- Arithmetic
+
+/// The same value, which the compiler must take for a new one. What is derived from it is then computed on the spot,
+/// and is not hoisted out of a loop into registers that a rare path would hold for ever.
+template <class Word>
+WAVEGEMM_DEVICE Word opaque(Word value) {
+#ifdef __AMDGCN__
+    asm volatile("" : "+v"(value));
+#endif
+    return value;
+}
+
+WAVEGEMM_DEVICE int lowest_bit(std::uint32_t bits) { return __builtin_ctz(bits); }
+
+/// The low word of (high, low) >> (bits % 32).
+WAVEGEMM_DEVICE std::uint32_t shift_pair(std::uint32_t low, std::uint32_t high, std::uint32_t bits) {
+    return static_cast<std::uint32_t>((std::uint64_t{high} << 32 | low) >> bits % 32);
+}
 
 /// Picks four of the eight bytes of `low` (0 to 3) and `high` (4 to 7), lowest first.
 template <int B0, int B1, int B2, int B3>

@@ -25,9 +25,11 @@ using Half = __half;
 
 inline constexpr unsigned all_lanes = 0xFFFFFFFFU;
 
-WAVEGEMM_DEVICE int lane() { return static_cast<int>(threadIdx.x % wave_size); }
+WAVEGEMM_DEVICE std::uint32_t thread() { return threadIdx.x; }
+WAVEGEMM_DEVICE int lane() { return static_cast<int>(thread() % wave_size); }
 WAVEGEMM_DEVICE int from_lane(int value, int source) { return __shfl_sync(all_lanes, value, source); }
-WAVEGEMM_DEVICE int wave() { return from_lane(static_cast<int>(threadIdx.x / wave_size), 0); }
+WAVEGEMM_DEVICE int uniform(int value) { return value; }
+WAVEGEMM_DEVICE int wave() { return static_cast<int>(thread() / wave_size); }
 WAVEGEMM_DEVICE int count_lanes(bool predicate) { return __popc(__ballot_sync(all_lanes, predicate ? 1 : 0)); }
 WAVEGEMM_DEVICE void sync_wave() { __syncwarp(); }
 WAVEGEMM_DEVICE void sync_workgroup() { __syncthreads(); }
@@ -43,6 +45,10 @@ WAVEGEMM_DEVICE T load(const std::byte* address) {
     __builtin_assume(__isGlobal(address));
     const Access<T> value = *reinterpret_cast<const Access<T>*>(address);
     return std::bit_cast<T>(value);
+}
+
+WAVEGEMM_DEVICE void load_if(bool wanted, Chunk& chunk, const std::byte* base, std::uint32_t offset) {
+    if (wanted) chunk = load<Chunk>(base + offset);
 }
 
 template <class T>
@@ -78,6 +84,22 @@ WAVEGEMM_DEVICE void store_lds(int offset, T value) {
 }
 
 // ---- Arithmetic
+
+template <class Word>
+WAVEGEMM_DEVICE Word opaque(Word value) {
+    if constexpr (sizeof(Word) == 8) {
+        asm volatile("" : "+l"(value));
+    } else {
+        asm volatile("" : "+r"(value));
+    }
+    return value;
+}
+
+WAVEGEMM_DEVICE int lowest_bit(std::uint32_t bits) { return __ffs(static_cast<int>(bits)) - 1; }
+
+WAVEGEMM_DEVICE std::uint32_t shift_pair(std::uint32_t low, std::uint32_t high, std::uint32_t bits) {
+    return __funnelshift_r(low, high, bits);
+}
 
 template <int B0, int B1, int B2, int B3>
 WAVEGEMM_DEVICE std::uint32_t pick_bytes(std::uint32_t low, std::uint32_t high) {
