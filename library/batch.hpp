@@ -12,7 +12,7 @@
 
 namespace wavegemm::library {
 
-/// Everything about a product that the choice of kernels depends on.
+/// What a plan fixes about a product.
 struct Shape {
     std::int32_t m, n, k, count;
     device::Inputs inputs;
@@ -21,20 +21,29 @@ struct Shape {
     bool operator==(const Shape&) const = default;
 };
 
+/// Everything about a product that the choice of kernels depends on.
+struct Problem : Shape {
+    bool along_k;  // the lines of both A and B
+    bool aligned;  // and they all start on whole chunks
+
+    bool operator==(const Problem&) const = default;
+};
+
 class Batch {
 public:
     /// For exactly this many products, none of them empty.
-    explicit Batch(std::size_t products) : table_(products * sizeof(device::Product)) { shapes_.reserve(products); }
+    explicit Batch(std::size_t products) : table_(products * sizeof(device::Product)) { problems_.reserve(products); }
 
-    void add(const device::Product& product, device::Inputs inputs, std::int32_t count) {
-        std::memcpy(table_.data() + shapes_.size() * sizeof product, &product, sizeof product);
-        shapes_.push_back({product.m, product.n, product.k, count, inputs, product.output.column_major});
+    void add(const device::Product& product, device::Inputs inputs, std::int32_t count, bool aligned) {
+        std::memcpy(table_.data() + problems_.size() * sizeof product, &product, sizeof product);
+        problems_.push_back({{product.m, product.n, product.k, count, inputs, product.output.column_major},
+ product.a_along_k && product.b_along_k, aligned});
     }
 
     /// Puts more in the table, and returns its offset.
     template <class T>
     std::uint64_t append(std::span<const T> items) {
-        static_assert(sizeof(T) % 8 == 0);
+        table_.resize(device::round_up(table_.size(), alignof(device::Product)));
         const std::uint64_t offset = table_.size();
         const auto bytes = std::as_bytes(items);
         table_.insert(table_.end(), bytes.begin(), bytes.end());
@@ -47,11 +56,11 @@ public:
         std::memcpy(record + offsetof(device::Product, partials), &partials, sizeof partials);
     }
 
-    [[nodiscard]] std::span<const Shape> shapes() const { return shapes_; }
+    [[nodiscard]] std::span<const Problem> problems() const { return problems_; }
     [[nodiscard]] std::span<const std::byte> table() const { return table_; }
 
 private:
-    std::vector<Shape> shapes_;
+    std::vector<Problem> problems_;
     std::vector<std::byte> table_;
 };
 

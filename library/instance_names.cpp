@@ -27,7 +27,7 @@ std::vector<NamedInstance> list(Architecture architecture) {
         for (int row = 0; const Instance& i : instances_of(architecture, inputs)) {
             all.push_back({text("tiled_native_", library::name_of(inputs), "_", name_of(i.atom), "_", i.tile_m(), "x",
                                 i.tile_n(), "x", i.tile_k(), "_m", i.m0, "n", i.n0, "k", i.k0, "_w", i.waves.m, "x",
-                                i.waves.n, "_s", i.stages, "o", i.occupancy),
+                                i.waves.n, i.feed == device::Feed::direct ? "_d" : "_s", i.stages, "o", i.occupancy),
                            inputs, row++, i});
         }
     }

@@ -16,6 +16,7 @@ using device::Instance;
 namespace table {
 
 using enum device::AtomId;
+using enum device::Feed;
 
 // clang-format off
 inline constexpr std::array cdna_f32{
@@ -62,17 +63,13 @@ inline constexpr std::array rdna4_8_bit{
 };
 
 inline constexpr std::array dot32_f32{
-    Instance{.atom = dot_4x8, .m0 = 8, .n0 = 8, .k0 = 16, .waves = {4, 2}, .stages = 2, .occupancy = 2},
     Instance{.atom = dot_4x8, .m0 = 8, .n0 = 8, .k0 = 32, .waves = {4, 2}, .stages = 2, .occupancy = 2},
     Instance{.atom = dot_4x8, .m0 = 8, .n0 = 8, .k0 = 16, .waves = {2, 2}, .stages = 2, .occupancy = 3},
-    Instance{.atom = dot_4x8, .m0 = 8, .n0 = 4, .k0 = 32, .waves = {2, 2}, .stages = 2, .occupancy = 4},
-    Instance{.atom = dot_4x8, .m0 = 8, .n0 = 4, .k0 = 16, .waves = {2, 2}, .stages = 2, .occupancy = 4},
+    Instance{.atom = dot_4x8, .m0 = 8, .n0 = 4, .k0 = 32, .waves = {2, 2}, .stages = 2, .occupancy = 3},
     Instance{.atom = dot_4x8, .m0 = 8, .n0 = 4, .k0 = 16, .waves = {1, 1}, .stages = 1, .occupancy = 4},
-    Instance{.atom = dot_4x8, .m0 = 8, .n0 = 4, .k0 = 32, .waves = {1, 1}, .stages = 1, .occupancy = 3},
     Instance{.atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 32, .waves = {2, 1}, .stages = 1, .occupancy = 4},
-    Instance{.atom = dot_4x8, .m0 = 4, .n0 = 2, .k0 = 16, .waves = {1, 1}, .stages = 1, .occupancy = 5},
+    Instance{.atom = dot_4x8, .m0 = 4, .n0 = 2, .k0 = 16, .waves = {1, 1}, .stages = 1, .occupancy = 4},
     Instance{.atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 32, .waves = {1, 4}, .stages = 1, .occupancy = 4},
-    Instance{.atom = dot_4x8, .m0 = 8, .n0 = 8, .k0 = 16, .waves = {1, 1}, .stages = 1, .occupancy = 3},
 };
 inline constexpr std::array dot32_16_bit{
     Instance{.atom = dot_4x8, .m0 = 8, .n0 = 8, .k0 = 32, .waves = {4, 2}},                // 128 x 128 x 32
@@ -100,31 +97,46 @@ inline constexpr std::array dot64_8_bit{
 
 inline constexpr std::array nvidia_16_bit{
     Instance{.atom = mma_sync, .m0 = 8, .n0 = 8, .k0 = 16, .waves = {2, 4}, .stages = 2, .occupancy = 2},
-    Instance{.atom = mma_sync, .m0 = 8, .n0 = 16, .k0 = 8, .waves = {2, 2}, .stages = 2, .occupancy = 2},
-    Instance{.atom = mma_sync, .m0 = 8, .n0 = 16, .k0 = 8, .waves = {2, 4}, .stages = 2, .occupancy = 2},
-    Instance{.atom = mma_sync, .m0 = 8, .n0 = 8, .k0 = 16, .waves = {2, 2}, .stages = 2, .occupancy = 3},
-    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 16, .waves = {2, 2}, .stages = 2, .occupancy = 4},
-    Instance{.atom = mma_sync, .m0 = 8, .n0 = 8, .k0 = 8, .waves = {1, 2}, .stages = 2, .occupancy = 3},
-    Instance{.atom = mma_sync, .m0 = 2, .n0 = 8, .k0 = 16, .waves = {1, 4}, .stages = 2, .occupancy = 4},
+    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 16, .waves = {2, 2}, .stages = 2, .occupancy = 3},
     Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 8, .waves = {1, 1}, .stages = 1, .occupancy = 4},
-    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 16, .waves = {1, 1}, .stages = 1, .occupancy = 3},
     Instance{.atom = mma_sync, .m0 = 2, .n0 = 8, .k0 = 32, .waves = {2, 2}, .stages = 1, .occupancy = 3},
     Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 16, .waves = {4, 2}, .stages = 2, .occupancy = 4},
-    Instance{.atom = mma_sync, .m0 = 8, .n0 = 8, .k0 = 8, .waves = {2, 2}, .stages = 2, .occupancy = 3},
+    Instance{.atom = mma_sync, .m0 = 8, .n0 = 16, .k0 = 16, .waves = {2, 4}, .feed = direct, .stages = 3, .occupancy = 2},
+    Instance{.atom = mma_sync, .m0 = 8, .n0 = 16, .k0 = 16, .waves = {2, 2}, .feed = direct, .stages = 3, .occupancy = 2},
+    Instance{.atom = mma_sync, .m0 = 8, .n0 = 8, .k0 = 16, .waves = {2, 4}, .feed = direct, .stages = 3, .occupancy = 4},
+    Instance{.atom = mma_sync, .m0 = 8, .n0 = 8, .k0 = 16, .waves = {2, 2}, .feed = direct, .stages = 3, .occupancy = 3},
+    Instance{.atom = mma_sync, .m0 = 8, .n0 = 8, .k0 = 8, .waves = {2, 2}, .feed = direct, .stages = 4, .occupancy = 4},
+    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 16, .waves = {2, 2}, .feed = direct, .stages = 3, .occupancy = 4},
+    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 16, .waves = {2, 2}, .feed = direct, .stages = 2, .occupancy = 5},
+    Instance{.atom = mma_sync, .m0 = 2, .n0 = 8, .k0 = 32, .waves = {2, 2}, .feed = direct, .stages = 3, .occupancy = 3},
+    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 8, .waves = {1, 1}, .feed = direct, .stages = 2, .occupancy = 5},
+    Instance{.atom = mma_sync, .m0 = 4, .n0 = 16, .k0 = 16, .waves = {1, 1}, .feed = direct, .stages = 2, .occupancy = 3},
+    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 16, .waves = {1, 2}, .feed = direct, .stages = 2, .occupancy = 5},
 };
 inline constexpr std::array nvidia_8_bit{
     Instance{.atom = mma_sync, .m0 = 8, .n0 = 8, .k0 = 32, .waves = {2, 4}, .stages = 2, .occupancy = 2},
-    Instance{.atom = mma_sync, .m0 = 8, .n0 = 16, .k0 = 16, .waves = {2, 2}, .stages = 2, .occupancy = 2},
-    Instance{.atom = mma_sync, .m0 = 8, .n0 = 16, .k0 = 16, .waves = {2, 4}, .stages = 2, .occupancy = 2},
-    Instance{.atom = mma_sync, .m0 = 8, .n0 = 8, .k0 = 32, .waves = {2, 2}, .stages = 2, .occupancy = 3},
-    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 32, .waves = {2, 2}, .stages = 2, .occupancy = 4},
-    Instance{.atom = mma_sync, .m0 = 8, .n0 = 8, .k0 = 16, .waves = {1, 2}, .stages = 2, .occupancy = 3},
-    Instance{.atom = mma_sync, .m0 = 2, .n0 = 8, .k0 = 32, .waves = {1, 4}, .stages = 2, .occupancy = 4},
+    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 32, .waves = {2, 2}, .stages = 2, .occupancy = 3},
     Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 16, .waves = {1, 1}, .stages = 1, .occupancy = 4},
-    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 32, .waves = {1, 1}, .stages = 1, .occupancy = 3},
     Instance{.atom = mma_sync, .m0 = 2, .n0 = 8, .k0 = 64, .waves = {2, 2}, .stages = 1, .occupancy = 3},
     Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 32, .waves = {4, 2}, .stages = 2, .occupancy = 4},
-    Instance{.atom = mma_sync, .m0 = 8, .n0 = 8, .k0 = 16, .waves = {2, 2}, .stages = 2, .occupancy = 3},
+    Instance{.atom = mma_sync, .m0 = 8, .n0 = 16, .k0 = 32, .waves = {2, 4}, .feed = direct, .stages = 3, .occupancy = 2},
+    Instance{.atom = mma_sync, .m0 = 8, .n0 = 16, .k0 = 32, .waves = {2, 2}, .feed = direct, .stages = 3, .occupancy = 2},
+    Instance{.atom = mma_sync, .m0 = 8, .n0 = 8, .k0 = 32, .waves = {2, 4}, .feed = direct, .stages = 3, .occupancy = 4},
+    Instance{.atom = mma_sync, .m0 = 8, .n0 = 8, .k0 = 32, .waves = {2, 2}, .feed = direct, .stages = 3, .occupancy = 3},
+    Instance{.atom = mma_sync, .m0 = 8, .n0 = 8, .k0 = 16, .waves = {2, 2}, .feed = direct, .stages = 4, .occupancy = 4},
+    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 32, .waves = {2, 2}, .feed = direct, .stages = 3, .occupancy = 4},
+    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 32, .waves = {2, 2}, .feed = direct, .stages = 2, .occupancy = 5},
+    Instance{.atom = mma_sync, .m0 = 2, .n0 = 8, .k0 = 64, .waves = {2, 2}, .feed = direct, .stages = 3, .occupancy = 3},
+    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 16, .waves = {1, 1}, .feed = direct, .stages = 2, .occupancy = 5},
+    Instance{.atom = mma_sync, .m0 = 4, .n0 = 16, .k0 = 32, .waves = {1, 1}, .feed = direct, .stages = 2, .occupancy = 3},
+    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 32, .waves = {1, 2}, .feed = direct, .stages = 2, .occupancy = 5},
+};
+inline constexpr std::array nvidia_s4{
+    Instance{.atom = mma_sync, .m0 = 8, .n0 = 8, .k0 = 16, .waves = {2, 4}, .stages = 2, .occupancy = 2},
+    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 16, .waves = {2, 2}, .stages = 2, .occupancy = 3},
+    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 16, .waves = {1, 1}, .stages = 1, .occupancy = 3},
+    Instance{.atom = mma_sync, .m0 = 2, .n0 = 8, .k0 = 32, .waves = {2, 2}, .stages = 1, .occupancy = 3},
+    Instance{.atom = mma_sync, .m0 = 2, .n0 = 8, .k0 = 32, .waves = {1, 4}, .stages = 1, .occupancy = 3},
 };
 // clang-format on
 
@@ -145,12 +157,12 @@ constexpr std::span<const Instance> instances_of(Architecture architecture, Inpu
         case Architecture::rdna2: return by_size(dot32_f32, dot32_16_bit, dot32_8_bit);
         case Architecture::rdna3: return by_size(dot32_f32, rdna3_16_bit, rdna3_8_bit);
         case Architecture::rdna4: return by_size(dot32_f32, rdna4_16_bit, rdna4_8_bit);
-        case Architecture::nvidia: return by_size(dot32_f32, nvidia_16_bit, nvidia_8_bit);
+        case Architecture::nvidia: return by_size(dot32_f32, inputs == Inputs::bf16_s4 ? Rows(nvidia_s4) : nvidia_16_bit, nvidia_8_bit);
     }
     return {};
 }
 
 /// No table has more rows.
-inline constexpr int max_instances = 12;
+inline constexpr int max_instances = 16;
 
 }  // namespace wavegemm::library

@@ -41,23 +41,23 @@ void add_to_last_bucket(Schedule& schedule, std::uint32_t product, double tiles)
 
 /// The products by inputs, then by instance, then with the longest tiles first, so that short ones fill the end of a
 /// launch. Lengths are compared in coarse classes, which lets a counting sort do it.
-std::vector<std::uint32_t> launch_order(std::span<const Shape> shapes, std::span<const Choice> choices) {
-    std::vector<std::uint32_t> order(shapes.size());
+std::vector<std::uint32_t> launch_order(std::span<const Problem> problems, std::span<const Choice> choices) {
+    std::vector<std::uint32_t> order(problems.size());
     std::iota(order.begin(), order.end(), 0);
     const auto key = [&](std::uint32_t p) {
-        const int length = std::min(static_cast<int>(std::bit_cast<std::uint32_t>(static_cast<float>(shapes[p].k / choices[p].slices + 16)) >> 21) - (131 << 2), 63);
-        return (static_cast<int>(shapes[p].inputs) * max_instances + choices[p].row) * 64 + 63 - length;
+        const int length = std::min(static_cast<int>(std::bit_cast<std::uint32_t>(static_cast<float>(problems[p].k / choices[p].slices + 16)) >> 21) - (131 << 2), 63);
+        return (static_cast<int>(problems[p].inputs) * max_instances + choices[p].row) * 64 + 63 - length;
     };
     std::ranges::stable_sort(order, {}, key);
     return order;
 }
 
-void add_split_sums(Schedule& schedule, std::span<const Shape> shapes, const Gpu& gpu) {
+void add_split_sums(Schedule& schedule, std::span<const Problem> problems, const Gpu& gpu) {
     constexpr int side = device::block_side;
     for (const bool integer : {false, true}) {
         const Launcher launcher = integer ? gpu.kernels->split_sum_s32 : gpu.kernels->split_sum_f32;
         for (const Split& split : schedule.splits) {
-            const Shape& shape = shapes[split.product];
+            const Shape& shape = problems[split.product];
             if (is_integer(shape.inputs) != integer) continue;
             if (schedule.buckets.back().launcher != launcher) {
                 open_bucket(schedule, launcher, "split_sum", support_threads, side * side * 4);
@@ -69,14 +69,14 @@ void add_split_sums(Schedule& schedule, std::span<const Shape> shapes, const Gpu
 
 }  // namespace
 
-Schedule make_schedule(std::span<const Shape> shapes, const Gpu& gpu, const Settings& settings) {
-    const std::vector<Choice> choices = select(shapes, gpu, settings);
+Schedule make_schedule(std::span<const Problem> problems, const Gpu& gpu, const Settings& settings) {
+    const std::vector<Choice> choices = select(problems, gpu, settings);
     Schedule schedule;
-    schedule.entries.reserve(shapes.size());
+    schedule.entries.reserve(problems.size());
 
     const NamedInstance* open = nullptr;
-    for (const std::uint32_t product : launch_order(shapes, choices)) {
-        const Shape& shape = shapes[product];
+    for (const std::uint32_t product : launch_order(problems, choices)) {
+        const Shape& shape = problems[product];
         const Choice choice = choices[product];
         if (open == nullptr || open->inputs != shape.inputs || open->row != choice.row) {
             open = &*std::ranges::find_if(named_instances(gpu.architecture), [&](const NamedInstance& named) {
@@ -96,7 +96,7 @@ Schedule make_schedule(std::span<const Shape> shapes, const Gpu& gpu, const Sett
         schedule.splits.push_back({.product = product, .slices = choice.slices, .partials = schedule.scratch_bytes});
         schedule.scratch_bytes += static_cast<std::size_t>(bytes);
     }
-    add_split_sums(schedule, shapes, gpu);
+    add_split_sums(schedule, problems, gpu);
     return schedule;
 }
 

@@ -23,7 +23,7 @@ struct Split {
     std::uint64_t partials;  // offset in the scratch
 };
 
-/// It depends on shapes alone, so it serves any pointers.
+/// It is right for any operands of the same shapes.
 struct Schedule {
     std::vector<Bucket> buckets;  // in the order of launch
     std::vector<device::Entry> entries;
@@ -32,6 +32,6 @@ struct Schedule {
 };
 
 /// Takes time linear in the number of products, however many tiles they have.
-Schedule make_schedule(std::span<const Shape> shapes, const Gpu& gpu, const Settings& settings);
+Schedule make_schedule(std::span<const Problem> problems, const Gpu& gpu, const Settings& settings);
 
 }  // namespace wavegemm::library

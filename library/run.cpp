@@ -70,7 +70,7 @@ void launch_buckets(const Schedule& schedule, device::Launch& launch, hipStream_
 }  // namespace
 
 std::size_t workspace_bytes(std::size_t table_bytes, const Schedule& schedule) {
-    return with_slack(resident_bytes(table_bytes + std::span(schedule.entries).size_bytes()) + schedule.scratch_bytes);
+    return with_slack(resident_bytes(device::round_up(table_bytes, alignof(device::Product)) + std::span(schedule.entries).size_bytes()) + schedule.scratch_bytes);
 }
 
 void run_once(const Gpu& gpu, Batch batch, const Schedule& schedule, const Venue& venue) {
@@ -87,8 +87,10 @@ void run_once(const Gpu& gpu, Batch batch, const Schedule& schedule, const Venue
 
 Plan::Plan(const Gpu& gpu, Batch batch, const Settings& settings)
     : gpu_(gpu),
-      shapes_(batch.shapes().begin(), batch.shapes().end()),
-      schedule_(make_schedule(shapes_, gpu, settings)),
+      instance_(settings.instance),
+      split_k_(settings.split_k),
+      problems_(batch.problems().begin(), batch.problems().end()),
+      schedule_(make_schedule(problems_, gpu, settings)),
       launch_(prepare(batch, schedule_)) {
     if (resident_bytes(batch.table().size()) != 0) table_ = make_constant(batch.table());
     launch_.table = table_.get();
@@ -110,7 +112,12 @@ void Plan::run(const Venue& venue) const {
 
 void Plan::run(Batch batch, const Venue& venue) const {
     require_own_device();
-    run_once(gpu_, std::move(batch), schedule_, venue);
+    if (std::ranges::equal(batch.problems(), problems_)) {
+        run_once(gpu_, std::move(batch), schedule_, venue);
+    } else {
+        const Schedule schedule = make_schedule(batch.problems(), gpu_, {instance_, split_k_});
+        run_once(gpu_, std::move(batch), schedule, venue);
+    }
 }
 
 std::size_t Plan::workspace_bytes() const { return with_slack(schedule_.scratch_bytes); }

@@ -25,18 +25,20 @@ public:
 
     void run(const Venue& venue) const;
 
-    /// Runs another batch of the same shapes, without choosing again.
+    /// Runs another batch of the same shapes, and chooses again only if its layouts or alignment differ.
     void run(Batch batch, const Venue& venue) const;
 
     [[nodiscard]] std::size_t workspace_bytes() const;
-    [[nodiscard]] std::span<const Shape> shapes() const { return shapes_; }
+    [[nodiscard]] std::span<const Problem> problems() const { return problems_; }
     [[nodiscard]] std::span<const Bucket> buckets() const { return schedule_.buckets; }
 
 private:
     void require_own_device() const;
 
     const Gpu& gpu_;
-    std::vector<Shape> shapes_;
+    std::string instance_;
+    int split_k_;
+    std::vector<Problem> problems_;
     Schedule schedule_;
     ConstantMemory table_;
     device::Launch launch_{};

@@ -8,9 +8,9 @@
 namespace wavegemm::library {
 
 using device::ceil_div;
-std::vector<Choice> select(std::span<const Shape> shapes, const Gpu& gpu, const Settings& settings) {
+std::vector<Choice> select(std::span<const Problem> problems, const Gpu& gpu, const Settings& settings) {
     std::vector<Choice> out;
-    for (const Shape& s : shapes) {
+    for (const Shape& s : problems) {
         int row = 1;
         for (const auto& n : named_instances(gpu.architecture)) if (n.name == settings.instance) row = n.row;
         const int steps = ceil_div(s.k, instances_of(gpu.architecture, s.inputs)[row].tile_k());

@@ -23,6 +23,6 @@ struct Choice {
     std::uint16_t slices;
 };
 
-std::vector<Choice> select(std::span<const Shape> shapes, const Gpu& gpu, const Settings& settings);
+std::vector<Choice> select(std::span<const Problem> problems, const Gpu& gpu, const Settings& settings);
 
 }  // namespace wavegemm::library

@@ -78,15 +78,15 @@ library::Venue venue_of(const wavegemm_workspace* workspace, hipStream_t stream)
     return workspace != nullptr ? library::Venue{stream, workspace->data, workspace->bytes} : library::Venue{stream, nullptr, 0};
 }
 
-void check_same_shapes(std::span<const wavegemm_group> groups, std::span<const library::Shape> given,
-                       std::span<const library::Shape> planned) {
+void check_same_shapes(std::span<const wavegemm_group> groups, std::span<const library::Problem> given,
+                       std::span<const library::Problem> planned) {
     if (given.size() != planned.size()) {
         throw Refusal(WAVEGEMM_ERROR_PLAN_MISMATCH,
                       text("the plan has ", planned.size(), " groups that are not empty, and this run has ", given.size()));
     }
     for (std::size_t group = 0, product = 0; group < groups.size(); ++group) {
         if (is_empty(groups[group])) continue;
-        if (const library::Shape& shape = planned[product]; given[product++] != shape) {
+        if (const library::Shape& shape = planned[product]; static_cast<const library::Shape&>(given[product++]) != shape) {
             throw Refusal(WAVEGEMM_ERROR_PLAN_MISMATCH,
                           text("group ", group, ": the plan is for ", shape.count, shape.column_major ? " column" : " row",
                                "-major ", library::name_of(shape.inputs), " products with m = ", shape.m, ", n = ", shape.n,
@@ -115,9 +115,9 @@ wavegemm_status wavegemm_batch_gemm(const wavegemm_group* groups, size_t group_c
                                     const wavegemm_workspace* workspace, hipStream_t stream) {
     return guarded([&] {
         library::Batch batch = checked_batch(groups, group_count);
-        if (batch.shapes().empty()) return;
+        if (batch.problems().empty()) return;
         const library::Gpu& gpu = library::current_gpu();
-        const library::Schedule schedule = library::make_schedule(batch.shapes(), gpu, settings_of(settings));
+        const library::Schedule schedule = library::make_schedule(batch.problems(), gpu, settings_of(settings));
         library::run_once(gpu, std::move(batch), schedule, venue_of(workspace, stream));
     });
 }
@@ -128,7 +128,7 @@ wavegemm_status wavegemm_workspace_size(const wavegemm_group* groups, size_t gro
         check_not_null(bytes, "bytes");
         const library::Batch batch = checked_batch(groups, group_count, PointerArrays::verbatim);
         *bytes = library::workspace_bytes(batch.table().size(),
-                                          library::make_schedule(batch.shapes(), library::current_gpu(), settings_of(settings)));
+                                          library::make_schedule(batch.problems(), library::current_gpu(), settings_of(settings)));
     });
 }
 
@@ -161,7 +161,7 @@ wavegemm_status wavegemm_plan_run_on(const wavegemm_plan* plan, const wavegemm_g
     return guarded([&] {
         check_not_null(plan, "plan");
         library::Batch batch = checked_batch(groups, group_count);
-        check_same_shapes({groups, group_count}, batch.shapes(), plan->shapes());
+        check_same_shapes({groups, group_count}, batch.problems(), plan->problems());
         plan->run(std::move(batch), venue_of(workspace, stream));
     });
 }

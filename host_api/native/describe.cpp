@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
+#include <bit>
 
 #include "host_api/native/check.hpp"
 #include "host_api/storage.hpp"
@@ -21,18 +21,6 @@ device::Type stored_type(wavegemm_type type) {
 }
 
 bool is_s32(double value) { return value >= INT32_MIN && value <= INT32_MAX && static_cast<std::int32_t>(value) == value; }
-
-/// With 8-bit inputs, whole scalars act in wrapping s32 arithmetic as far as the type of C allows.
-void set_scalars(device::Output& output, const wavegemm_group& g, bool integer_sums) {
-    const bool integer_c = g.c.type != WAVEGEMM_F32 && g.c.type != WAVEGEMM_BF16;
-    const bool wrap_alpha = integer_sums && is_s32(g.alpha);
-    const bool wrap_beta = wrap_alpha && integer_c && is_s32(g.beta);
-    output.wrap_alpha = wrap_alpha ? static_cast<std::int32_t>(g.alpha) : 1;
-    output.wrap_beta = wrap_beta ? static_cast<std::int32_t>(g.beta) : 0;
-    output.alpha = wrap_alpha ? 1 : static_cast<float>(g.alpha);
-    output.beta = wrap_beta ? 0 : static_cast<float>(g.beta);
-    output.exact = wrap_beta && g.post_op_count == 0;
-}
 
 /// Describes one group.
 class Describer {
@@ -55,28 +43,37 @@ public:
             product.b = {address(g_.b.at), reordered ? device::reordered_ld(g_.k, bits_of(g_.b.type)) : g_.b.ld};
         }
 
+        const std::uint64_t input_bits = address_bits_;
+
         device::Output& output = product.output;
         output.c = {address(g_.c.at), g_.c.ld};
         output.type = stored_type(g_.c.type);
         output.column_major = g_.order == WAVEGEMM_COLUMN_MAJOR;
-        set_scalars(output, g_, is_integer(inputs));
-
+        compile_scalars(output, is_integer(inputs));
         for (const wavegemm_post_op& op : std::span(g_.post_ops, g_.post_op_count)) compile(op);
         if (inputs == device::Inputs::bf16_s4 && g_.k > 0) {
-            const device::Dequantization dequantization{.scale = values(g_.dequantization->scale, false),
-                                                        .zero_point = values(g_.dequantization->zero_point, false),
+            const device::Dequantization dequantization{.scale = factors(g_.dequantization->scale),
+                                                        .zero_point = factors(g_.dequantization->zero_point),
                                                         .group_size = static_cast<std::int32_t>(weight_group_size(g_.k, *g_.dequantization))};
             batch_.append(std::span(&dequantization, 1));
         }
-        output.steps = batch_.append(std::span<const Step>(steps_.data(), step_count_));
+        const std::span<const Step> steps(steps_.data(), step_count_);
+        output.steps = batch_.append(steps);
         output.step_count = step_count_;
-        batch_.add(product, inputs, static_cast<std::int32_t>(g_.count));
+        output.reads_matrices = std::ranges::find(steps, Step::Form::matrix, &Step::form) != steps.end();
+
+        const auto pitches = static_cast<std::uint64_t>(product.a.ld | product.b.ld) * element_bytes(inputs);
+        batch_.add(product, inputs, static_cast<std::int32_t>(g_.count), (input_bits | pitches) % device::chunk_bytes == 0);
     }
 
 private:
     Address address(const wavegemm_operand& at) {
         const auto base = reinterpret_cast<std::uint64_t>(at.data);
-        if (at.batching == WAVEGEMM_STRIDED) return {base, g_.count > 1 ? at.stride_bytes : 0};
+        if (at.batching == WAVEGEMM_STRIDED) {
+            const std::int64_t stride = g_.count > 1 ? at.stride_bytes : 0;
+            address_bits_ |= base | stride;
+            return {base, stride};
+        }
         if (at.batching == WAVEGEMM_DEVICE_POINTERS) return {base, Address::array_on_device};
 
         const std::span pointers(static_cast<const void* const*>(at.data), g_.count);
@@ -84,29 +81,52 @@ private:
         const std::uint64_t stride = g_.count > 1 ? number(1) - number(0) : 0;
         std::uint64_t uneven = 0;
         for (std::size_t i = 2; i < pointers.size(); ++i) uneven |= (number(i) - number(i - 1)) ^ stride;
+        address_bits_ |= number(0) | stride | uneven;
         if (uneven == 0 && arrays_ == PointerArrays::compact) return {number(0), static_cast<std::int64_t>(stride)};
         return {batch_.append(pointers), Address::array_in_table};
     }
 
-    /// `column_major` says whether a line is a column.
-    device::Values values(const wavegemm_values& given, bool column_major) {
+    device::WeightFactors factors(const wavegemm_values& given) {
         if (!is_in_memory(given)) return {};
-        const bool matrix = given.extent == WAVEGEMM_MATRIX;
-        const bool by_line = given.extent == (column_major ? WAVEGEMM_PER_COLUMN : WAVEGEMM_PER_ROW);
-        const bool by_position = given.extent == (column_major ? WAVEGEMM_PER_ROW : WAVEGEMM_PER_COLUMN);
         return {.at = address(given.at),
-                .line_stride = matrix ? given.ld : static_cast<std::int64_t>(by_line),
-                .position_stride = static_cast<std::uint8_t>(matrix || by_position),
+                .group_stride = given.extent == WAVEGEMM_MATRIX ? given.ld : 0,
+                .column_stride = static_cast<std::uint8_t>(given.extent != WAVEGEMM_SCALAR),
                 .type = stored_type(given.type),
                 .present = true};
     }
 
+    /// With 8-bit inputs, whole scalars act in wrapping s32 arithmetic as far as the type of C allows.
+    void compile_scalars(device::Output& output, bool integer_sums) {
+        const bool integer_c = g_.c.type != WAVEGEMM_F32 && g_.c.type != WAVEGEMM_BF16;
+        const bool wrap_alpha = integer_sums && is_s32(g_.alpha);
+        const bool wrap_beta = wrap_alpha && integer_c && is_s32(g_.beta);
+        output.wrap_alpha = wrap_alpha ? static_cast<std::int32_t>(g_.alpha) : 1;
+        output.alpha = wrap_alpha ? 1 : static_cast<float>(g_.alpha);
+        output.exact = wrap_beta && g_.post_op_count == 0;
+        if (g_.beta == 0) return;
+        output.adds_wrapping = wrap_beta;
+        steps_[step_count_++] = {.operand = output.c,
+                                 .constant = wrap_beta ? static_cast<std::uint32_t>(static_cast<std::int32_t>(g_.beta))
+                                                       : std::bit_cast<std::uint32_t>(static_cast<float>(g_.beta)),
+                                 .form = Step::Form::matrix,
+                                 .type = output.type,
+                                 .action = wrap_beta ? Step::Action::add_wrapping : Step::Action::add_scaled};
+    }
+
+    [[nodiscard]] Step::Form form_of(wavegemm_extent extent) const {
+        if (extent == WAVEGEMM_SCALAR) return Step::Form::scalar;
+        if (extent == WAVEGEMM_MATRIX) return Step::Form::matrix;
+        return (extent == WAVEGEMM_PER_ROW) == (g_.order == WAVEGEMM_ROW_MAJOR) ? Step::Form::by_line : Step::Form::by_position;
+    }
+
     /// An absent operand is the constant 0.
     void emit(Step::Action action, const wavegemm_values& operand = {}, Step::Combine combine = Step::Combine::none) {
-        steps_[step_count_++] = {.operand = values(operand, g_.order == WAVEGEMM_COLUMN_MAJOR),
-                                 .constant = operand.extent == WAVEGEMM_CONSTANT ? operand.constant : 0,
-                                 .combine = combine,
-                                 .action = action};
+        Step& step = steps_[step_count_++] = {.combine = combine, .action = action};
+        if (operand.extent == WAVEGEMM_CONSTANT) step.constant = std::bit_cast<std::uint32_t>(operand.constant);
+        if (!is_in_memory(operand)) return;
+        step.operand = {address(operand.at), operand.ld};
+        step.form = form_of(operand.extent);
+        step.type = stored_type(operand.type);
     }
 
     void emit_if_present(Step::Action action, const wavegemm_values& operand) {
@@ -150,8 +170,9 @@ private:
     const wavegemm_group& g_;
     library::Batch& batch_;
     PointerArrays arrays_;
+    std::uint64_t address_bits_ = 0;  // its low bits are set as in some address so far; one on the device counts as aligned
     std::uint8_t step_count_ = 0;
-    std::array<Step, WAVEGEMM_MAX_POST_OPS * max_steps_per_op> steps_;
+    std::array<Step, 1 + WAVEGEMM_MAX_POST_OPS * max_steps_per_op> steps_;
 };
 
 }  // namespace

@@ -165,7 +165,8 @@ WAVEGEMM_API wavegemm_status wavegemm_batch_gemm(const wavegemm_group* groups, s
                                                  const wavegemm_settings* settings, const wavegemm_workspace* workspace,
                                                  hipStream_t stream);
 
-/* The workspace that wavegemm_batch_gemm or wavegemm_plan_run_on needs for these groups, with any pointers in them. */
+/* The workspace that wavegemm_batch_gemm or wavegemm_plan_run_on needs for these groups. It stays the same when
+ * their pointers move by multiples of 16 bytes. */
 WAVEGEMM_API wavegemm_status wavegemm_workspace_size(const wavegemm_group* groups, size_t group_count,
                                                      const wavegemm_settings* settings, size_t* bytes);
 
@@ -185,7 +186,7 @@ WAVEGEMM_API void wavegemm_plan_destroy(wavegemm_plan* plan);
 WAVEGEMM_API wavegemm_status wavegemm_plan_run(const wavegemm_plan* plan, const wavegemm_workspace* workspace,
                                                hipStream_t stream);
 
-/* Runs the plan's kernels on other operands. m, n, k, count, the order and the types of A and B must be as planned. */
+/* Runs the plan on other operands. m, n, k, count, the order and the types of A and B must be as planned. */
 WAVEGEMM_API wavegemm_status wavegemm_plan_run_on(const wavegemm_plan* plan, const wavegemm_group* groups,
                                                   size_t group_count, const wavegemm_workspace* workspace,
                                                   hipStream_t stream);

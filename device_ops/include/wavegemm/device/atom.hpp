@@ -8,6 +8,7 @@
 //   run              how many consecutive values lie side by side in a row of C
 //   unsigned_a       whether it multiplies u8 by s8; if not, it takes that A as s8
 //   mma(a, b, sums)  the step
+// One that can read tiles whose lines run across K has a, b and read again, with names that end in _across_k.
 // Which K elements of a step meet in which instruction does not matter, as long as A and B agree.
 #pragma once
 

@@ -18,22 +18,30 @@ WAVEGEMM_DEVICE void with_size(Type type, Body body) {
     }
 }
 
-/// The values of N elements, from their zero-extended bits.
+/// An element's bits at the top of a word, where those of f32 and bf16 are already its value.
+template <int Bytes>
+WAVEGEMM_DEVICE std::uint32_t load_high(const std::byte* address) {
+    return std::uint32_t{arch::load<Unsigned<Bytes>>(address)} << (32 - 8 * Bytes);
+}
+
+/// The value of an integer element from those bits.
+WAVEGEMM_DEVICE std::int32_t integer_from_high(Type type, std::uint32_t bits) {
+    if (type == Type::u8) return static_cast<std::int32_t>(bits >> 24);
+    return static_cast<std::int32_t>(bits) >> (type == Type::s8 ? 24 : 0);
+}
+
 template <int N>
 WAVEGEMM_DEVICE void widen(Type type, const std::uint32_t (&bits)[N], float (&values)[N]) {
     const auto each = [&](auto convert) {
 #pragma unroll
         for (int i = 0; i < N; ++i) values[i] = convert(bits[i]);
     };
-    if (type == Type::f32) {
+    if (type == Type::f32 || type == Type::bf16) {
         each([](std::uint32_t x) { return std::bit_cast<float>(x); });
-    } else if (type == Type::bf16) {
-        each([](std::uint32_t x) { return std::bit_cast<float>(x << 16); });
     } else if (type == Type::f16) {
-        each([](std::uint32_t x) { return arch::widen(std::bit_cast<arch::Half>(static_cast<std::uint16_t>(x))); });
+        each([](std::uint32_t x) { return arch::widen(std::bit_cast<arch::Half>(static_cast<std::uint16_t>(x >> 16))); });
     } else {
-        const int unused = type == Type::s8 ? 24 : 0;
-        each([=](std::uint32_t x) { return static_cast<float>(static_cast<std::int32_t>(x << unused) >> unused); });
+        each([type](std::uint32_t x) { return static_cast<float>(integer_from_high(type, x)); });
     }
 }
 
@@ -42,13 +50,6 @@ WAVEGEMM_DEVICE float widen(Type type, std::uint32_t bits) {
     float to[1];
     widen(type, from, to);
     return to[0];
-}
-
-/// The zero-extended bits of element `index`.
-WAVEGEMM_DEVICE std::uint32_t load_bits(const std::byte* elements, Type type, std::int64_t index) {
-    std::uint32_t bits = 0;
-    with_size(type, [&](auto size) { bits = arch::load<Unsigned<size>>(elements + index * size); });
-    return bits;
 }
 
 }  // namespace wavegemm::device::inline WAVEGEMM_TARGET

@@ -16,23 +16,36 @@ template <class Sum>
 WAVEGEMM_DEVICE Output raw_output(std::byte* address, std::int64_t ld, bool column_major) {
     constexpr bool integer = std::is_integral_v<Sum>;
     return {.c = {.at = {.base = reinterpret_cast<std::uint64_t>(address), .stride = 0}, .ld = ld},
-            .steps = 0,
             .wrap_alpha = 1,
-            .wrap_beta = 0,
             .alpha = 1,
-            .beta = 0,
-            .step_count = 0,
             .type = integer ? Type::s32 : Type::f32,
             .column_major = column_major,
             .exact = integer};
 }
 
+/// One wave starts the matrices that the steps will read for a part of C on their way to the cache.
+WAVEGEMM_DEVICE void prefetch_matrices(const Table& table, const Output& output, std::uint32_t matrix, Spot corner, Spot extent) {
+    constexpr int stride = 64;  // bytes that one request brings
+#pragma unroll 1
+    for (int s = 0; s < output.step_count; ++s) {
+        const Step step = arch::load_constant(table.at<Step>(output.steps) + s);
+        if (step.form != Step::Form::matrix) continue;
+        const std::byte* elements = table.resolve(step.operand.at, matrix);
+#pragma unroll 1
+        for (int line = arch::lane(); line < extent.line; line += arch::wave_size) {
+            const std::byte* first = elements + ((corner.line + line) * step.operand.ld + corner.position) * size_of(step.type);
+#pragma unroll 1
+            for (int byte = 0; byte < extent.position * size_of(step.type); byte += stride) arch::prefetch(first + byte);
+        }
+    }
+}
+
 template <class Sum, int Pitch>
 class Epilogue {
     using Part = Patch<Pitch>;
+    using Action = Step::Action;
     static constexpr int size = Part::size;
     static constexpr bool integer = std::is_integral_v<Sum>;
-    using Bits = std::uint32_t[size];
     using Floats = float[size];
 
 public:
@@ -55,100 +68,120 @@ private:
         for (int i = 0; i < size; ++i) body(i);
     }
 
+    // While sums are still integers, x holds their bits.
+    WAVEGEMM_DEVICE static std::uint32_t bits_of(float x) { return std::bit_cast<std::uint32_t>(x); }
+    WAVEGEMM_DEVICE static float from_bits(std::uint32_t bits) { return std::bit_cast<float>(bits); }
+
     WAVEGEMM_DEVICE void finish(const Part& patch) const {
-        Bits bits;
-        patch.read_staged(bits);
-
-        Bits old{};
-        if (output_.beta != 0 || (integer && output_.wrap_beta != 0)) {
-            const Values c{.at = {}, .line_stride = output_.c.ld, .position_stride = 1, .type = output_.type, .present = true};
-            patch.load(c_, c, old);
-        }
-        if constexpr (integer) {
-            each([&](int i) { bits[i] *= output_.wrap_alpha; });
-            if (output_.wrap_beta != 0) {
-                const int unused = output_.type == Type::s8 ? 24 : 0;
-                each([&](int i) {
-                    const std::uint32_t value = static_cast<std::int32_t>(old[i] << unused) >> unused;
-                    bits[i] += value * output_.wrap_beta;
-                });
-            }
-        }
-
-        if (!integer || !output_.exact) {
-            Floats x;
-            each([&](int i) { x[i] = output_.alpha * static_cast<float>(std::bit_cast<Sum>(bits[i])); });
-            if (output_.beta != 0) {
-                Floats c;
-                widen(output_.type, old, c);
-                each([&](int i) { x[i] = arch::fma(output_.beta, c[i], x[i]); });
-            }
+        Floats x;
+        patch.read_staged(x);
+        if (integer && output_.wrap_alpha != 1) each([&](int i) { x[i] = from_bits(bits_of(x[i]) * output_.wrap_alpha); });
+        if (!integer || !output_.adds_wrapping) make_real(x);
 #pragma unroll 1
-            for (int s = 0; s < output_.step_count; ++s) {
-                apply(arch::load_constant(table_.at<Step>(output_.steps) + s), patch, x);
+        for (int s = 0; s < output_.step_count; ++s) {
+            const Step step = arch::load_constant(table_.at<Step>(output_.steps) + s);
+            if (step.action >= Action::gelu_tanh) {
+                activate(step.action, x);
+            } else {
+                apply(step, patch, x);
             }
-            narrow(x, bits);
         }
-        store(patch, bits);
+        store(patch, x);
+    }
+
+    WAVEGEMM_DEVICE void make_real(Floats& x) const {
+        if (integer && output_.exact) return;
+        if constexpr (integer) each([&](int i) { x[i] = static_cast<float>(std::bit_cast<std::int32_t>(x[i])); });
+        if (output_.alpha != 1) each([&](int i) { x[i] *= output_.alpha; });
     }
 
     WAVEGEMM_DEVICE void apply(const Step& step, const Part& patch, Floats& x) const {
+        const float constant = from_bits(step.constant);
         Floats v;
-        if (step.operand.present) {
-            Bits bits;
-            patch.load(table_.resolve(step.operand.at, matrix_), step.operand, bits);
-            widen(step.operand.type, bits, v);
+        if (step.form == Step::Form::matrix) {
+            std::uint32_t bits[size];
+            patch.load_matrix(table_.resolve(step.operand.at, matrix_), step.operand.ld, step.type, bits);
+            if (integer && step.action == Action::add_wrapping) {
+                each([&](int i) { x[i] = from_bits(bits_of(x[i]) + step.constant * integer_from_high(step.type, bits[i])); });
+                make_real(x);
+                return;
+            }
+            widen(step.type, bits, v);
         } else {
-            each([&](int i) { v[i] = step.constant; });
+            float four[4] = {constant, constant, constant, constant};
+            if (step.form != Step::Form::constant) {
+                std::uint32_t bits[4];
+                patch.load_vector(table_.resolve(step.operand.at, matrix_), step.type, step.form, bits);
+                widen(step.type, bits, four);
+            }
+            // Most steps are a bias, a scale or a ReLU, and need no more than these four values.
+            if (step.action <= Action::at_least && step.form != Step::Form::by_line && step.combine == Step::Combine::none) {
+                act_simply(step.action, x, [&](int i) { return four[i % 4]; });
+                return;
+            }
+            each([&](int i) { v[i] = step.form == Step::Form::by_line ? four[i / 4] : four[i % 4]; });
         }
+
         // Few chains hold a value, so it waits in the LDS that the sums have left, and costs no registers.
         if (step.combine != Step::Combine::none) {
             Floats held;
             patch.read_staged(held);
             each([&](int i) { v[i] = step.combine == Step::Combine::held_minus ? held[i] - v[i] : held[i] * v[i]; });
         }
-
-        using enum Step::Action;
-        switch (step.action) {
-            case hold: patch.write_staged(v); break;
-            case add: each([&](int i) { x[i] += v[i]; }); break;
-            case multiply: each([&](int i) { x[i] *= v[i]; }); break;
-            case at_least: each([&](int i) { x[i] = activation::at_least(x[i], v[i]); }); break;
-            case at_most: each([&](int i) { x[i] = activation::at_most(x[i], v[i]); }); break;
-            case prelu: each([&](int i) { x[i] = activation::prelu(x[i], v[i]); }); break;
-            case swish: each([&](int i) { x[i] = activation::swish(x[i], v[i]); }); break;
-            case gelu_tanh: each([&](int i) { x[i] = activation::gelu_tanh(x[i]); }); break;
-            case gelu_erf: each([&](int i) { x[i] = activation::gelu_erf(x[i]); }); break;
-            case tanh: each([&](int i) { x[i] = activation::tanh(x[i]); }); break;
-            case sigmoid: each([&](int i) { x[i] = activation::sigmoid(x[i]); }); break;
-            case mish: each([&](int i) { x[i] = activation::mish(x[i]); }); break;
+        if (step.action <= Action::at_least) {
+            act_simply(step.action, x, [&](int i) { return v[i]; });
+        } else if (step.action == Action::add_scaled) {
+            each([&](int i) { x[i] = arch::fma(constant, v[i], x[i]); });
+        } else if (step.action == Action::at_most) {
+            each([&](int i) { x[i] = activation::at_most(x[i], v[i]); });
+        } else if (step.action == Action::prelu) {
+            each([&](int i) { x[i] = activation::prelu(x[i], v[i]); });
+        } else if (step.action == Action::swish) {
+            each([&](int i) { x[i] = activation::swish(x[i], v[i]); });
+        } else {
+            patch.write_staged(v);
         }
     }
 
-    /// Rounds to the output type, or to s32 on the way to a byte.
-    WAVEGEMM_DEVICE void narrow(const Floats& x, Bits& bits) const {
-        if (output_.type == Type::bf16) {
-#pragma unroll
-            for (int i = 0; i < size; i += 2) {
-                bits[i] = arch::pack_bf16(x[i], x[i + 1]);
-                bits[i + 1] = bits[i] >> 16;
-            }
-        } else if (!integer || output_.type == Type::f32) {
-            each([&](int i) { bits[i] = std::bit_cast<std::uint32_t>(x[i]); });
+    template <class Operand>
+    WAVEGEMM_DEVICE static void act_simply(Action action, Floats& x, Operand v) {
+        if (action == Action::add) {
+            each([&](int i) { x[i] += v(i); });
+        } else if (action == Action::multiply) {
+            each([&](int i) { x[i] *= v(i); });
         } else {
-            each([&](int i) { bits[i] = arch::round_to_s32(x[i]); });
+            each([&](int i) { x[i] = activation::at_least(x[i], v(i)); });
         }
     }
 
-    WAVEGEMM_DEVICE void store(const Part& patch, Bits& bits) const {
-        if (output_.type == Type::bf16) {
-            patch.template store<2>(c_, output_.c.ld, bits);
-        } else if (!integer || size_of(output_.type) == 4) {
-            patch.template store<4>(c_, output_.c.ld, bits);
+    WAVEGEMM_DEVICE static void activate(Action action, Floats& x) {
+        switch (action) {
+            case Action::gelu_tanh: each([&](int i) { x[i] = activation::gelu_tanh(x[i]); }); break;
+            case Action::gelu_erf: each([&](int i) { x[i] = activation::gelu_erf(x[i]); }); break;
+            case Action::tanh: each([&](int i) { x[i] = activation::tanh(x[i]); }); break;
+            case Action::sigmoid: each([&](int i) { x[i] = activation::sigmoid(x[i]); }); break;
+            default: each([&](int i) { x[i] = activation::mish(x[i]); });
+        }
+    }
+
+    WAVEGEMM_DEVICE void store(const Part& patch, Floats& x) const {
+        const Type type = output_.type;
+        if (type == Type::bf16) {
+            patch.template store<2>(c_, output_.c.ld, [&](int i) {
+                return Words<2>{arch::pack_bf16(x[i], x[i + 1]), arch::pack_bf16(x[i + 2], x[i + 3])};
+            });
+            return;
+        }
+        if (integer && type != Type::f32 && !output_.exact) each([&](int i) { x[i] = std::bit_cast<float>(arch::round_to_s32(x[i])); });
+        if (!integer || size_of(type) == 4) {
+            patch.template store<4>(c_, output_.c.ld, [&](int i) {
+                return Chunk{bits_of(x[i]), bits_of(x[i + 1]), bits_of(x[i + 2]), bits_of(x[i + 3])};
+            });
         } else {
-            const int lowest = output_.type == Type::s8 ? -128 : 0;
-            each([&](int i) { bits[i] = smaller(larger(static_cast<std::int32_t>(bits[i]), lowest), lowest + 255); });
-            patch.template store<1>(c_, output_.c.ld, bits);
+            const auto whole = [&](int i) { return std::bit_cast<std::int32_t>(x[i]); };
+            patch.template store<1>(c_, output_.c.ld, [&](int i) {
+                return arch::pack_saturated(type == Type::s8, whole(i), whole(i + 1), whole(i + 2), whole(i + 3));
+            });
         }
     }
 

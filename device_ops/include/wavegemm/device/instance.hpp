@@ -57,11 +57,23 @@ inline constexpr int block_side = 32;
 constexpr int block_pitch(AtomId atom) { return block_side + (shape_of(atom).lanes.m == 16 ? 4 : 8); }
 constexpr int block_bytes(AtomId atom) { return block_side * block_pitch(atom) * 4; }
 
+/// How tiles get from global memory into LDS.
+enum class Feed : std::uint8_t {
+    registers,  // any operand at full speed, with one or two stages
+    direct,     // straight copies, with any number of stages; an operand that they cannot take is gathered slowly
+};
+
+/// Whether straight copies of aligned chunks give tiles that the atom can read.
+constexpr bool takes_direct_copies(AtomId atom, Inputs inputs, bool along_k) {
+    return along_k || (atom == AtomId::mma_sync && element_bytes(inputs) == 2);
+}
+
 struct Instance {
     AtomId atom;
     int m0, n0;         // the block of C that a lane accumulates
     int k0;             // the K elements that it takes a step
     Grid waves;         // of a workgroup
+    Feed feed = Feed::registers;
     int stages = 2;     // LDS buffers: with one, a step needs two barriers
     int occupancy = 2;  // waves that must fit on a SIMD, which caps the registers
 

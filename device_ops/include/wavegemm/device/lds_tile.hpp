@@ -5,18 +5,20 @@
 
 namespace wavegemm::device {
 
-/// `Rows` rows of `RowBytes` along K, whatever the operand's layout in global memory. Each row's chunks are permuted
+/// `Rows` rows of `RowBytes`. Each row's chunks are permuted
 /// by an XOR, which keeps three kinds of access free of bank conflicts: fragment reads (neighbouring rows), plain
 /// writes (one row) and transposing writes (rows 4, 8 or 16 apart).
 template <int Rows, int RowBytes>
 struct LdsTile {
-    static_assert(RowBytes == 64 || RowBytes == 128 || RowBytes == 256);
+    static_assert(RowBytes >= 32 && (RowBytes & (RowBytes - 1)) == 0);
     static constexpr int rows = Rows, row_bytes = RowBytes, row_chunks = RowBytes / chunk_bytes;
     static constexpr int bytes = Rows * RowBytes;
 
     /// Each bit of the row number flips some bits of the chunk number.
     static constexpr int swizzle(int row) {
-        if constexpr (RowBytes == 64) {
+        if constexpr (RowBytes == 32) {
+            return row >> 2 & 1;
+        } else if constexpr (RowBytes == 64) {
             return (row >> 1 & 3) ^ (row >> 3 & 1) * 3 ^ (row >> 4 & 3);
         } else {
             return (row & 7) ^ (row >> 2 & 2) ^ (row >> 4 & 1) ^ (row >> 3 & 4) ^ (row >> 5 & 2);

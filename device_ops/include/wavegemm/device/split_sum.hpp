@@ -11,7 +11,7 @@ WAVEGEMM_DEVICE void split_sum(const Launch& launch) {
     const Work work = find_work(launch);
     const Product product = Table(launch).product(work.product);
     const PartialLayout layout(product.m, product.n, product.output.column_major);
-    const Spot size{.line = static_cast<int>(layout.lines), .position = product.output.column_major ? product.m : product.n};
+    const Spot size = in_order(product, {product.m, product.n});
 
     const auto down = ceil_div<std::uint32_t>(size.line, block_side);
     const auto across = ceil_div<std::uint32_t>(size.position, block_side);

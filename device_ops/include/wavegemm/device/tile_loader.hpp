@@ -5,17 +5,9 @@
 
 #include "wavegemm/device/chunk_load.hpp"
 #include "wavegemm/device/lds_tile.hpp"
+#include "wavegemm/device/panel.hpp"
 
 namespace wavegemm::device::inline WAVEGEMM_TARGET {
-
-/// One matrix of A or B, seen as (rows, K), and the corner at which a workgroup starts in it.
-struct Panel {
-    const std::byte* matrix;
-    std::int64_t ld;
-    bool along_k;  // its lines run along K
-    int rows, k;
-    int first_row, first_k;
-};
 
 /// Each thread moves a few chunks, from the same position of different lines. `fetch` starts the loads and `commit`
 /// waits for them. Elements past K become zeros. Rows past the last hold anything: they reach no stored sum.
@@ -47,15 +39,11 @@ public:
           pitch_(panel.ld * ElementBytes),
           rows_(smaller(panel.rows - panel.first_row, Tile::rows)),
           k_left_(panel.k - panel.first_k) {
-        const auto bytes_to = [&](int row, int k) {
-            return static_cast<std::uint32_t>(along_k_ ? row : k) * pitch_ +
-                   std::int64_t{ElementBytes} * static_cast<std::uint32_t>(along_k_ ? k : row);
-        };
-        const std::int64_t skipped = bytes_to(panel.first_row, panel.first_k);
+        const std::int64_t skipped = panel.index(panel.first_row, panel.first_k) * ElementBytes;
         windowed_ = !allows_wide_access(panel.matrix, pitch_, chunk_bytes);
         const std::uint32_t lead = windowed_ ? low_bits(panel.matrix + skipped) % RawChunk::piece_bytes : 0;
         base_ = panel.matrix + skipped - lead;
-        end_ = panel.matrix + bytes_to(panel.rows - 1, panel.k - 1) + ElementBytes;
+        end_ = panel.matrix + (panel.index(panel.rows - 1, panel.k - 1) + 1) * ElementBytes;
         at_head_ = skipped == 0 && lead != 0;
 
         const bool whole_chunks = !windowed_ && (along_k_ ? panel.k : panel.rows) % per_chunk == 0;

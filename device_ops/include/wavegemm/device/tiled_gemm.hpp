@@ -2,9 +2,12 @@
 #pragma once
 
 #include "wavegemm/device/epilogue.hpp"
-#include "wavegemm/device/tile_loader.hpp"
-#include "wavegemm/device/wave_tile.hpp"
+#include "wavegemm/device/register_loop.hpp"
 #include "wavegemm/device/weight_loader.hpp"
+
+#ifdef WAVEGEMM_HAS_DIRECT_COPIES
+#include "wavegemm/device/direct_loop.hpp"
+#endif
 
 namespace wavegemm::device::inline WAVEGEMM_TARGET {
 
@@ -24,13 +27,14 @@ WAVEGEMM_DEVICE TilePlace place_tile(const Product& product, std::uint32_t tile)
 
     TilePlace place{.matrix = tile, .slice = 0, .corner = {0, 0}, .first_k = 0, .depth = product.k};
     if (down * across > 1) {
-        place.matrix = tile / (down * across);
+        place.matrix = tile < down * across ? 0 : arch::divide(tile, down * across);
         tile -= place.matrix * down * across;
-        const std::uint32_t band = down > band_rows ? tile / (band_rows * across) : 0;
+        const std::uint32_t band = down > band_rows ? arch::divide(tile, band_rows * across) : 0;
         const std::uint32_t rows = smaller(down - band * band_rows, band_rows);
         tile -= band * band_rows * across;
-        place.corner = {.row = static_cast<int>((band * band_rows + tile % rows) * tile_m),
-                        .column = static_cast<int>(tile / rows * tile_n)};
+        const std::uint32_t column = arch::divide(tile, rows);
+        place.corner = {.row = static_cast<int>((band * band_rows + tile - column * rows) * tile_m),
+                        .column = static_cast<int>(column * tile_n)};
     }
     if (product.slices > 1) {
         place.slice = place.matrix % product.slices;
@@ -42,38 +46,16 @@ WAVEGEMM_DEVICE TilePlace place_tile(const Product& product, std::uint32_t tile)
     return place;
 }
 
-/// The pipeline has the next tiles of A and B in flight to registers while the wave multiplies those in LDS.
-template <Instance I, Inputs In, class LoaderA, class LoaderB>
-WAVEGEMM_DEVICE void main_loop(LoaderA a, LoaderB b, WaveTile<I, In>& wave_tile, int depth, bool inside) {
-    constexpr int tile_k = I.tile_k(), stage_bytes = I.stage_bytes(In), a_bytes = WaveTile<I, In>::TileA::bytes;
-    static_assert(I.stages == 1 || I.stages == 2);
-
-    a.fetch();
-    b.fetch();
-    int stage = 0;
-#pragma unroll 1
-    for (int k_left = depth; k_left > 0; k_left -= tile_k) {
-        a.commit(stage);
-        b.commit(stage + a_bytes);
-        if (k_left > tile_k) {
-            a.fetch();
-            b.fetch();
-        }
-        arch::sync_workgroup();
-        if (inside) wave_tile.multiply(stage, stage + a_bytes, k_left);
-        if constexpr (I.stages == 1) {
-            arch::sync_workgroup();
-        } else {
-            stage = stage_bytes - stage;
-        }
-    }
-    if constexpr (I.stages == 2) arch::sync_workgroup();  // the epilogue reuses the buffers
-}
-
 /// The first element, in its tile, of the part that this wave accumulates.
 template <Instance I>
 WAVEGEMM_DEVICE Coord wave_corner(int wave) {
     return {.row = wave / I.waves.n * I.wave_m(), .column = wave % I.waves.n * I.wave_n()};
+}
+
+/// How much of the wave's part, at `corner` in C, lies inside C.
+template <Instance I>
+WAVEGEMM_DEVICE Coord wave_extent(const Product& product, Coord corner) {
+    return {.row = smaller(product.m - corner.row, I.wave_m()), .column = smaller(product.n - corner.column, I.wave_n())};
 }
 
 /// Runs the epilogue on a wave's sums, block by block. `corner` is their place in C.
@@ -90,8 +72,7 @@ WAVEGEMM_DEVICE void store_sums(const Launch& launch, const Product& product, co
                                      column_major);
     }
     const Epilogue<Sum<In>, block_pitch(I.atom)> epilogue(Table(launch), output, place.matrix);
-    const auto spot = [column_major](int row, int column) { return column_major ? Spot{column, row} : Spot{row, column}; };
-    const Coord extent{.row = smaller(product.m - corner.row, I.wave_m()), .column = smaller(product.n - corner.column, I.wave_n())};
+    const Coord extent = wave_extent<I>(product, corner);
 #pragma unroll 1
     for (int block = 0; block < Wave::blocks_down * Wave::blocks_across; ++block) {
         const int row = block / Wave::blocks_across * block_side;
@@ -99,8 +80,8 @@ WAVEGEMM_DEVICE void store_sums(const Launch& launch, const Product& product, co
         if (row >= extent.row || column >= extent.column) continue;
         wave_tile.stage(block, staging, column_major);
         arch::sync_wave();
-        epilogue.finish(staging, spot(corner.row + row, corner.column + column),
-                        spot(smaller(extent.row - row, block_side), smaller(extent.column - column, block_side)));
+        epilogue.finish(staging, in_order(product, {corner.row + row, corner.column + column}),
+                        in_order(product, {smaller(extent.row - row, block_side), smaller(extent.column - column, block_side)}));
         arch::sync_wave();
     }
 }
@@ -116,12 +97,11 @@ WAVEGEMM_DEVICE void tiled_gemm(const Launch& launch) {
     const Product product = table.product(work.product);
     const TilePlace place = place_tile<I>(product, work.tile);
 
-    // A wave whose part of the tile lies outside C only helps to load.
     const int wave = I.wave_count() > 1 ? arch::wave() : 0;
     const Coord in_tile = wave_corner<I>(wave);
     const Coord corner{.row = place.corner.row + in_tile.row, .column = place.corner.column + in_tile.column};
     const bool inside = corner.row < product.m && corner.column < product.n;
-    Wave wave_tile(in_tile);
+    Wave wave_tile;
 
     if (place.depth > 0) {
         const auto panel = [&](const Matrix& operand, bool along_k, int rows, int first_row) {
@@ -135,20 +115,26 @@ WAVEGEMM_DEVICE void tiled_gemm(const Launch& launch) {
         };
         const Panel a = panel(product.a, product.a_along_k, product.m, place.corner.row);
         const Panel b = panel(product.b, product.b_along_k, product.n, place.corner.column);
-        const TileLoader<typename Wave::TileA, element_bytes(In), threads> a_loader(a);
-        if constexpr (In == Inputs::bf16_s4) {
+        const auto once_started = [&] {
+            if (product.output.reads_matrices && product.slices == 1 && inside) {
+                prefetch_matrices(table, product.output, place.matrix, in_order(product, corner), in_order(product, wave_extent<I>(product, corner)));
+            }
+        };
+        const Role role{.corner = in_tile, .multiplies = inside, .depth = place.depth};
+        if constexpr (I.feed == Feed::direct) {
+            direct_loop(a, b, role, wave_tile, once_started);
+        } else if constexpr (In == Inputs::bf16_s4) {
             const auto* dequantization = table.at<Dequantization>(product.output.steps) - 1;
-            const WeightLoader<typename Wave::TileB, threads> b_loader(b, table, arch::load_constant(dequantization), place.matrix);
-            main_loop(a_loader, b_loader, wave_tile, place.depth, inside);
+            const WeightLoader<TileOfB<I, In>, threads> weights(b, table, arch::load_constant(dequantization), place.matrix);
+            register_loop(a, weights, role, wave_tile, once_started);
         } else {
-            const TileLoader<typename Wave::TileB, element_bytes(In), threads> b_loader(b);
-            main_loop(a_loader, b_loader, wave_tile, place.depth, inside);
+            register_loop(a, TileLoader<TileOfB<I, In>, element_bytes(In), threads>(b), role, wave_tile, once_started);
         }
     }
     if (!inside) return;
     wave_tile.complete();
     // The product is read again, so that it takes no registers during the main loop.
-    store_sums(launch, table.product(arch::uniform(arch::opaque(work.product))), place, corner, wave_tile, wave * block_bytes(I.atom));
+    store_sums(launch, table.product(arch::opaque_uniform(work.product)), place, corner, wave_tile, wave * block_bytes(I.atom));
 }
 
 }  // namespace wavegemm::device::inline WAVEGEMM_TARGET

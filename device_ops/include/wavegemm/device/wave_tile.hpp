@@ -6,6 +6,45 @@
 
 namespace wavegemm::device::inline WAVEGEMM_TARGET {
 
+/// A lane's view of one operand's tile in LDS, which has `Rows` rows of A or columns of B.
+template <Instance I, Inputs In, int Rows, bool AlongK>
+class FragmentReader {
+    using Unit = Atom<I.atom, In>;
+    static constexpr int size = element_bytes(In);
+
+public:
+    using Tile = std::conditional_t<AlongK, LdsTile<Rows, I.tile_k() * size>, LdsTile<I.tile_k(), AlongK ? 32 : Rows * size>>;
+
+    /// `first_row` is the wave's, and `own` what the atom has the lane read.
+    WAVEGEMM_DEVICE FragmentReader(int first_row, Coord own)
+        : first_(AlongK ? Tile::offset(first_row + own.row, own.column * chunk_bytes)
+                        : Tile::offset(own.row, first_row * size + own.column * chunk_bytes)) {}
+
+    /// The same view of the tile at LDS offset `tile`.
+    [[nodiscard]] WAVEGEMM_DEVICE FragmentReader at(int tile) const {
+        FragmentReader moved = *this;
+        moved.first_ += tile;
+        return moved;
+    }
+
+    /// `byte` counts along K.
+    [[nodiscard]] WAVEGEMM_DEVICE Fragment<Unit::fragment_chunks> read(int row, int byte) const {
+        Fragment<Unit::fragment_chunks> fragment;
+#pragma unroll
+        for (int q = 0; q < Unit::fragment_chunks; ++q) {
+            if constexpr (AlongK) {
+                fragment[q] = Unit::read(Tile::moved(first_, row, byte + q * chunk_bytes));
+            } else {
+                fragment[q] = Unit::read_across_k(Tile::moved(first_, byte / size, row * size));
+            }
+        }
+        return fragment;
+    }
+
+private:
+    int first_;
+};
+
 template <Instance I, Inputs In>
 class WaveTile {
     using Unit = Atom<I.atom, In>;
@@ -26,28 +65,38 @@ class WaveTile {
     static_assert(row_bytes % step_bytes == 0, "k0 must be a whole number of the atom's steps");
 
 public:
-    using TileA = LdsTile<I.tile_m(), row_bytes>;
-    using TileB = LdsTile<I.tile_n(), row_bytes>;
     static constexpr int blocks_down = ceil_div(I.wave_m(), block_side), blocks_across = ceil_div(I.wave_n(), block_side);
 
     /// `corner` is the wave's first element in the workgroup's tile.
-    WAVEGEMM_DEVICE explicit WaveTile(Coord corner) {
-        const Coord a = Unit::a(arch::lane());
-        const Coord b = Unit::b(arch::lane());
-        a_ = TileA::offset(corner.row + a.row, a.column * chunk_bytes);
-        b_ = TileB::offset(corner.column + b.row, b.column * chunk_bytes);
+    template <bool AlongK = true>
+    WAVEGEMM_DEVICE static FragmentReader<I, In, I.tile_m(), AlongK> reader_of_a(Coord corner) {
+        if constexpr (AlongK) {
+            return {corner.row, Unit::a(arch::lane())};
+        } else {
+            return {corner.row, Unit::a_across_k(arch::lane())};
+        }
     }
 
-    /// Adds the product of the tiles at these LDS offsets. They hold zeros after `k_left` elements.
-    WAVEGEMM_DEVICE void multiply(int tile_a, int tile_b, int k_left) {
+    template <bool AlongK = true>
+    WAVEGEMM_DEVICE static FragmentReader<I, In, I.tile_n(), AlongK> reader_of_b(Coord corner) {
+        if constexpr (AlongK) {
+            return {corner.column, Unit::b(arch::lane())};
+        } else {
+            return {corner.column, Unit::b_across_k(arch::lane())};
+        }
+    }
+
+    /// Adds the product of two tiles, which hold zeros after `k_left` elements.
+    template <class ReaderA, class ReaderB>
+    WAVEGEMM_DEVICE void multiply(ReaderA a, ReaderB b, int k_left) {
         if constexpr (values == 1) {
             // One step of inner products is already long. A loop keeps the code small and skips the zeros.
             const int bytes = smaller(k_left, I.tile_k()) * element_bytes(In);
 #pragma unroll 1
-            for (int byte = 0; byte < bytes; byte += step_bytes) step(tile_a + a_, tile_b + b_, byte);
+            for (int byte = 0; byte < bytes; byte += step_bytes) step(a, b, byte);
         } else {
 #pragma unroll
-            for (int byte = 0; byte < row_bytes; byte += step_bytes) step(tile_a + a_, tile_b + b_, byte);
+            for (int byte = 0; byte < row_bytes; byte += step_bytes) step(a, b, byte);
         }
     }
 
@@ -87,21 +136,12 @@ public:
     }
 
 private:
-    template <class Tile>
-    WAVEGEMM_DEVICE static auto read(int offset, int row, int byte) {
-        Fragment<Unit::fragment_chunks> fragment;
-#pragma unroll
-        for (int q = 0; q < Unit::fragment_chunks; ++q) {
-            fragment[q] = Unit::read(Tile::moved(offset, row, byte + q * chunk_bytes));
-        }
-        return fragment;
-    }
-
-    WAVEGEMM_DEVICE void step(int a_offset, int b_offset, int byte) {
+    template <class ReaderA, class ReaderB>
+    WAVEGEMM_DEVICE void step(ReaderA tile_a, ReaderB tile_b, int byte) {
         Fragment<Unit::fragment_chunks> a[atoms_down];
 #pragma unroll
         for (int i = 0; i < atoms_down; ++i) {
-            a[i] = read<TileA>(a_offset, i * atom_rows, byte);
+            a[i] = tile_a.read(i * atom_rows, byte);
             if constexpr (shifts_a) {
 #pragma unroll
                 for (int w = 0; w < 4; ++w) a[i][0][w] ^= 0x80808080U;
@@ -109,7 +149,7 @@ private:
         }
 #pragma unroll
         for (int j = 0; j < atoms_across; ++j) {
-            const auto b = read<TileB>(b_offset, j * atom_columns, byte);
+            const auto b = tile_b.read(j * atom_columns, byte);
             if constexpr (shifts_a) {
                 const Chunk ones{0x01010101U, 0x01010101U, 0x01010101U, 0x01010101U};
                 ck::inner_product(std::bit_cast<ck::int8x16_t>(b), std::bit_cast<ck::int8x16_t>(ones), b_sums_[j]);
@@ -145,7 +185,6 @@ private:
         }
     }
 
-    int a_, b_;  // of the lane's first fragments in their tiles
     typename Unit::Sums sums_[atoms_down][atoms_across]{};
     std::int32_t b_sums_[atoms_across]{};  // the lane's part of the column sums, when it `shifts_a`
 };

@@ -3,7 +3,7 @@
 
 #include "wavegemm/device/convert.hpp"
 #include "wavegemm/device/table_access.hpp"
-#include "wavegemm/device/tile_loader.hpp"
+#include "wavegemm/device/panel.hpp"
 
 namespace wavegemm::device::inline WAVEGEMM_TARGET {
 
@@ -20,14 +20,31 @@ class WeightLoader {
     /// Scales or zero points. An absent one reads as 0.
     struct Factors {
         const std::byte* elements;
-        Values layout;
+        std::int64_t group_stride;
+        std::uint32_t column_stride;
+        Type type;
 
-        WAVEGEMM_DEVICE Factors(const Table& table, const Values& values, std::uint32_t matrix)
-            : elements(table.resolve(values.at, matrix)), layout(values) {}
-        [[nodiscard]] WAVEGEMM_DEVICE std::uint32_t bits(std::uint32_t group, int column) const {
-            if (!layout.present) return 0;
-            return load_bits(elements, layout.type, group * layout.line_stride + column * layout.position_stride);
+        WAVEGEMM_DEVICE Factors(const Table& table, const WeightFactors& given, std::uint32_t matrix)
+            : elements(given.present ? table.resolve(given.at, matrix) : nullptr),
+              group_stride(given.group_stride),
+              column_stride(given.column_stride),
+              type(given.type) {}
+
+        /// Zero-extended. Anything more would have to wait for the load.
+        [[nodiscard]] WAVEGEMM_DEVICE std::uint32_t load(std::uint32_t group, int column) const {
+            std::uint32_t bits = 0;
+            if (elements == nullptr) return bits;
+            const std::int64_t index = group * group_stride + column * column_stride;
+            with_size(element_type(), [&](auto size) { bits = arch::load<Unsigned<size>>(elements + index * size); });
+            return bits;
         }
+        [[nodiscard]] WAVEGEMM_DEVICE float value(std::uint32_t bits) const {
+            const Type element = element_type();
+            return widen(element, bits << (32 - 8 * size_of(element)));
+        }
+
+        /// Each test of the type is made where it is needed. Hoisted, they would take more scalar registers than there are.
+        [[nodiscard]] WAVEGEMM_DEVICE Type element_type() const { return static_cast<Type>(arch::opaque_uniform(static_cast<int>(type))); }
     };
 
 public:
@@ -50,8 +67,8 @@ public:
         for (int i = 0; i < units; ++i) {
             if (!exists(i)) continue;
             nibbles_[i] = arch::load<Chunk>(panel_.matrix + column(i) * (panel_.ld / 2) + first_k() / 2);
-            scale_[i] = scales_.bits(group, column(i));
-            zero_point_[i] = zero_points_.bits(group, column(i));
+            scale_[i] = scales_.load(group, column(i));
+            zero_point_[i] = zero_points_.load(group, column(i));
         }
     }
 
@@ -61,8 +78,8 @@ public:
 #pragma unroll
             for (int i = 0; i < units; ++i) {
                 if (!exists(i)) continue;
-                const float scale = widen(scales_.layout.type, scale_[i]);
-                const float zero_point = widen(zero_points_.layout.type, zero_point_[i]);
+                const float scale = scales_.value(scale_[i]);
+                const float zero_point = zero_points_.value(zero_point_[i]);
 #pragma unroll
                 for (int w = 0; w < 4; ++w) {
                     arch::store_lds(Tile::moved(corner, i * rows_apart, w * chunk_bytes),
@@ -112,10 +129,10 @@ private:
     [[nodiscard]] WAVEGEMM_DEVICE float gather(int j, int e) const {
         if (e >= k_left_) return 0;
         const std::uint32_t l = first_k() + e;
-        const std::int64_t index = panel_.along_k ? j * panel_.ld + l : l * panel_.ld + j;
+        const std::int64_t index = panel_.index(j, l);
         const std::uint32_t byte = arch::load<std::uint8_t>(panel_.matrix + index / 2);
-        const float scale = widen(scales_.layout.type, scales_.bits(l / group_size_, j));
-        const float zero_point = widen(zero_points_.layout.type, zero_points_.bits(l / group_size_, j));
+        const float scale = scales_.value(scales_.load(l / group_size_, j));
+        const float zero_point = zero_points_.value(zero_points_.load(l / group_size_, j));
         return (quantum(byte >> (index & 1) * 4, 0) - zero_point) * scale;
     }
 

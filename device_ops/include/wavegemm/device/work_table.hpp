@@ -32,59 +32,65 @@ struct Matrix {
     std::int64_t ld;
 };
 
-/// Numbers that go with the elements of another matrix: the one for (line, position) is element
-/// line * line_stride + position * position_stride. Zero strides make it a vector or a scalar.
-struct Values {
-    Address at;
-    std::int64_t line_stride;
-    std::uint8_t position_stride;  // 0 or 1
-    Type type;
-    bool present;
-};
-
 /// A post-op chain is compiled to steps of one operand each, so that the epilogue loads operands in one place.
 /// A step reads v, may combine it with the value h that an earlier step held, and then acts on the result x.
-struct Step {
+struct alignas(16) Step {
+    /// What v varies with, in the storage order of C.
+    enum class Form : std::uint8_t { constant, scalar, by_position, by_line, matrix };
     enum class Combine : std::uint8_t { none, held_minus, held_times };
     enum class Action : std::uint8_t {
-        hold,
         add,
         multiply,
         at_least,
         at_most,
         prelu,
         swish,
-        gelu_tanh,
+        hold,
+        add_scaled,    // x + constant * v, which is beta * C
+        add_wrapping,  // the same in s32, on sums that are still integers
+        gelu_tanh,     // from here on there is no v
         gelu_erf,
         tanh,
         sigmoid,
         mish,
     };
 
-    Values operand;
-    float constant;  // v, when there is no operand
+    Matrix operand;
+    std::uint32_t constant;  // the bits of a float, or for `add_wrapping` of an s32
+    Form form;
+    Type type;
     Combine combine;
     Action action;
 };
 
-/// Weight (l, j) of a 4-bit B is (q - zero_point) * scale, both taken at line l / group_size and position j.
-struct Dequantization {
-    Values scale;
-    Values zero_point;
+/// The factor for weight group g of column j is element g * group_stride + j * column_stride.
+struct WeightFactors {
+    Address at;
+    std::int64_t group_stride;
+    std::uint8_t column_stride;  // 0 or 1
+    Type type;
+    bool present;
+};
+
+/// Weight (l, j) of a 4-bit B is (q - zero_point) * scale, and its group is l / group_size.
+struct alignas(16) Dequantization {
+    WeightFactors scale, zero_point;
     std::int32_t group_size;
 };
 
-/// How a sum becomes an element of C. Integer sums first become wrap_alpha * sum + wrap_beta * C modulo 2^32.
-/// Unless that is `exact`, x = alpha * that + beta * C in f32, and the steps follow.
+/// How a sum becomes an element of C. An integer sum is multiplied by `wrap_alpha` modulo 2^32, and takes a first step
+/// of `add_wrapping` if there is one. Unless it is `exact`, it then becomes the f32 alpha * sum, and the steps follow.
 struct Output {
     Matrix c;
     std::uint64_t steps;  // offset in the table; a 4-bit product's Dequantization lies just before them
-    std::int32_t wrap_alpha, wrap_beta;
-    float alpha, beta;
+    std::int32_t wrap_alpha;
+    float alpha;
     std::uint8_t step_count;
     Type type;
     bool column_major;
+    bool adds_wrapping;
     bool exact;
+    bool reads_matrices;  // some step does
 };
 
 /// One group: any number of matrix products of one shape.

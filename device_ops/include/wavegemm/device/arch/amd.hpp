@@ -2,6 +2,7 @@
 #pragma once
 
 #include "wavegemm/device/architecture.hpp"
+#include "wavegemm/device/numbers.hpp"
 #include "wavegemm/device/vector.hpp"
 
 // A CPU model of the GPU defines these two to see the accesses. `kind` is `read` or `write`.
@@ -84,6 +85,24 @@ WAVEGEMM_DEVICE void sync_workgroup() {
 #endif
 }
 
+/// The same value, which the compiler must take for a new one. What is derived from it is then computed on the spot,
+/// and is not hoisted out of a loop into registers that a rare path would hold for ever.
+template <class Word>
+WAVEGEMM_DEVICE Word opaque(Word value) {
+#ifdef __AMDGCN__
+    asm volatile("" : "+v"(value));
+#endif
+    return value;
+}
+
+/// The same for a value that all lanes share. It may be called where they diverge.
+WAVEGEMM_DEVICE int opaque_uniform(int value) {
+#ifdef __AMDGCN__
+    value = uniform(opaque(value));
+#endif
+    return value;
+}
+
 // ---- Memory
 
 template <class T>
@@ -105,6 +124,14 @@ WAVEGEMM_DEVICE void store(std::byte* address, T value) {
     WAVEGEMM_OBSERVE_GLOBAL(write, address, sizeof(T));
     __builtin_memcpy((WAVEGEMM_IN_GLOBAL std::byte*)address, &value, sizeof(T));
 }
+
+template <class T>
+WAVEGEMM_DEVICE void store_if(bool wanted, std::byte* address, T value) {
+    if (wanted) store(address, value);
+}
+
+/// Starts the cache line of a readable byte on its way to L2. There is no instruction for that but a load.
+WAVEGEMM_DEVICE void prefetch(const std::byte* address) { opaque(std::uint32_t{load<std::uint8_t>(address)}); }
 
 /// Reads what does not change during the kernel. If all lanes read one address, the value lands in scalar registers.
 template <class T>
@@ -149,15 +176,8 @@ WAVEGEMM_DEVICE void store_lds(int offset, T value) {
 
 // ---- Arithmetic
 
-/// The same value, which the compiler must take for a new one. What is derived from it is then computed on the spot,
-/// and is not hoisted out of a loop into registers that a rare path would hold for ever.
-template <class Word>
-WAVEGEMM_DEVICE Word opaque(Word value) {
-#ifdef __AMDGCN__
-    asm volatile("" : "+v"(value));
-#endif
-    return value;
-}
+/// `dividend` and `divisor` are the same in all lanes.
+WAVEGEMM_DEVICE std::uint32_t divide(std::uint32_t dividend, std::uint32_t divisor) { return dividend / divisor; }
 
 WAVEGEMM_DEVICE int lowest_bit(std::uint32_t bits) { return __builtin_ctz(bits); }
 
@@ -192,6 +212,13 @@ WAVEGEMM_DEVICE std::uint32_t pack_bf16(Float low, Float high) {
 WAVEGEMM_DEVICE std::int32_t round_to_s32(float x) {
     if (x >= 0x1p31F) return INT32_MAX;
     return __builtin_isnan(x) ? 0 : static_cast<std::int32_t>(__builtin_rintf(x < -0x1p31F ? -0x1p31F : x));
+}
+
+/// Clamps four values to s8 or u8, and packs them lowest first.
+WAVEGEMM_DEVICE std::uint32_t pack_saturated(bool is_signed, std::int32_t x0, std::int32_t x1, std::int32_t x2, std::int32_t x3) {
+    const int lowest = is_signed ? -128 : 0;
+    const auto clamped = [lowest](std::int32_t x) { return static_cast<std::uint32_t>(smaller(larger(x, lowest), lowest + 255)); };
+    return pick_bytes<0, 1, 4, 5>(pick_bytes<0, 4, 0, 0>(clamped(x0), clamped(x1)), pick_bytes<0, 4, 0, 0>(clamped(x2), clamped(x3)));
 }
 
 /// Each is within two units in the last place, and may flush a subnormal result to zero.

@@ -3,11 +3,13 @@
 
 #include <cuda_fp16.h>
 
+#include <array>
 #include <type_traits>
 
 #include "wavegemm/device/architecture.hpp"
 #include "wavegemm/device/vector.hpp"
 
+#define WAVEGEMM_HAS_DIRECT_COPIES 1
 #define WAVEGEMM_ADDRESSED __grid_constant__
 #define WAVEGEMM_LAUNCH_BOUNDS(threads, waves_per_simd) __launch_bounds__(threads, (waves_per_simd) * 128 / (threads))
 
@@ -28,7 +30,6 @@ inline constexpr unsigned all_lanes = 0xFFFFFFFFU;
 WAVEGEMM_DEVICE std::uint32_t thread() { return threadIdx.x; }
 WAVEGEMM_DEVICE int lane() { return static_cast<int>(thread() % wave_size); }
 WAVEGEMM_DEVICE int from_lane(int value, int source) { return __shfl_sync(all_lanes, value, source); }
-WAVEGEMM_DEVICE int uniform(int value) { return value; }
 WAVEGEMM_DEVICE int wave() { return static_cast<int>(thread() / wave_size); }
 WAVEGEMM_DEVICE int count_lanes(bool predicate) { return __popc(__ballot_sync(all_lanes, predicate ? 1 : 0)); }
 WAVEGEMM_DEVICE void sync_wave() { __syncwarp(); }
@@ -57,9 +58,33 @@ WAVEGEMM_DEVICE void store(std::byte* address, T value) {
     *reinterpret_cast<Access<T>*>(address) = std::bit_cast<Access<T>>(value);
 }
 
+/// Predicated by hand: the compiler would branch, and move the work that makes `value` behind the branch.
+template <class T>
+WAVEGEMM_DEVICE void store_if(bool wanted, std::byte* address, T value) {
+#define WAVEGEMM_STORE_IF(form, ...) \
+    asm volatile("{ .reg .pred p; setp.ne.b32 p, %0, 0; @p st.global." form "; }" ::"r"(int{wanted}), "l"(address), __VA_ARGS__ : "memory")
+    if constexpr (sizeof(T) == 16) {
+        WAVEGEMM_STORE_IF("v4.b32 [%1], {%2, %3, %4, %5}", "r"(value[0]), "r"(value[1]), "r"(value[2]), "r"(value[3]));
+    } else if constexpr (sizeof(T) == 8) {
+        WAVEGEMM_STORE_IF("v2.b32 [%1], {%2, %3}", "r"(value[0]), "r"(value[1]));
+    } else if (wanted) {
+        store(address, value);
+    }
+#undef WAVEGEMM_STORE_IF
+}
+
+WAVEGEMM_DEVICE void prefetch(const std::byte* address) { asm volatile("prefetch.global.L2 [%0];" ::"l"(address)); }
+
 template <class T>
 WAVEGEMM_DEVICE T load_constant(const T* address) {
-    return *address;
+    if constexpr (alignof(T) == sizeof(uint4)) {
+        std::array<uint4, sizeof(T) / sizeof(uint4)> copy;
+#pragma unroll
+        for (std::size_t i = 0; i < copy.size(); ++i) copy[i] = reinterpret_cast<const uint4*>(address)[i];
+        return std::bit_cast<T>(copy);
+    } else {
+        return *address;
+    }
 }
 
 template <class T>
@@ -83,6 +108,21 @@ WAVEGEMM_DEVICE void store_lds(int offset, T value) {
     *reinterpret_cast<Access<T>*>(lds_address(offset)) = std::bit_cast<Access<T>>(value);
 }
 
+// ---- Copies from global memory straight to LDS. A thread's copies form groups, which finish in order.
+
+/// Copies the first `bytes` of an aligned chunk, and zeros for the rest.
+WAVEGEMM_DEVICE void copy_to_lds(int offset, const std::byte* address, int bytes) {
+    const auto to = static_cast<std::uint32_t>(__cvta_generic_to_shared(lds_address(offset)));
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(to), "l"(address), "r"(bytes) : "memory");
+}
+
+WAVEGEMM_DEVICE void close_copy_group() { asm volatile("cp.async.commit_group;" ::: "memory"); }
+
+template <int InFlight>
+WAVEGEMM_DEVICE void wait_for_copy_groups() {
+    asm volatile("cp.async.wait_group %0;" ::"n"(InFlight) : "memory");
+}
+
 // ---- Arithmetic
 
 template <class Word>
@@ -94,6 +134,8 @@ WAVEGEMM_DEVICE Word opaque(Word value) {
     }
     return value;
 }
+
+WAVEGEMM_DEVICE int opaque_uniform(int value) { return opaque(value); }
 
 WAVEGEMM_DEVICE int lowest_bit(std::uint32_t bits) { return __ffs(static_cast<int>(bits)) - 1; }
 
@@ -116,6 +158,18 @@ WAVEGEMM_DEVICE std::uint32_t pack_bf16(float low, float high) {
 
 WAVEGEMM_DEVICE std::int32_t round_to_s32(float x) { return __float2int_rn(x); }
 
+WAVEGEMM_DEVICE std::uint32_t pack_saturated(bool is_signed, std::int32_t x0, std::int32_t x1, std::int32_t x2, std::int32_t x3) {
+    std::uint32_t word = 0;
+    if (is_signed) {
+        asm("cvt.pack.sat.s8.s32.b32 %0, %1, %2, 0;" : "=r"(word) : "r"(x3), "r"(x2));
+        asm("cvt.pack.sat.s8.s32.b32 %0, %1, %2, %0;" : "+r"(word) : "r"(x1), "r"(x0));
+    } else {
+        asm("cvt.pack.sat.u8.s32.b32 %0, %1, %2, 0;" : "=r"(word) : "r"(x3), "r"(x2));
+        asm("cvt.pack.sat.u8.s32.b32 %0, %1, %2, %0;" : "+r"(word) : "r"(x1), "r"(x0));
+    }
+    return word;
+}
+
 WAVEGEMM_DEVICE float exp2(float x) {
     asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(x));
     return x;
@@ -124,6 +178,12 @@ WAVEGEMM_DEVICE float exp2(float x) {
 WAVEGEMM_DEVICE float reciprocal(float x) {
     asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(x));
     return x;
+}
+
+/// Below 2^20 the reciprocal's error cannot move (dividend + 1/2) / divisor past a whole number.
+WAVEGEMM_DEVICE std::uint32_t divide(std::uint32_t dividend, std::uint32_t divisor) {
+    if (__builtin_expect(dividend >= 1U << 20, 0)) return dividend / divisor;
+    return static_cast<std::uint32_t>((static_cast<float>(dividend) + 0.5F) * reciprocal(static_cast<float>(divisor)));
 }
 
 WAVEGEMM_DEVICE float fma(float x, float y, float z) { return fmaf(x, y, z); }

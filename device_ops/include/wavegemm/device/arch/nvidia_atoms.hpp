@@ -20,14 +20,28 @@ struct Atom<AtomId::mma_sync, In> {
         return {.row = lane / 4 + v / 2 % 2 * 8, .column = lane % 4 * 2 + v % 2 + v / 4 * 8};
     }
 
+#define WAVEGEMM_LDMATRIX(transposed)                                                                     \
+    asm volatile("ldmatrix.sync.aligned.m8n8.x4" transposed ".shared.b16 {%0, %1, %2, %3}, [%4];"         \
+                 : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3])                         \
+                 : "r"(static_cast<std::uint32_t>(__cvta_generic_to_shared(arch::lds_address(offset))))   \
+                 : "memory")
+
     WAVEGEMM_DEVICE static Chunk read(int offset) {
         Chunk words;
-        asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
-                     : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3])
-                     : "r"(static_cast<std::uint32_t>(__cvta_generic_to_shared(arch::lds_address(offset))))
-                     : "memory");
+        WAVEGEMM_LDMATRIX("");
         return words;
     }
+
+    // A 16-bit tile whose lines run across K is read transposed. These give the (k, chunk) that a lane names.
+    static constexpr Coord a_across_k(int lane) { return b(lane); }
+    static constexpr Coord b_across_k(int lane) { return a(lane); }
+
+    WAVEGEMM_DEVICE static Chunk read_across_k(int offset) {
+        Chunk words;
+        WAVEGEMM_LDMATRIX(".trans");
+        return words;
+    }
+#undef WAVEGEMM_LDMATRIX
 
 #define WAVEGEMM_MMA_SYNC(form, sum)                                                                            \
     asm("mma.sync.aligned." form " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"             \

@@ -1,0 +1,149 @@
+// The main loop of Feed::direct. Copies go from global memory straight to LDS, several steps ahead and through no
+// registers, so tiles keep the orientation that they have in memory.
+#pragma once
+
+#include "wavegemm/device/chunk_load.hpp"
+#include "wavegemm/device/panel.hpp"
+#include "wavegemm/device/wave_tile.hpp"
+
+namespace wavegemm::device::inline WAVEGEMM_TARGET {
+
+/// Starts the copies of successive tiles of an aligned operand. The tile's rows are the operand's lines. Each thread
+/// has the same chunk of several lines. Elements past K become zeros, and rows of A or columns of B past the last are
+/// left as they were.
+template <class Tile, int ElementBytes, int Threads, bool AlongK>
+class TileCopier {
+    static constexpr int tile_k = AlongK ? Tile::row_bytes / ElementBytes : Tile::rows;
+    static constexpr int lines_apart = Threads / Tile::row_chunks;
+    static constexpr int chunks = ceil_div(Tile::rows, lines_apart);
+
+public:
+    WAVEGEMM_DEVICE explicit TileCopier(const Panel& panel) : pitch_(panel.ld * ElementBytes) {
+        const int line = static_cast<int>(arch::thread() % Threads / Tile::row_chunks);
+        const int byte = static_cast<int>(arch::thread() % Tile::row_chunks * chunk_bytes);
+        const int rows = smaller(panel.rows - panel.first_row, AlongK ? Tile::rows : Tile::row_bytes / ElementBytes);
+        next_ = panel.matrix + panel.index(panel.first_row, panel.first_k) * ElementBytes + line * pitch_ + byte;
+        lds_ = Tile::offset(line, byte);
+        before_ = AlongK ? byte : line;
+        room_ = AlongK ? rows - line : smaller(rows * ElementBytes - byte, line < Tile::rows ? chunk_bytes : 0);
+    }
+
+    /// `k_left` counts from this tile's start.
+    WAVEGEMM_DEVICE void start(int tile, int k_left) {
+        const int depth = smaller(k_left, tile_k);
+        const std::byte* from = next_;
+#pragma unroll
+        for (int i = 0; i < chunks; ++i, from += lines_apart * pitch_) {
+            const int to = Tile::moved(tile + lds_, i * lines_apart, 0);
+            if constexpr (AlongK) {
+                if (i * lines_apart < room_) arch::copy_to_lds(to, from, larger(smaller(depth * ElementBytes - before_, chunk_bytes), 0));
+            } else {
+                if (room_ > 0) arch::copy_to_lds(to, from, i * lines_apart < depth - before_ ? room_ : 0);
+            }
+        }
+        next_ += AlongK ? Tile::row_bytes : tile_k * pitch_;
+    }
+
+private:
+    const std::byte* next_;
+    std::int64_t pitch_;
+    int lds_;
+    int before_;  // along K, from the tile's start to the thread's first chunk: bytes, or lines
+    int room_;    // across K, from there to the operand's end: lines, or bytes of one chunk
+};
+
+/// Fills the same tiles from any operand, element by element. Selection never relies on it: it is for a plan whose
+/// pointers have lost their alignment.
+template <class Tile, int ElementBytes, int Threads>
+class TileGatherer {
+public:
+    WAVEGEMM_DEVICE explicit TileGatherer(const Panel& panel) : panel_(panel) {}
+
+    WAVEGEMM_DEVICE void start(int tile, int k_left) {
+        using Element = Unsigned<ElementBytes>;
+        constexpr int tile_k = Tile::row_bytes / ElementBytes, per_word = 4 / ElementBytes;
+        const int words = smaller(panel_.rows - panel_.first_row, Tile::rows) * (tile_k / per_word);
+#pragma unroll 1
+        for (int w = static_cast<int>(arch::thread()); w < words; w += Threads) {
+            const int row = w / (tile_k / per_word);
+            const int k = w % (tile_k / per_word) * per_word;
+            std::uint32_t word = 0;
+#pragma unroll
+            for (int e = 0; e < per_word; ++e) {
+                if (k + e >= k_left) continue;
+                const std::int64_t index = panel_.index(panel_.first_row + row, panel_.first_k + k + e);
+                word |= std::uint32_t{arch::load<Element>(panel_.matrix + index * ElementBytes)} << 8 * ElementBytes * e;
+            }
+            arch::store_lds(tile + Tile::offset(row, k * ElementBytes), word);
+        }
+        if (k_left > tile_k) panel_.first_k += tile_k;
+    }
+
+private:
+    Panel panel_;
+};
+
+template <Instance I, Inputs In, class ReaderA, class ReaderB, class CopierA, class CopierB, class Callback>
+WAVEGEMM_DEVICE void pipeline(ReaderA reader_a, ReaderB reader_b, CopierA a, CopierB b, const Role& role, WaveTile<I, In>& sums,
+                              Callback once_started) {
+    constexpr int tile_k = I.tile_k(), stage_bytes = I.stage_bytes(In), a_bytes = ReaderA::Tile::bytes, ahead = I.stages - 1;
+    static_assert(ahead >= 1);
+    const auto start = [&](int stage, int k_left) {
+        if (k_left > 0) {
+            a.start(stage, k_left);
+            b.start(stage + a_bytes, k_left);
+        }
+        arch::close_copy_group();
+    };
+
+#pragma unroll 1
+    for (int s = 0; s < ahead; ++s) start(s * stage_bytes, role.depth - s * tile_k);
+    once_started();
+    int stage = 0;
+    int free_stage = ahead * stage_bytes;
+#pragma unroll 1
+    for (int k_left = role.depth; k_left > 0; k_left -= tile_k) {
+        arch::wait_for_copy_groups<ahead - 1>();
+        arch::sync_workgroup();
+        start(free_stage, k_left - ahead * tile_k);
+        if (role.multiplies) sums.multiply(reader_a.at(stage), reader_b.at(stage + a_bytes), k_left);
+        free_stage = stage;
+        stage = stage == ahead * stage_bytes ? 0 : stage + stage_bytes;
+    }
+    arch::sync_workgroup();
+}
+
+/// `once_started` is called when the first copies are on their way. LDS is free again on return.
+template <Instance I, Inputs In, class Callback>
+WAVEGEMM_DEVICE void direct_loop(const Panel& a, const Panel& b, const Role& role, WaveTile<I, In>& sums, Callback once_started) {
+    using Wave = WaveTile<I, In>;
+    constexpr int size = element_bytes(In), threads = I.threads();
+    const auto copied = [&]<bool AAlongK, bool BAlongK>() {
+        const auto reader_a = Wave::template reader_of_a<AAlongK>(role.corner);
+        const auto reader_b = Wave::template reader_of_b<BAlongK>(role.corner);
+        pipeline(reader_a, reader_b, TileCopier<typename decltype(reader_a)::Tile, size, threads, AAlongK>(a),
+                 TileCopier<typename decltype(reader_b)::Tile, size, threads, BAlongK>(b), role, sums, once_started);
+    };
+    const auto can_copy = [](const Panel& x) {
+        return allows_wide_access(x.matrix, x.ld * size, chunk_bytes) && takes_direct_copies(I.atom, In, x.along_k);
+    };
+
+    if (!can_copy(a) || !can_copy(b)) {
+        const auto reader_a = Wave::reader_of_a(role.corner);
+        const auto reader_b = Wave::reader_of_b(role.corner);
+        pipeline(reader_a, reader_b, TileGatherer<typename decltype(reader_a)::Tile, size, threads>(a),
+                 TileGatherer<typename decltype(reader_b)::Tile, size, threads>(b), role, sums, [] {});
+    } else if (a.along_k && b.along_k) {
+        copied.template operator()<true, true>();
+    } else if constexpr (takes_direct_copies(I.atom, In, false)) {
+        if (a.along_k) {
+            copied.template operator()<true, false>();
+        } else if (b.along_k) {
+            copied.template operator()<false, true>();
+        } else {
+            copied.template operator()<false, false>();
+        }
+    }
+}
+
+}  // namespace wavegemm::device::inline WAVEGEMM_TARGET

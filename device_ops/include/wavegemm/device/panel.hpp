@@ -1,0 +1,29 @@
+// What a main loop is given to work on.
+#pragma once
+
+#include "wavegemm/device/vector.hpp"
+
+namespace wavegemm::device {
+
+/// One matrix of A or B, seen as (rows, K), and the corner at which a workgroup starts in it.
+struct Panel {
+    const std::byte* matrix;
+    std::int64_t ld;
+    bool along_k;  // its lines run along K
+    int rows, k;
+    int first_row, first_k;
+
+    /// In elements.
+    [[nodiscard]] constexpr std::int64_t index(std::uint32_t row, std::uint32_t at_k) const {
+        return (along_k ? row : at_k) * ld + (along_k ? at_k : row);
+    }
+};
+
+/// A wave's share of the workgroup's job.
+struct Role {
+    Coord corner;     // of its sums in the tile
+    bool multiplies;  // a wave whose sums lie outside C only helps to load
+    int depth;        // along K, and at least 1
+};
+
+}  // namespace wavegemm::device
