@@ -73,7 +73,7 @@ configure() {
 }
 
 lint() {
-    install_packages clang-22 clang-format-22 clang-tidy-22 git shellcheck
+    install_packages clang-22 clang-format-22 clang-tidy-22 git jq shellcheck
     git ls-files -z '*.[ch]' '*.[ch]pp' '*.hip' | xargs -0 clang-format-22 --dry-run --Werror
     git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck
     .ci/tidy.sh

@@ -54,16 +54,23 @@ private:
     }
 
     dlp_zp_t* zp(const wavegemm_values& v) {
-        return v.extent == WAVEGEMM_ABSENT ? nullptr : &to_.zp.emplace_back(dlp_zp_t{data_of(v), length(v), dlp_type(v)});
+        return v.extent == WAVEGEMM_ABSENT ? nullptr
+                                           : &to_.zp.emplace_back(dlp_zp_t{data_of(v), length(v), dlp_type(v)});
     }
 
     DLP_POST_OP_TYPE add(const wavegemm_post_op& op) {
         const wavegemm_values& v = op.values;
         switch (op.kind) {
-            case WAVEGEMM_BIAS: to_.bias.push_back({data_of(v), dlp_type(v), sf(op.scale), zp(op.zero_point), length(v)}); return BIAS;
+            case WAVEGEMM_BIAS:
+                to_.bias.push_back({data_of(v), dlp_type(v), sf(op.scale), zp(op.zero_point), length(v)});
+                return BIAS;
             case WAVEGEMM_SCALE: to_.scale.push_back({sf(op.scale), zp(op.zero_point)}); return SCALE;
-            case WAVEGEMM_MATRIX_ADD: to_.matrix_add.push_back({data_of(v), v.ld, dlp_type(v), sf(op.scale)}); return MATRIX_ADD;
-            case WAVEGEMM_MATRIX_MUL: to_.matrix_mul.push_back({data_of(v), v.ld, dlp_type(v), sf(op.scale)}); return MATRIX_MUL;
+            case WAVEGEMM_MATRIX_ADD:
+                to_.matrix_add.push_back({data_of(v), v.ld, dlp_type(v), sf(op.scale)});
+                return MATRIX_ADD;
+            case WAVEGEMM_MATRIX_MUL:
+                to_.matrix_mul.push_back({data_of(v), v.ld, dlp_type(v), sf(op.scale)});
+                return MATRIX_MUL;
             default:
                 const auto algorithm = static_cast<DLP_ELT_ALGO_TYPE>(op.kind - WAVEGEMM_RELU);
                 to_.eltwise.push_back({sf(op.scale), {data_of(v), data_of(op.upper), algorithm, dlp_type(v)}});
@@ -92,15 +99,16 @@ void call(AoclCall& x, bool singly) {
     auto* b = const_cast<const B**>(reinterpret_cast<B**>(x.b.data()));
     auto* c = reinterpret_cast<C**>(x.c.data());
     if (!singly) {
-        Batch(x.order.data(), x.transa.data(), x.transb.data(), x.m.data(), x.n.data(), x.k.data(), alpha, a, x.lda.data(), b,
-              x.ldb.data(), beta, c, x.ldc.data(), std::ssize(x.m), x.group_size.data(), x.format_a.data(),
-              x.format_b.data(), x.metadata.empty() ? nullptr : x.metadata.data());
+        Batch(x.order.data(), x.transa.data(), x.transb.data(), x.m.data(), x.n.data(), x.k.data(), alpha, a,
+              x.lda.data(), b, x.ldb.data(), beta, c, x.ldc.data(), std::ssize(x.m), x.group_size.data(),
+              x.format_a.data(), x.format_b.data(), x.metadata.empty() ? nullptr : x.metadata.data());
         return;
     }
     for (std::size_t g = 0; g < x.m.size(); ++g) {
         for (md_t t = 0; t < x.group_size[g]; ++t) {
-            Single(x.order[g], x.transa[g], x.transb[g], x.m[g], x.n[g], x.k[g], alpha[g], *a++, x.lda[g], x.format_a[g], *b++,
-                   x.ldb[g], x.format_b[g], beta[g], *c++, x.ldc[g], x.metadata.empty() ? nullptr : x.metadata[g]);
+            Single(x.order[g], x.transa[g], x.transb[g], x.m[g], x.n[g], x.k[g], alpha[g], *a++, x.lda[g],
+                   x.format_a[g], *b++, x.ldb[g], x.format_b[g], beta[g], *c++, x.ldc[g],
+                   x.metadata.empty() ? nullptr : x.metadata[g]);
         }
     }
 }
@@ -113,15 +121,21 @@ void dispatch(AoclCall& x, bool singly) {
 
 }  // namespace
 
-AoclCall::AoclCall(std::span<const wavegemm_group> groups) : types{groups[0].a.type, groups[0].b.type, groups[0].c.type} {
+AoclCall::AoclCall(std::span<const wavegemm_group> groups)
+    : types{groups[0].a.type, groups[0].b.type, groups[0].c.type} {
     for (const wavegemm_group& g : groups) {
         order.push_back("rc"[g.order]);
         transa.push_back("nt"[g.a.transpose]);
         transb.push_back("nt"[g.b.transpose]);
         format_a.push_back('n');
         format_b.push_back("nr"[g.b.format]);
-        for (const auto& [array, value] : {std::pair{&m, g.m}, {&n, g.n}, {&k, g.k}, {&lda, g.a.ld}, {&ldb, g.b.ld},
-                                           {&ldc, g.c.ld}, {&group_size, g.count}}) {
+        for (const auto& [array, value] : {std::pair{&m, g.m},
+                                           {&n, g.n},
+                                           {&k, g.k},
+                                           {&lda, g.a.ld},
+                                           {&ldb, g.b.ld},
+                                           {&ldc, g.c.ld},
+                                           {&group_size, g.count}}) {
             array->push_back(value);
         }
         real_alpha.push_back(static_cast<float>(g.alpha));
@@ -129,7 +143,8 @@ AoclCall::AoclCall(std::span<const wavegemm_group> groups) : types{groups[0].a.t
         whole_alpha.push_back(static_cast<std::int32_t>(g.alpha));
         whole_beta.push_back(static_cast<std::int32_t>(g.beta));
         for (const auto& [array, matrix] : {std::pair{&a, &g.a}, {&b, &g.b}, {&c, &g.c}}) {
-            for (std::int64_t t = 0; t < g.count; ++t) array->push_back(const_cast<std::byte*>(address_of(matrix->at, t)));
+            for (std::int64_t t = 0; t < g.count; ++t)
+                array->push_back(const_cast<std::byte*>(address_of(matrix->at, t)));
         }
         MetadataWriter(g, records.emplace_back()).write();
         metadata.push_back(&records.back().root);

@@ -7,7 +7,8 @@ namespace wavegemm::harness {
 
 DeviceBatch::DeviceBatch(const HostBatch& host, Memory memory) : host_(&host), memory_(memory) {
     for (const HostBatch::Buffer& buffer : host.buffers()) {
-        copy_now(buffers_.emplace_back(allocate(buffer.bytes.size(), memory)).get(), buffer.bytes.data(), buffer.bytes.size());
+        copy_now(buffers_.emplace_back(allocate(buffer.bytes.size(), memory)).get(), buffer.bytes.data(),
+                 buffer.bytes.size());
     }
     for (std::size_t g = 0; g < host.groups().size(); ++g) {
         const Recipe& recipe = host.recipes()[g];
@@ -18,7 +19,8 @@ DeviceBatch::DeviceBatch(const HostBatch& host, Memory memory) : host_(&host), m
         });
         if (recipe.reorder_b) reorder_b(list_.groups[g]);
         if (recipe.batching == WAVEGEMM_STRIDED) continue;
-        list_.for_each_operand(g, [&](wavegemm_operand& operand) { make_pointer_array(operand, recipe.count, recipe.batching); });
+        list_.for_each_operand(
+            g, [&](wavegemm_operand& operand) { make_pointer_array(operand, recipe.count, recipe.batching); });
     }
 }
 
@@ -27,7 +29,8 @@ void DeviceBatch::reorder_b(wavegemm_group& g) {
     const std::int64_t count = g.b.at.stride_bytes == 0 ? 1 : g.count;
     const auto size = static_cast<std::int64_t>(reordered_size(g.b.type, g.k, g.n));
     if (size == 0) return;
-    const std::int64_t plain_bytes = (count - 1) * g.b.at.stride_bytes + host::span_bytes(host::lines_of_b(g), g.b.ld, g.b.type);
+    const std::int64_t plain_bytes =
+        (count - 1) * g.b.at.stride_bytes + host::span_bytes(host::lines_of_b(g), g.b.ld, g.b.type);
     const std::size_t lead = reinterpret_cast<std::uintptr_t>(g.b.at.data) % 16;
 
     wavegemm_matrix plain = g.b;
@@ -52,7 +55,8 @@ void DeviceBatch::make_pointer_array(wavegemm_operand& operand, std::int64_t cou
     for (std::int64_t t = 0; t < count; ++t) pointers[t] = address_of(operand, t);
     if (count > 1) std::swap(pointers[0], pointers[1]);
     const std::size_t bytes = std::span(pointers).size_bytes();
-    const Allocation& array = others_.emplace_back(allocate(bytes, batching == WAVEGEMM_HOST_POINTERS ? Memory::host : Memory::device));
+    const Allocation& array =
+        others_.emplace_back(allocate(bytes, batching == WAVEGEMM_HOST_POINTERS ? Memory::host : Memory::device));
     copy_now(array.get(), static_cast<const void*>(pointers.data()), bytes);
     operand = {array.get(), 0, batching};
 }

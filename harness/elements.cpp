@@ -26,7 +26,8 @@ double nearest_float(double value, int digits, int top) {
     if (!std::isfinite(value) || value == 0) return value;
     const int last_place = std::max(std::ilogb(value), 1 - top) - digits + 1;
     const double rounded = std::ldexp(std::nearbyint(std::ldexp(value, -last_place)), last_place);
-    return std::abs(rounded) < std::ldexp(2, top) ? rounded : std::copysign(std::numeric_limits<double>::infinity(), value);
+    return std::abs(rounded) < std::ldexp(2, top) ? rounded
+                                                  : std::copysign(std::numeric_limits<double>::infinity(), value);
 }
 
 double nearest_integer(double value, double lowest, double highest) {
@@ -55,7 +56,8 @@ void write_element(void* elements, wavegemm_type type, std::int64_t index, doubl
     switch (type) {
         case WAVEGEMM_F32: put(elements, index, static_cast<float>(value)); break;
         case WAVEGEMM_BF16:
-            put(elements, index, static_cast<std::uint16_t>(std::bit_cast<std::uint32_t>(static_cast<float>(value)) >> 16));
+            put(elements, index,
+                static_cast<std::uint16_t>(std::bit_cast<std::uint32_t>(static_cast<float>(value)) >> 16));
             break;
         case WAVEGEMM_F16: put(elements, index, static_cast<_Float16>(value)); break;
         case WAVEGEMM_S32: put(elements, index, static_cast<std::int32_t>(value)); break;
@@ -64,7 +66,8 @@ void write_element(void* elements, wavegemm_type type, std::int64_t index, doubl
         case WAVEGEMM_S4: {
             const int byte = get<std::uint8_t>(elements, index / 2);
             const int nibble = (static_cast<int>(value) + 16) % 16;
-            put(elements, index / 2, static_cast<std::uint8_t>(index % 2 == 0 ? byte / 16 * 16 + nibble : nibble * 16 + byte % 16));
+            put(elements, index / 2,
+                static_cast<std::uint8_t>(index % 2 == 0 ? byte / 16 * 16 + nibble : nibble * 16 + byte % 16));
         }
     }
 }

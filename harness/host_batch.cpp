@@ -19,8 +19,8 @@ constexpr std::int64_t guard_bytes = 256;
 std::int64_t bytes_of(std::int64_t elements, wavegemm_type type) { return (elements * bits_of(type) + 7) / 8; }
 std::int64_t round_up(std::int64_t count, std::int64_t unit) { return (count + unit - 1) / unit * unit; }
 
-/// Random elements to copy from, which is far faster than drawing each: floats in (-1, 1), any bytes, and s32 of 20 bits.
-/// Its length is a prime, so no plausible wrong offset reads the same numbers.
+/// Random elements to copy from, which is far faster than drawing each: floats in (-1, 1), any bytes, and s32 of 20
+/// bits. Its length is a prime, so no plausible wrong offset reads the same numbers.
 std::span<const std::byte> pool_of(wavegemm_type type) {
     constexpr std::int64_t length = 262'139;
     const auto make = [](wavegemm_type element, double reach) {
@@ -49,7 +49,8 @@ public:
         if (placement == Placement::packed) sizes_.resize(role_count);
     }
 
-    void add(const Recipe& r, wavegemm_group& g, std::span<wavegemm_post_op> post_ops, wavegemm_dequantization& weights) {
+    void add(const Recipe& r, wavegemm_group& g, std::span<wavegemm_post_op> post_ops,
+             wavegemm_dequantization& weights) {
         matrix(g.a, r, host::lines_of_a(g), r.count, role_a, true);
         matrix(g.b, r, host::lines_of_b(g), r.shared_b ? 1 : r.count, role_b, true);
         matrix(g.c, r, host::lines_of_c(g), r.count, role_c, r.beta != 0);
@@ -63,13 +64,15 @@ public:
         }
 
         // Operands suit the size of the sums, so that a chain neither saturates nor vanishes.
-        double size = std::sqrt(static_cast<double>(r.k + 1)) * (is_integer(r.types.a) ? 8000 : 0.4) * std::abs(r.alpha);
+        double size =
+            std::sqrt(static_cast<double>(r.k + 1)) * (is_integer(r.types.a) ? 8000 : 0.4) * std::abs(r.alpha);
         for (std::size_t i = 0; i < post_ops.size(); ++i) post_op(post_ops[i], r.post_ops[i], r, size);
     }
 
     void fill() {
         buffers_.resize(sizes_.size());
-        for (std::size_t i = 0; i < sizes_.size(); ++i) buffers_[i].bytes.assign(std::max<std::int64_t>(sizes_[i], 1), background);
+        for (std::size_t i = 0; i < sizes_.size(); ++i)
+            buffers_[i].bytes.assign(std::max<std::int64_t>(sizes_[i], 1), background);
         for (const auto& job : jobs_) job();
     }
 
@@ -77,8 +80,8 @@ private:
     using FillLine = std::function<void(std::byte* first, std::int64_t elements)>;
 
     /// Returns the leading dimension.
-    std::int64_t place(wavegemm_operand& at, wavegemm_type type, const Recipe& r, Lines lines, std::int64_t count, Role role,
-                       const FillLine& fill_line) {
+    std::int64_t place(wavegemm_operand& at, wavegemm_type type, const Recipe& r, Lines lines, std::int64_t count,
+                       Role role, const FillLine& fill_line) {
         const std::int64_t ld = round_up(lines.width, r.ld_multiple) + r.padding;
         const std::int64_t elements = lines.empty() ? 0 : (lines.count - 1) * ld + lines.width;
         const std::int64_t stride = bytes_of(lines.count * ld, type);
@@ -122,7 +125,8 @@ private:
     }
 
     /// An integer type gets at least a few different values.
-    void values(wavegemm_values& v, const ValuesRecipe& recipe, const Recipe& r, Lines matrix_lines, double low, double high) {
+    void values(wavegemm_values& v, const ValuesRecipe& recipe, const Recipe& r, Lines matrix_lines, double low,
+                double high) {
         if (recipe.type == WAVEGEMM_F16) std::tie(low, high) = std::pair{std::max(low, -6e4), std::min(high, 6e4)};
         if (is_integer(recipe.type)) high = std::max(high, low + 3);
         std::uniform_real_distribution draw(low, high);
@@ -135,7 +139,8 @@ private:
         const auto drawn = [this, draw, type = v.type](std::byte* to, std::int64_t elements) mutable {
             constexpr std::int64_t period = 4099;
             for (std::int64_t i = 0; i < std::min(elements, period); ++i) write_element(to, type, i, draw(random_));
-            for (std::int64_t i = bytes_of(period, type); i < bytes_of(elements, type); ++i) to[i] = to[i - bytes_of(period, type)];
+            for (std::int64_t i = bytes_of(period, type); i < bytes_of(elements, type); ++i)
+                to[i] = to[i - bytes_of(period, type)];
         };
         v.ld = place(v.at, v.type, r, lines, r.own_extras ? r.count : 1, role_rest, drawn);
     }
@@ -206,7 +211,8 @@ HostBatch::HostBatch(std::vector<Recipe> recipes, Placement placement, unsigned 
 
 HostBatch::Location HostBatch::locate(const void* address) const {
     const auto& [start, buffer] = *std::prev(buffer_at_.upper_bound(address));
-    return {buffer, static_cast<std::size_t>(static_cast<const std::byte*>(address) - static_cast<const std::byte*>(start))};
+    return {buffer,
+            static_cast<std::size_t>(static_cast<const std::byte*>(address) - static_cast<const std::byte*>(start))};
 }
 
 }  // namespace wavegemm::harness

@@ -49,10 +49,11 @@ PostOpRecipe usual_post_op(wavegemm_post_op_kind kind, wavegemm_type c_type) {
 std::string describe(const Recipe& r) {
     const auto name = [](wavegemm_type type) { return type_names.at(type - WAVEGEMM_F32); };
     std::ostringstream text;
-    text << r.count << " x (" << r.m << ", " << r.n << ", " << r.k << ") " << name(r.types.a) << " * " << name(r.types.b)
-         << " -> " << name(r.types.c) << ", layout " << "rc"[r.order] << "nt"[r.transa] << "nt"[r.transb]
-         << (r.reorder_b ? " reordered" : "") << ", alpha " << r.alpha << ", beta " << r.beta << ", ld multiple "
-         << r.ld_multiple << ", padding " << r.padding << ", offset " << r.offset << ", batching " << r.batching;
+    text << r.count << " x (" << r.m << ", " << r.n << ", " << r.k << ") " << name(r.types.a) << " * "
+         << name(r.types.b) << " -> " << name(r.types.c) << ", layout " << "rc"[r.order] << "nt"[r.transa]
+         << "nt"[r.transb] << (r.reorder_b ? " reordered" : "") << ", alpha " << r.alpha << ", beta " << r.beta
+         << ", ld multiple " << r.ld_multiple << ", padding " << r.padding << ", offset " << r.offset << ", batching "
+         << r.batching;
     if (r.types.b == WAVEGEMM_S4) text << ", weight group " << r.weight_group;
     for (const PostOpRecipe& op : r.post_ops) text << ", post-op " << op.kind;
     return text.str();

@@ -22,7 +22,8 @@ struct Bounded {
     Bounded operator+(Bounded y) const { return Bounded{value + y.value, error + y.error}.rounded(); }
     Bounded operator-(Bounded y) const { return *this + Bounded{-y.value, y.error}; }
     Bounded operator*(Bounded y) const {
-        return Bounded{value * y.value, error * std::abs(y.value) + y.error * std::abs(value) + error * y.error}.rounded();
+        return Bounded{value * y.value, error * std::abs(y.value) + y.error * std::abs(value) + error * y.error}
+            .rounded();
     }
 };
 
@@ -49,12 +50,13 @@ public:
 
     [[nodiscard]] std::vector<double> column_of_b(std::int64_t j) const {
         std::vector<double> column(g_.k);
-        for (std::int64_t l = 0; l < g_.k; ++l) column[l] = g_.b.type == WAVEGEMM_S4 ? weight(l, j) : element(g_.b, l, j);
+        for (std::int64_t l = 0; l < g_.k; ++l)
+            column[l] = g_.b.type == WAVEGEMM_S4 ? weight(l, j) : element(g_.b, l, j);
         return column;
     }
 
-    [[nodiscard]] Bounded result(std::int64_t i, std::int64_t j, std::span<const double> row, std::span<const double> column,
-                                 double slack) const {
+    [[nodiscard]] Bounded result(std::int64_t i, std::int64_t j, std::span<const double> row,
+                                 std::span<const double> column, double slack) const {
         double sum = 0;
         double mass = 0;
         for (std::size_t l = 0; l < row.size(); ++l) {
@@ -76,7 +78,8 @@ private:
     }
 
     /// `in_matrix` is the index that a WAVEGEMM_MATRIX uses.
-    [[nodiscard]] double value(const wavegemm_values& v, std::int64_t i, std::int64_t j, std::int64_t in_matrix, double absent) const {
+    [[nodiscard]] double value(const wavegemm_values& v, std::int64_t i, std::int64_t j, std::int64_t in_matrix,
+                               double absent) const {
         const auto read = [&](std::int64_t at) { return read_element(address_of(v.at, t_), v.type, at); };
         switch (v.extent) {
             case WAVEGEMM_ABSENT: return absent;
@@ -92,11 +95,15 @@ private:
     [[nodiscard]] double weight(std::int64_t l, std::int64_t j) const {
         const auto& [group_size, scale, zero_point] = *g_.dequantization;
         const std::int64_t group = group_size == 0 ? 0 : l / group_size;
-        const auto factor = [&](const wavegemm_values& v) { return static_cast<float>(value(v, 0, j, group * v.ld + j, 0)); };
+        const auto factor = [&](const wavegemm_values& v) {
+            return static_cast<float>(value(v, 0, j, group * v.ld + j, 0));
+        };
         return nearest(WAVEGEMM_BF16, (static_cast<float>(element(g_.b, l, j)) - factor(zero_point)) * factor(scale));
     }
 
-    [[nodiscard]] Bounded scaled(Bounded sum, double old) const { return as_f32(g_.alpha) * sum + as_f32(g_.beta) * as_f32(old); }
+    [[nodiscard]] Bounded scaled(Bounded sum, double old) const {
+        return as_f32(g_.alpha) * sum + as_f32(g_.beta) * as_f32(old);
+    }
 
     [[nodiscard]] Bounded scaled_integer(double sum, double old) const {
         const auto wrapped = [](std::uint64_t bits) { return static_cast<double>(static_cast<std::int32_t>(bits)); };
@@ -137,12 +144,14 @@ bool accepts(wavegemm_type type, Bounded expected, double got) {
         const double wanted = nearest(type, expected.value);
         return got == wanted || (std::isnan(got) && std::isnan(wanted));
     }
-    return nearest(type, expected.value - expected.error) <= got && got <= nearest(type, expected.value + expected.error);
+    return nearest(type, expected.value - expected.error) <= got &&
+           got <= nearest(type, expected.value + expected.error);
 }
 
 class Checker {
 public:
-    Checker(const HostBatch& batch, const Snapshot& after, double slack) : batch_(batch), after_(after), slack_(slack) {}
+    Checker(const HostBatch& batch, const Snapshot& after, double slack)
+        : batch_(batch), after_(after), slack_(slack) {}
 
     std::optional<std::string> all_of(std::size_t group) {
         const wavegemm_group& g = batch_.groups()[group];
@@ -185,7 +194,8 @@ public:
             if (after_[b].empty() || after_[b] == before) continue;
             for (std::size_t at = 0; at < before.size(); ++at) {
                 if (after_[b][at] == before[at] || (!in_c_[b].empty() && in_c_[b][at])) continue;
-                return "byte " + std::to_string(at) + " of buffer " + std::to_string(b) + " has changed, and is no part of C";
+                return "byte " + std::to_string(at) + " of buffer " + std::to_string(b) +
+                       " has changed, and is no part of C";
             }
         }
         return std::nullopt;
@@ -208,8 +218,9 @@ private:
         if (accepts(g.c.type, expected, got)) return std::nullopt;
         std::ostringstream text;
         text.precision(10);
-        text << "group " << group << ", matrix " << t << ": C[" << i << ", " << j << "] is " << got << ", but should be "
-             << expected.value << " +- " << expected.error << " (" << describe(batch_.recipes()[group]) << ")";
+        text << "group " << group << ", matrix " << t << ": C[" << i << ", " << j << "] is " << got
+             << ", but should be " << expected.value << " +- " << expected.error << " ("
+             << describe(batch_.recipes()[group]) << ")";
         return text.str();
     }
 
@@ -228,7 +239,8 @@ double activate(wavegemm_post_op_kind kind, double x, double parameter, double u
     switch (kind) {
         case WAVEGEMM_RELU: return std::max(x, 0.0);
         case WAVEGEMM_PRELU: return x < 0 ? parameter * x : x;
-        case WAVEGEMM_GELU_TANH: return gated((1 + std::tanh(std::sqrt(2 / std::numbers::pi) * (x + 0.044715 * x * x * x))) / 2);
+        case WAVEGEMM_GELU_TANH:
+            return gated((1 + std::tanh(std::sqrt(2 / std::numbers::pi) * (x + 0.044715 * x * x * x))) / 2);
         case WAVEGEMM_GELU_ERF: return gated((1 + std::erf(x / std::numbers::sqrt2)) / 2);
         case WAVEGEMM_CLIP: return std::min(std::max(x, parameter), upper);
         case WAVEGEMM_SWISH: return gated(1 / (1 + std::exp(-parameter * x)));
@@ -249,7 +261,8 @@ std::optional<std::string> find_error(const HostBatch& batch, const Snapshot& af
 
     Checker checker(batch, after, scrutiny.slack);
     for (std::size_t g = 0; g < groups.size(); ++g) {
-        auto error = everything ? checker.all_of(g) : checker.sample_of(g, scrutiny.budget / static_cast<double>(groups.size()));
+        auto error =
+            everything ? checker.all_of(g) : checker.sample_of(g, scrutiny.budget / static_cast<double>(groups.size()));
         if (error) return error;
     }
     return everything ? checker.stray_write() : std::nullopt;

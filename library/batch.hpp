@@ -37,7 +37,8 @@ public:
     void add(const device::Product& product, device::Inputs inputs, std::int32_t count, bool aligned) {
         std::memcpy(table_.data() + problems_.size() * sizeof product, &product, sizeof product);
         problems_.push_back({{product.m, product.n, product.k, count, inputs, product.output.column_major},
- product.a_along_k && product.b_along_k, aligned});
+                             product.a_along_k && product.b_along_k,
+                             aligned});
     }
 
     /// Puts more in the table, and returns its offset.

@@ -14,8 +14,9 @@ Gpu query(int index) {
 
     const Kernels* kernels = find_kernels(target);
     if (kernels == nullptr) {
-        throw Failure(Cause::no_kernels, text("device ", index, " is a ", target, ", and this build has kernels only for ",
-                                              built_targets(), ": add ", target, " to GPU_TARGETS and rebuild"));
+        throw Failure(Cause::no_kernels,
+                      text("device ", index, " is a ", target, ", and this build has kernels only for ",
+                           built_targets(), ": add ", target, " to GPU_TARGETS and rebuild"));
     }
     return {.index = index,
             .target = target,

@@ -43,7 +43,7 @@ const char* name_of(Inputs inputs) {
 
 std::span<const NamedInstance> named_instances(Architecture architecture) {
     static const auto all = [] {
-        std::array<std::vector<NamedInstance>, static_cast<int>(Architecture::nvidia) + 1> lists;
+        std::array<std::vector<NamedInstance>, device::architecture_count> lists;
         for (std::size_t i = 0; i < lists.size(); ++i) lists[i] = list(static_cast<Architecture>(i));
         return lists;
     }();

@@ -1,4 +1,5 @@
 // The instance tables. A row is a kernel: adding one here compiles it, offers it to selection and puts it under test.
+// The comments give the tile that follows from each row.
 #pragma once
 
 #include <array>
@@ -20,123 +21,120 @@ using enum device::Feed;
 
 // clang-format off
 inline constexpr std::array cdna_f32{
-    Instance{.atom = mfma, .m0 = 4, .n0 = 16, .k0 = 4, .waves = {2, 2}},                   // 128 x 128 x 16
-    Instance{.atom = mfma, .m0 = 2, .n0 = 8, .k0 = 8, .waves = {2, 2}, .stages = 1},       // 64 x 64 x 32
-    Instance{.atom = mfma, .m0 = 2, .n0 = 8, .k0 = 4, .waves = {1, 1}, .stages = 1},       // 32 x 32 x 16
+    Instance{.atom = mfma, .m0 = 4, .n0 = 16, .k0 = 4, .waves = {2, 2}, .stages = 2, .occupancy = 2},  // 128 x 128 x 16
+    Instance{.atom = mfma, .m0 = 2, .n0 = 8, .k0 = 8, .waves = {2, 2}, .stages = 1, .occupancy = 4},   // 64 x 64 x 32
+    Instance{.atom = mfma, .m0 = 1, .n0 = 8, .k0 = 8, .waves = {1, 4}, .stages = 1, .occupancy = 4},   // 16 x 128 x 32
+    Instance{.atom = mfma, .m0 = 2, .n0 = 8, .k0 = 4, .waves = {1, 1}, .stages = 1, .occupancy = 4},   // 32 x 32 x 16
 };
 inline constexpr std::array cdna_16_bit{
-    Instance{.atom = mfma, .m0 = 4, .n0 = 16, .k0 = 16, .waves = {2, 2}, .stages = 1},     // 128 x 128 x 64
-    Instance{.atom = mfma, .m0 = 2, .n0 = 8, .k0 = 16, .waves = {2, 2}, .stages = 1},      // 64 x 64 x 64
-    Instance{.atom = mfma, .m0 = 1, .n0 = 8, .k0 = 16, .waves = {1, 4}, .stages = 1},      // 16 x 128 x 64
-    Instance{.atom = mfma, .m0 = 2, .n0 = 8, .k0 = 8, .waves = {1, 1}, .stages = 1},       // 32 x 32 x 32
+    Instance{.atom = mfma, .m0 = 4, .n0 = 16, .k0 = 16, .waves = {2, 2}, .stages = 1, .occupancy = 2},  // 128 x 128 x 64
+    Instance{.atom = mfma, .m0 = 2, .n0 = 8, .k0 = 16, .waves = {2, 2}, .stages = 1, .occupancy = 4},   // 64 x 64 x 64
+    Instance{.atom = mfma, .m0 = 1, .n0 = 8, .k0 = 32, .waves = {2, 2}, .stages = 1, .occupancy = 3},   // 32 x 64 x 128
+    Instance{.atom = mfma, .m0 = 1, .n0 = 8, .k0 = 16, .waves = {1, 4}, .stages = 1, .occupancy = 4},   // 16 x 128 x 64
+    Instance{.atom = mfma, .m0 = 2, .n0 = 8, .k0 = 8, .waves = {1, 1}, .stages = 1, .occupancy = 4},    // 32 x 32 x 32
 };
 inline constexpr std::array cdna_8_bit{
-    Instance{.atom = mfma, .m0 = 4, .n0 = 16, .k0 = 32, .waves = {2, 2}, .stages = 1},     // 128 x 128 x 128
-    Instance{.atom = mfma, .m0 = 2, .n0 = 8, .k0 = 32, .waves = {2, 2}, .stages = 1},      // 64 x 64 x 128
-    Instance{.atom = mfma, .m0 = 1, .n0 = 8, .k0 = 32, .waves = {1, 4}, .stages = 1},      // 16 x 128 x 128
-    Instance{.atom = mfma, .m0 = 2, .n0 = 8, .k0 = 16, .waves = {1, 1}, .stages = 1},      // 32 x 32 x 64
+    Instance{.atom = mfma, .m0 = 4, .n0 = 16, .k0 = 32, .waves = {2, 2}, .stages = 1, .occupancy = 2},  // 128 x 128 x 128
+    Instance{.atom = mfma, .m0 = 2, .n0 = 8, .k0 = 32, .waves = {2, 2}, .stages = 1, .occupancy = 4},   // 64 x 64 x 128
+    Instance{.atom = mfma, .m0 = 1, .n0 = 8, .k0 = 64, .waves = {2, 2}, .stages = 1, .occupancy = 3},   // 32 x 64 x 256
+    Instance{.atom = mfma, .m0 = 1, .n0 = 8, .k0 = 32, .waves = {1, 4}, .stages = 1, .occupancy = 4},   // 16 x 128 x 128
+    Instance{.atom = mfma, .m0 = 2, .n0 = 8, .k0 = 16, .waves = {1, 1}, .stages = 1, .occupancy = 4},   // 32 x 32 x 64
 };
 
 inline constexpr std::array rdna3_16_bit{
-    Instance{.atom = wmma_gfx11, .m0 = 4, .n0 = 16, .k0 = 32, .waves = {2, 4}},            // 128 x 128 x 32
-    Instance{.atom = wmma_gfx11, .m0 = 2, .n0 = 16, .k0 = 64, .waves = {2, 2}, .stages = 1},  // 64 x 64 x 64
-    Instance{.atom = wmma_gfx11, .m0 = 1, .n0 = 16, .k0 = 64, .waves = {1, 4}, .stages = 1},  // 16 x 128 x 64
-    Instance{.atom = wmma_gfx11, .m0 = 2, .n0 = 16, .k0 = 32, .waves = {1, 1}, .stages = 1},  // 32 x 32 x 32
+    Instance{.atom = wmma_gfx11, .m0 = 4, .n0 = 16, .k0 = 32, .waves = {2, 4}, .stages = 2, .occupancy = 4},   // 128 x 128 x 32
+    Instance{.atom = wmma_gfx11, .m0 = 2, .n0 = 16, .k0 = 64, .waves = {2, 2}, .stages = 1, .occupancy = 4},   // 64 x 64 x 64
+    Instance{.atom = wmma_gfx11, .m0 = 1, .n0 = 16, .k0 = 128, .waves = {2, 2}, .stages = 1, .occupancy = 4},  // 32 x 64 x 128
+    Instance{.atom = wmma_gfx11, .m0 = 1, .n0 = 16, .k0 = 64, .waves = {1, 4}, .stages = 1, .occupancy = 4},   // 16 x 128 x 64
+    Instance{.atom = wmma_gfx11, .m0 = 2, .n0 = 16, .k0 = 32, .waves = {1, 1}, .stages = 1, .occupancy = 4},   // 32 x 32 x 32
 };
 inline constexpr std::array rdna3_8_bit{
-    Instance{.atom = wmma_gfx11, .m0 = 4, .n0 = 16, .k0 = 128, .waves = {2, 4}, .stages = 1},  // 128 x 128 x 128
-    Instance{.atom = wmma_gfx11, .m0 = 2, .n0 = 16, .k0 = 128, .waves = {2, 2}, .stages = 1},  // 64 x 64 x 128
-    Instance{.atom = wmma_gfx11, .m0 = 1, .n0 = 16, .k0 = 128, .waves = {1, 4}, .stages = 1},  // 16 x 128 x 128
-    Instance{.atom = wmma_gfx11, .m0 = 2, .n0 = 16, .k0 = 64, .waves = {1, 1}, .stages = 1},   // 32 x 32 x 64
+    Instance{.atom = wmma_gfx11, .m0 = 4, .n0 = 16, .k0 = 128, .waves = {2, 4}, .stages = 1, .occupancy = 4},  // 128 x 128 x 128
+    Instance{.atom = wmma_gfx11, .m0 = 2, .n0 = 16, .k0 = 128, .waves = {2, 2}, .stages = 1, .occupancy = 4},  // 64 x 64 x 128
+    Instance{.atom = wmma_gfx11, .m0 = 1, .n0 = 16, .k0 = 256, .waves = {2, 2}, .stages = 1, .occupancy = 4},  // 32 x 64 x 256
+    Instance{.atom = wmma_gfx11, .m0 = 1, .n0 = 16, .k0 = 128, .waves = {1, 4}, .stages = 1, .occupancy = 4},  // 16 x 128 x 128
+    Instance{.atom = wmma_gfx11, .m0 = 2, .n0 = 16, .k0 = 64, .waves = {1, 1}, .stages = 1, .occupancy = 4},   // 32 x 32 x 64
 };
+
 inline constexpr std::array rdna4_16_bit{
-    Instance{.atom = wmma_gfx12, .m0 = 4, .n0 = 16, .k0 = 32, .waves = {2, 4}, .stages = 1},  // 128 x 128 x 64
-    Instance{.atom = wmma_gfx12, .m0 = 2, .n0 = 16, .k0 = 32, .waves = {2, 2}, .stages = 1},  // 64 x 64 x 64
-    Instance{.atom = wmma_gfx12, .m0 = 1, .n0 = 16, .k0 = 32, .waves = {1, 4}, .stages = 1},  // 16 x 128 x 64
-    Instance{.atom = wmma_gfx12, .m0 = 2, .n0 = 16, .k0 = 16, .waves = {1, 1}, .stages = 1},  // 32 x 32 x 32
+    Instance{.atom = wmma_gfx12, .m0 = 4, .n0 = 16, .k0 = 32, .waves = {2, 4}, .stages = 1, .occupancy = 4},  // 128 x 128 x 64
+    Instance{.atom = wmma_gfx12, .m0 = 2, .n0 = 16, .k0 = 32, .waves = {2, 2}, .stages = 1, .occupancy = 4},  // 64 x 64 x 64
+    Instance{.atom = wmma_gfx12, .m0 = 1, .n0 = 16, .k0 = 64, .waves = {2, 2}, .stages = 1, .occupancy = 4},  // 32 x 64 x 128
+    Instance{.atom = wmma_gfx12, .m0 = 1, .n0 = 16, .k0 = 32, .waves = {1, 4}, .stages = 1, .occupancy = 4},  // 16 x 128 x 64
+    Instance{.atom = wmma_gfx12, .m0 = 2, .n0 = 16, .k0 = 16, .waves = {1, 1}, .stages = 1, .occupancy = 4},  // 32 x 32 x 32
 };
 inline constexpr std::array rdna4_8_bit{
-    Instance{.atom = wmma_gfx12, .m0 = 4, .n0 = 16, .k0 = 64, .waves = {2, 4}, .stages = 1},  // 128 x 128 x 128
-    Instance{.atom = wmma_gfx12, .m0 = 2, .n0 = 16, .k0 = 64, .waves = {2, 2}, .stages = 1},  // 64 x 64 x 128
-    Instance{.atom = wmma_gfx12, .m0 = 1, .n0 = 16, .k0 = 64, .waves = {1, 4}, .stages = 1},  // 16 x 128 x 128
-    Instance{.atom = wmma_gfx12, .m0 = 2, .n0 = 16, .k0 = 32, .waves = {1, 1}, .stages = 1},  // 32 x 32 x 64
+    Instance{.atom = wmma_gfx12, .m0 = 4, .n0 = 16, .k0 = 64, .waves = {2, 4}, .stages = 1, .occupancy = 4},   // 128 x 128 x 128
+    Instance{.atom = wmma_gfx12, .m0 = 2, .n0 = 16, .k0 = 64, .waves = {2, 2}, .stages = 1, .occupancy = 4},   // 64 x 64 x 128
+    Instance{.atom = wmma_gfx12, .m0 = 1, .n0 = 16, .k0 = 128, .waves = {2, 2}, .stages = 1, .occupancy = 4},  // 32 x 64 x 256
+    Instance{.atom = wmma_gfx12, .m0 = 1, .n0 = 16, .k0 = 64, .waves = {1, 4}, .stages = 1, .occupancy = 4},   // 16 x 128 x 128
+    Instance{.atom = wmma_gfx12, .m0 = 2, .n0 = 16, .k0 = 32, .waves = {1, 1}, .stages = 1, .occupancy = 4},   // 32 x 32 x 64
 };
 
 inline constexpr std::array dot32_f32{
-    Instance{.atom = dot_4x8, .m0 = 8, .n0 = 8, .k0 = 32, .waves = {4, 2}, .stages = 2, .occupancy = 2},
-    Instance{.atom = dot_4x8, .m0 = 8, .n0 = 8, .k0 = 16, .waves = {2, 2}, .stages = 2, .occupancy = 3},
-    Instance{.atom = dot_4x8, .m0 = 8, .n0 = 4, .k0 = 32, .waves = {2, 2}, .stages = 2, .occupancy = 3},
-    Instance{.atom = dot_4x8, .m0 = 8, .n0 = 4, .k0 = 16, .waves = {1, 1}, .stages = 1, .occupancy = 4},
-    Instance{.atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 32, .waves = {2, 1}, .stages = 1, .occupancy = 4},
-    Instance{.atom = dot_4x8, .m0 = 4, .n0 = 2, .k0 = 16, .waves = {1, 1}, .stages = 1, .occupancy = 4},
-    Instance{.atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 32, .waves = {1, 4}, .stages = 1, .occupancy = 4},
+    Instance{.atom = dot_4x8, .m0 = 8, .n0 = 8, .k0 = 16, .waves = {4, 2}, .stages = 2, .occupancy = 4},  // 128 x 128 x 16
+    Instance{.atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 32, .waves = {1, 4}, .stages = 1, .occupancy = 4},  // 16 x 128 x 32
+    Instance{.atom = dot_4x8, .m0 = 8, .n0 = 4, .k0 = 16, .waves = {1, 1}, .stages = 1, .occupancy = 4},  // 32 x 32 x 16
+    Instance{.atom = dot_4x8, .m0 = 4, .n0 = 2, .k0 = 16, .waves = {1, 1}, .stages = 1, .occupancy = 4},  // 16 x 16 x 16
 };
 inline constexpr std::array dot32_16_bit{
-    Instance{.atom = dot_4x8, .m0 = 8, .n0 = 8, .k0 = 32, .waves = {4, 2}},                // 128 x 128 x 32
-    Instance{.atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 64, .waves = {1, 4}, .stages = 1},   // 16 x 128 x 64
-    Instance{.atom = dot_4x8, .m0 = 8, .n0 = 4, .k0 = 32, .waves = {1, 1}, .stages = 1},   // 32 x 32 x 32
+    Instance{.atom = dot_4x8, .m0 = 8, .n0 = 8, .k0 = 32, .waves = {4, 2}, .stages = 2, .occupancy = 4},  // 128 x 128 x 32
+    Instance{.atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 64, .waves = {1, 4}, .stages = 1, .occupancy = 4},  // 16 x 128 x 64
+    Instance{.atom = dot_4x8, .m0 = 8, .n0 = 4, .k0 = 32, .waves = {1, 1}, .stages = 1, .occupancy = 4},  // 32 x 32 x 32
 };
 inline constexpr std::array dot32_8_bit{
-    Instance{.atom = dot_4x8, .m0 = 8, .n0 = 8, .k0 = 64, .waves = {4, 2}},                // 128 x 128 x 64
-    Instance{.atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 128, .waves = {1, 4}, .stages = 1},  // 16 x 128 x 128
-    Instance{.atom = dot_4x8, .m0 = 8, .n0 = 4, .k0 = 64, .waves = {1, 1}, .stages = 1},   // 32 x 32 x 64
+    Instance{.atom = dot_4x8, .m0 = 8, .n0 = 8, .k0 = 64, .waves = {4, 2}, .stages = 2, .occupancy = 4},   // 128 x 128 x 64
+    Instance{.atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 128, .waves = {1, 4}, .stages = 1, .occupancy = 4},  // 16 x 128 x 128
+    Instance{.atom = dot_4x8, .m0 = 8, .n0 = 4, .k0 = 64, .waves = {1, 1}, .stages = 1, .occupancy = 4},   // 32 x 32 x 64
 };
 
 inline constexpr std::array dot64_f32{
-    Instance{.atom = dot_8x8, .m0 = 8, .n0 = 4, .k0 = 16, .waves = {2, 2}, .occupancy = 1},                // 128 x 64 x 16
-    Instance{.atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 16, .waves = {1, 1}, .stages = 1, .occupancy = 1},   // 32 x 32 x 16
+    Instance{.atom = dot_8x8, .m0 = 8, .n0 = 4, .k0 = 16, .waves = {2, 2}, .stages = 2, .occupancy = 1},  // 128 x 64 x 16
+    Instance{.atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 16, .waves = {1, 1}, .stages = 1, .occupancy = 1},  // 32 x 32 x 16
 };
 inline constexpr std::array dot64_16_bit{
-    Instance{.atom = dot_8x8, .m0 = 8, .n0 = 4, .k0 = 32, .waves = {2, 2}, .occupancy = 1},                // 128 x 64 x 32
-    Instance{.atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 32, .waves = {1, 1}, .stages = 1, .occupancy = 1},   // 32 x 32 x 32
+    Instance{.atom = dot_8x8, .m0 = 8, .n0 = 4, .k0 = 32, .waves = {2, 2}, .stages = 2, .occupancy = 1},  // 128 x 64 x 32
+    Instance{.atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 32, .waves = {1, 1}, .stages = 1, .occupancy = 1},  // 32 x 32 x 32
 };
 inline constexpr std::array dot64_8_bit{
-    Instance{.atom = dot_8x8, .m0 = 8, .n0 = 4, .k0 = 64, .waves = {2, 2}, .occupancy = 1},                // 128 x 64 x 64
-    Instance{.atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 64, .waves = {1, 1}, .stages = 1, .occupancy = 1},   // 32 x 32 x 64
+    Instance{.atom = dot_8x8, .m0 = 8, .n0 = 4, .k0 = 64, .waves = {2, 2}, .stages = 2, .occupancy = 1},  // 128 x 64 x 64
+    Instance{.atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 64, .waves = {1, 1}, .stages = 1, .occupancy = 1},  // 32 x 32 x 64
 };
 
+inline constexpr std::array nvidia_f32{
+    Instance{.atom = dot_4x8, .m0 = 8, .n0 = 8, .k0 = 32, .waves = {4, 2}, .stages = 2, .occupancy = 2},  // 128 x 128 x 32
+    Instance{.atom = dot_4x8, .m0 = 8, .n0 = 8, .k0 = 16, .waves = {2, 2}, .stages = 2, .occupancy = 3},  // 64 x 128 x 16
+    Instance{.atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 32, .waves = {1, 4}, .stages = 1, .occupancy = 4},  // 16 x 128 x 32
+    Instance{.atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 32, .waves = {2, 1}, .stages = 1, .occupancy = 4},  // 32 x 32 x 32
+    Instance{.atom = dot_4x8, .m0 = 8, .n0 = 4, .k0 = 16, .waves = {1, 1}, .stages = 1, .occupancy = 3},  // 32 x 32 x 16
+    Instance{.atom = dot_4x8, .m0 = 4, .n0 = 2, .k0 = 16, .waves = {1, 1}, .stages = 1, .occupancy = 4},  // 16 x 16 x 16
+};
 inline constexpr std::array nvidia_16_bit{
-    Instance{.atom = mma_sync, .m0 = 8, .n0 = 8, .k0 = 16, .waves = {2, 4}, .stages = 2, .occupancy = 2},
-    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 16, .waves = {2, 2}, .stages = 2, .occupancy = 3},
-    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 8, .waves = {1, 1}, .stages = 1, .occupancy = 4},
-    Instance{.atom = mma_sync, .m0 = 2, .n0 = 8, .k0 = 32, .waves = {2, 2}, .stages = 1, .occupancy = 3},
-    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 16, .waves = {4, 2}, .stages = 2, .occupancy = 4},
-    Instance{.atom = mma_sync, .m0 = 8, .n0 = 16, .k0 = 16, .waves = {2, 4}, .feed = direct, .stages = 3, .occupancy = 2},
-    Instance{.atom = mma_sync, .m0 = 8, .n0 = 16, .k0 = 16, .waves = {2, 2}, .feed = direct, .stages = 3, .occupancy = 2},
-    Instance{.atom = mma_sync, .m0 = 8, .n0 = 8, .k0 = 16, .waves = {2, 4}, .feed = direct, .stages = 3, .occupancy = 4},
-    Instance{.atom = mma_sync, .m0 = 8, .n0 = 8, .k0 = 16, .waves = {2, 2}, .feed = direct, .stages = 3, .occupancy = 3},
-    Instance{.atom = mma_sync, .m0 = 8, .n0 = 8, .k0 = 8, .waves = {2, 2}, .feed = direct, .stages = 4, .occupancy = 4},
-    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 16, .waves = {2, 2}, .feed = direct, .stages = 3, .occupancy = 4},
-    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 16, .waves = {2, 2}, .feed = direct, .stages = 2, .occupancy = 5},
-    Instance{.atom = mma_sync, .m0 = 2, .n0 = 8, .k0 = 32, .waves = {2, 2}, .feed = direct, .stages = 3, .occupancy = 3},
-    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 8, .waves = {1, 1}, .feed = direct, .stages = 2, .occupancy = 5},
-    Instance{.atom = mma_sync, .m0 = 4, .n0 = 16, .k0 = 16, .waves = {1, 1}, .feed = direct, .stages = 2, .occupancy = 3},
-    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 16, .waves = {1, 2}, .feed = direct, .stages = 2, .occupancy = 5},
+    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 16, .waves = {4, 2}, .stages = 2, .occupancy = 4},                   // 128 x 64 x 64
+    Instance{.atom = mma_sync, .m0 = 2, .n0 = 8, .k0 = 32, .waves = {2, 2}, .stages = 1, .occupancy = 3},                   // 32 x 64 x 128
+    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 16, .waves = {2, 2}, .stages = 2, .occupancy = 3},                   // 64 x 64 x 64
+    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 8, .waves = {1, 1}, .stages = 1, .occupancy = 4},                    // 32 x 32 x 32
+    Instance{.atom = mma_sync, .m0 = 8, .n0 = 16, .k0 = 16, .waves = {2, 2}, .feed = direct, .stages = 3, .occupancy = 2},  // 128 x 128 x 64
+    Instance{.atom = mma_sync, .m0 = 8, .n0 = 8, .k0 = 16, .waves = {2, 2}, .feed = direct, .stages = 3, .occupancy = 3},   // 128 x 64 x 64
+    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 16, .waves = {2, 2}, .feed = direct, .stages = 3, .occupancy = 4},   // 64 x 64 x 64
+    Instance{.atom = mma_sync, .m0 = 2, .n0 = 8, .k0 = 32, .waves = {2, 2}, .feed = direct, .stages = 3, .occupancy = 3},   // 32 x 64 x 128
+    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 8, .waves = {1, 1}, .feed = direct, .stages = 2, .occupancy = 5},    // 32 x 32 x 32
 };
 inline constexpr std::array nvidia_8_bit{
-    Instance{.atom = mma_sync, .m0 = 8, .n0 = 8, .k0 = 32, .waves = {2, 4}, .stages = 2, .occupancy = 2},
-    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 32, .waves = {2, 2}, .stages = 2, .occupancy = 3},
-    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 16, .waves = {1, 1}, .stages = 1, .occupancy = 4},
-    Instance{.atom = mma_sync, .m0 = 2, .n0 = 8, .k0 = 64, .waves = {2, 2}, .stages = 1, .occupancy = 3},
-    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 32, .waves = {4, 2}, .stages = 2, .occupancy = 4},
-    Instance{.atom = mma_sync, .m0 = 8, .n0 = 16, .k0 = 32, .waves = {2, 4}, .feed = direct, .stages = 3, .occupancy = 2},
-    Instance{.atom = mma_sync, .m0 = 8, .n0 = 16, .k0 = 32, .waves = {2, 2}, .feed = direct, .stages = 3, .occupancy = 2},
-    Instance{.atom = mma_sync, .m0 = 8, .n0 = 8, .k0 = 32, .waves = {2, 4}, .feed = direct, .stages = 3, .occupancy = 4},
-    Instance{.atom = mma_sync, .m0 = 8, .n0 = 8, .k0 = 32, .waves = {2, 2}, .feed = direct, .stages = 3, .occupancy = 3},
-    Instance{.atom = mma_sync, .m0 = 8, .n0 = 8, .k0 = 16, .waves = {2, 2}, .feed = direct, .stages = 4, .occupancy = 4},
-    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 32, .waves = {2, 2}, .feed = direct, .stages = 3, .occupancy = 4},
-    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 32, .waves = {2, 2}, .feed = direct, .stages = 2, .occupancy = 5},
-    Instance{.atom = mma_sync, .m0 = 2, .n0 = 8, .k0 = 64, .waves = {2, 2}, .feed = direct, .stages = 3, .occupancy = 3},
-    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 16, .waves = {1, 1}, .feed = direct, .stages = 2, .occupancy = 5},
-    Instance{.atom = mma_sync, .m0 = 4, .n0 = 16, .k0 = 32, .waves = {1, 1}, .feed = direct, .stages = 2, .occupancy = 3},
-    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 32, .waves = {1, 2}, .feed = direct, .stages = 2, .occupancy = 5},
+    Instance{.atom = mma_sync, .m0 = 8, .n0 = 8, .k0 = 32, .waves = {2, 4}, .stages = 2, .occupancy = 2},                   // 128 x 128 x 128
+    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 32, .waves = {2, 2}, .stages = 2, .occupancy = 3},                   // 64 x 64 x 128
+    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 16, .waves = {1, 1}, .stages = 1, .occupancy = 4},                   // 32 x 32 x 64
+    Instance{.atom = mma_sync, .m0 = 8, .n0 = 16, .k0 = 32, .waves = {2, 2}, .feed = direct, .stages = 3, .occupancy = 2},  // 128 x 128 x 128
+    Instance{.atom = mma_sync, .m0 = 8, .n0 = 8, .k0 = 32, .waves = {2, 2}, .feed = direct, .stages = 3, .occupancy = 3},   // 128 x 64 x 128
+    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 32, .waves = {2, 2}, .feed = direct, .stages = 3, .occupancy = 4},   // 64 x 64 x 128
+    Instance{.atom = mma_sync, .m0 = 2, .n0 = 8, .k0 = 64, .waves = {2, 2}, .feed = direct, .stages = 3, .occupancy = 3},   // 32 x 64 x 256
+    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 16, .waves = {1, 1}, .feed = direct, .stages = 2, .occupancy = 5},   // 32 x 32 x 64
 };
 inline constexpr std::array nvidia_s4{
-    Instance{.atom = mma_sync, .m0 = 8, .n0 = 8, .k0 = 16, .waves = {2, 4}, .stages = 2, .occupancy = 2},
-    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 16, .waves = {2, 2}, .stages = 2, .occupancy = 3},
-    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 16, .waves = {1, 1}, .stages = 1, .occupancy = 3},
-    Instance{.atom = mma_sync, .m0 = 2, .n0 = 8, .k0 = 32, .waves = {2, 2}, .stages = 1, .occupancy = 3},
-    Instance{.atom = mma_sync, .m0 = 2, .n0 = 8, .k0 = 32, .waves = {1, 4}, .stages = 1, .occupancy = 3},
+    Instance{.atom = mma_sync, .m0 = 8, .n0 = 8, .k0 = 16, .waves = {2, 4}, .stages = 2, .occupancy = 2},  // 128 x 128 x 64
+    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 16, .waves = {2, 2}, .stages = 2, .occupancy = 3},  // 64 x 64 x 64
+    Instance{.atom = mma_sync, .m0 = 2, .n0 = 8, .k0 = 32, .waves = {1, 4}, .stages = 1, .occupancy = 3},  // 16 x 128 x 128
+    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 16, .waves = {1, 1}, .stages = 1, .occupancy = 3},  // 32 x 32 x 64
 };
 // clang-format on
 
@@ -157,12 +155,13 @@ constexpr std::span<const Instance> instances_of(Architecture architecture, Inpu
         case Architecture::rdna2: return by_size(dot32_f32, dot32_16_bit, dot32_8_bit);
         case Architecture::rdna3: return by_size(dot32_f32, rdna3_16_bit, rdna3_8_bit);
         case Architecture::rdna4: return by_size(dot32_f32, rdna4_16_bit, rdna4_8_bit);
-        case Architecture::nvidia: return by_size(dot32_f32, inputs == Inputs::bf16_s4 ? Rows(nvidia_s4) : nvidia_16_bit, nvidia_8_bit);
+        case Architecture::nvidia:
+            return by_size(nvidia_f32, inputs == Inputs::bf16_s4 ? Rows(nvidia_s4) : nvidia_16_bit, nvidia_8_bit);
     }
     return {};
 }
 
 /// No table has more rows.
-inline constexpr int max_instances = 16;
+inline constexpr int max_instances = 12;
 
 }  // namespace wavegemm::library

@@ -32,7 +32,8 @@ void open_bucket(Schedule& schedule, Launcher launcher, const char* kernel, int 
 void add_to_last_bucket(Schedule& schedule, std::uint32_t product, double tiles) {
     Bucket& bucket = schedule.buckets.back();
     if (bucket.tiles + tiles > max_tiles) {
-        throw Failure(Cause::too_large, "the call has more than 2^32 - 1 tiles for one kernel: make several calls of it");
+        throw Failure(Cause::too_large,
+                      "the call has more than 2^32 - 1 tiles for one kernel: make several calls of it");
     }
     schedule.entries.push_back({.first_tile = bucket.tiles, .product = product});
     bucket.tiles += static_cast<std::uint32_t>(tiles);
@@ -40,15 +41,26 @@ void add_to_last_bucket(Schedule& schedule, std::uint32_t product, double tiles)
 }
 
 /// The products by inputs, then by instance, then with the longest tiles first, so that short ones fill the end of a
-/// launch. Lengths are compared in coarse classes, which lets a counting sort do it.
+/// launch. Lengths are compared in classes of a quarter octave, which lets a counting sort do it.
 std::vector<std::uint32_t> launch_order(std::span<const Problem> problems, std::span<const Choice> choices) {
+    constexpr int classes = 64;
+    std::vector<std::uint16_t> keys(problems.size());
+    for (std::size_t p = 0; p < problems.size(); ++p) {
+        const auto depth =
+            static_cast<std::uint32_t>(choices[p].slices > 1 ? problems[p].k / choices[p].slices : problems[p].k) + 16;
+        const int octave = static_cast<int>(std::bit_width(depth)) - 5;
+        const int length = std::min(octave * 4 + static_cast<int>(depth >> (octave + 2) & 3), classes - 1);
+        keys[p] = static_cast<std::uint16_t>(
+            (static_cast<int>(problems[p].inputs) * max_instances + choices[p].row + 1) * classes - 1 - length);
+    }
     std::vector<std::uint32_t> order(problems.size());
-    std::iota(order.begin(), order.end(), 0);
-    const auto key = [&](std::uint32_t p) {
-        const int length = std::min(static_cast<int>(std::bit_cast<std::uint32_t>(static_cast<float>(problems[p].k / choices[p].slices + 16)) >> 21) - (131 << 2), 63);
-        return (static_cast<int>(problems[p].inputs) * max_instances + choices[p].row) * 64 + 63 - length;
-    };
-    std::ranges::stable_sort(order, {}, key);
+    if (order.size() < 2) return order;
+
+    const auto [lowest, highest] = std::ranges::minmax(keys);
+    std::vector<std::uint32_t> starts(highest - lowest + 1);
+    for (const int key : keys) ++starts[key - lowest];
+    std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), 0U);
+    for (std::uint32_t p = 0; p < order.size(); ++p) order[starts[keys[p] - lowest]++] = p;
     return order;
 }
 
@@ -85,11 +97,13 @@ Schedule make_schedule(std::span<const Problem> problems, const Gpu& gpu, const 
             open_bucket(schedule, gpu.kernels->gemm[static_cast<int>(shape.inputs)][choice.row], open->name.c_str(),
                         open->instance.threads(), open->instance.lds_bytes(shape.inputs));
         }
-        add_to_last_bucket(schedule, product, tiles_of(shape, open->instance.tile_m(), open->instance.tile_n()) * choice.slices);
+        add_to_last_bucket(schedule, product,
+                           tiles_of(shape, open->instance.tile_m(), open->instance.tile_n()) * choice.slices);
 
         if (choice.slices == 1) continue;
-        const double bytes = static_cast<double>(device::PartialLayout(shape.m, shape.n, shape.column_major).slice_bytes()) *
-                             choice.slices * shape.count;
+        const double bytes =
+            static_cast<double>(device::PartialLayout(shape.m, shape.n, shape.column_major).slice_bytes()) *
+            choice.slices * shape.count;
         if (static_cast<double>(schedule.scratch_bytes) + bytes > max_scratch_bytes) {
             throw Failure(Cause::too_large, "splitting K that far needs more than 1 TiB of workspace");
         }

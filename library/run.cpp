@@ -39,8 +39,8 @@ public:
         void* aligned = venue.workspace;
         std::size_t room = venue.workspace_bytes;
         if (std::align(workspace_alignment, bytes, aligned, room) == nullptr) {
-            throw Failure(Cause::workspace, text("the workspace has ", venue.workspace_bytes, " bytes, and this call needs ",
-                                                 with_slack(bytes)));
+            throw Failure(Cause::workspace, text("the workspace has ", venue.workspace_bytes,
+                                                 " bytes, and this call needs ", with_slack(bytes)));
         }
         start_ = static_cast<std::byte*>(aligned);
     }
@@ -70,7 +70,9 @@ void launch_buckets(const Schedule& schedule, device::Launch& launch, hipStream_
 }  // namespace
 
 std::size_t workspace_bytes(std::size_t table_bytes, const Schedule& schedule) {
-    return with_slack(resident_bytes(device::round_up(table_bytes, alignof(device::Product)) + std::span(schedule.entries).size_bytes()) + schedule.scratch_bytes);
+    return with_slack(resident_bytes(device::round_up(table_bytes, alignof(device::Product)) +
+                                     std::span(schedule.entries).size_bytes()) +
+                      schedule.scratch_bytes);
 }
 
 void run_once(const Gpu& gpu, Batch batch, const Schedule& schedule, const Venue& venue) {
@@ -98,7 +100,8 @@ Plan::Plan(const Gpu& gpu, Batch batch, const Settings& settings)
 
 void Plan::require_own_device() const {
     if (const int current = current_gpu().index; current != gpu_.index) {
-        throw Failure(Cause::wrong_device, text("the plan was made for device ", gpu_.index, ", and the current device is ", current));
+        throw Failure(Cause::wrong_device,
+                      text("the plan was made for device ", gpu_.index, ", and the current device is ", current));
     }
 }
 

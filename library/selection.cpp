@@ -1,23 +1,139 @@
 #include "library/selection.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <tuple>
+#include <utility>
 
+#include "library/cost_model.hpp"
 #include "library/failure.hpp"
 #include "library/instance_names.hpp"
 
 namespace wavegemm::library {
+namespace {
 
 using device::ceil_div;
-std::vector<Choice> select(std::span<const Problem> problems, const Gpu& gpu, const Settings& settings) {
-    std::vector<Choice> out;
-    for (const Shape& s : problems) {
-        int row = 1;
-        for (const auto& n : named_instances(gpu.architecture)) if (n.name == settings.instance) row = n.row;
-        const int steps = ceil_div(s.k, instances_of(gpu.architecture, s.inputs)[row].tile_k());
-        int slices = 1;
-        if (settings.split_k > 1 && steps > 1) slices = ceil_div(steps, ceil_div(steps, settings.split_k));
-        out.push_back({static_cast<std::uint8_t>(row), static_cast<std::uint16_t>(slices)});
+
+const NamedInstance& find_instance(std::string_view name, const Gpu& gpu) {
+    const auto all = named_instances(gpu.architecture);
+    const auto found = std::ranges::find(all, name, &NamedInstance::name);
+    if (found == all.end()) throw Failure(Cause::setting, text("a ", gpu.target, " has no instance named ", name));
+    return *found;
+}
+
+/// Chooses for the products of one pair of input types.
+///
+/// Each product first names its favourite: the instance that would be cheapest if the machine were full of its like.
+/// Those with one favourite form a party, and stay together. As every launch has a start and a tail to pay for, all
+/// parties begin on the one instance that is best for the whole, and a party leaves only if the call gains by it.
+class Selector {
+public:
+    Selector(const Gpu& gpu, Inputs inputs, const Settings& settings, int pinned_row)
+        : gpu_(gpu),
+          inputs_(inputs),
+          model_(CostModel::of(gpu.architecture, inputs)),
+          split_k_(settings.split_k),
+          pinned_(pinned_row) {}
+
+    void choose(std::span<const Problem> problems, std::span<Choice> choices) {
+        for (std::size_t p = 0; p < problems.size(); ++p) {
+            if (problems[p].inputs == inputs_) choices[p].row = static_cast<std::uint8_t>(join_party(problems[p]));
+        }
+        seat_parties();
+        const auto instances = instances_of(gpu_.architecture, inputs_);
+        for (std::size_t p = 0; p < problems.size(); ++p) {
+            if (problems[p].inputs != inputs_) continue;
+            const int row = parties_[choices[p].row].row;
+            choices[p] = {static_cast<std::uint8_t>(row), slices(problems[p], instances[row], depth_[row])};
+        }
     }
-    return out;
+
+private:
+    struct Party {
+        Tally tally;
+        int favourite, row;
+    };
+
+    int join_party(const Problem& problem) {
+        const Tally tally = model_.tally(problem);
+        const int favourite =
+            pinned_ >= 0 ? pinned_ : static_cast<int>(std::ranges::min_element(tally.cycles) - tally.cycles.begin());
+        const auto party = std::ranges::find(parties_, favourite, &Party::favourite);
+        if (party == parties_.end()) {
+            parties_.push_back({tally, favourite, favourite});
+            return static_cast<int>(parties_.size() - 1);
+        }
+        party->tally += tally;
+        return static_cast<int>(party - parties_.begin());
+    }
+
+    /// The whole call as the parties are now seated. It leaves each launch's split in `depth_`.
+    float cycles() {
+        float total = 0;
+        for (auto first = parties_.begin(); first != parties_.end(); ++first) {
+            const int row = first->row;
+            if (std::ranges::find(parties_.begin(), first, row, &Party::row) != first) continue;
+            Tally together = first->tally;
+            for (const Party& other : std::span(first + 1, parties_.end())) {
+                if (other.row == row) together += other.tally;
+            }
+            const Estimate estimate = model_.launch(together, row, gpu_.compute_units, split_k_ == 0);
+            depth_[row] = estimate.depth;
+            total += estimate.cycles;
+        }
+        return total;
+    }
+
+    void seat_parties() {
+        const auto seat_best = [this](std::span<Party> movers) {
+            int best_row = movers[0].row;
+            float best = INFINITY;
+            for (int row = 0; row < model_.rows(); ++row) {
+                for (Party& party : movers) party.row = row;
+                if (const float total = cycles(); total < best) std::tie(best, best_row) = std::pair{total, row};
+            }
+            for (Party& party : movers) party.row = best_row;
+        };
+        if (pinned_ < 0) {
+            seat_best(parties_);
+            for (std::size_t p = 0; p < parties_.size() && parties_.size() > 1; ++p) seat_best({&parties_[p], 1});
+        }
+        cycles();
+    }
+
+    /// No slice is empty.
+    [[nodiscard]] std::uint16_t slices(const Problem& problem, const Instance& instance, int depth) const {
+        if (depth == 0 && split_k_ <= 1) return 1;
+        const int steps = std::max(ceil_div(problem.k, instance.tile_k()), 1);
+        const int wanted = split_k_ > 0 ? split_k_
+                                        : std::clamp(static_cast<int>((steps + depth * std::int64_t{2} / 3) / depth), 1,
+                                                     Settings::max_split);
+        return static_cast<std::uint16_t>(ceil_div(steps, ceil_div(steps, wanted)));
+    }
+
+    const Gpu& gpu_;
+    Inputs inputs_;
+    const CostModel& model_;
+    int split_k_, pinned_;
+    std::vector<Party> parties_;
+    std::array<int, max_instances> depth_{};
+};
+
+}  // namespace
+
+std::vector<Choice> select(std::span<const Problem> problems, const Gpu& gpu, const Settings& settings) {
+    const NamedInstance* pinned = settings.instance.empty() ? nullptr : &find_instance(settings.instance, gpu);
+    std::vector<Choice> choices(problems.size());
+    std::array<bool, device::inputs_count> done{};
+    for (const Problem& problem : problems) {
+        if (std::exchange(done[static_cast<int>(problem.inputs)], true)) continue;
+        if (pinned != nullptr && pinned->inputs != problem.inputs) {
+            throw Failure(Cause::setting, text("the instance ", pinned->name, " takes ", name_of(pinned->inputs),
+                                               " inputs, and a group has ", name_of(problem.inputs)));
+        }
+        Selector(gpu, problem.inputs, settings, pinned != nullptr ? pinned->row : -1).choose(problems, choices);
+    }
+    return choices;
 }
-}
+
+}  // namespace wavegemm::library

@@ -36,13 +36,16 @@ void measure(const Workload& workload, const BenchOptions& options, Result& resu
     const wavegemm_workspace workspace{memory.get(), workspace_bytes};
 
     const Rotation plan{copies.size(), [&](std::size_t i) { copies[i].plan.run(stream.get(), workspace); }};
-    const Rotation one_shot{copies.size(), [&](std::size_t i) { batch_gemm(copies[i].batch.groups(), stream.get(), settings); }};
+    const Rotation one_shot{copies.size(),
+                            [&](std::size_t i) { batch_gemm(copies[i].batch.groups(), stream.get(), settings); }};
     const Rotation aocl{copies.size(), [&](std::size_t i) { copies[i].aocl.run(); }};
 
-    for (const auto& [name, rotation] : {std::pair{"the plan", &plan}, {"the one-shot call", &one_shot}, {"the AOCL call", &aocl}}) {
+    for (const auto& [name, rotation] :
+         {std::pair{"the plan", &plan}, {"the one-shot call", &one_shot}, {"the AOCL call", &aocl}}) {
         copies[0].batch.restore();
         rotation->call(0);
-        if (rotation == &aocl && copies[0].aocl.codes().back() != DLP_CLSC_SUCCESS) throw std::runtime_error("the AOCL call failed");
+        if (rotation == &aocl && copies[0].aocl.codes().back() != DLP_CLSC_SUCCESS)
+            throw std::runtime_error("the AOCL call failed");
         if (const auto error = find_error(host, copies[0].batch.fetch_results(), scrutiny)) {
             throw std::runtime_error(std::string(name) + " is wrong: " + *error);
         }

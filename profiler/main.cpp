@@ -31,14 +31,17 @@ std::vector<Workload> chosen_workloads(const BenchCommand& command) {
         throw std::runtime_error(fmt::format("{}: {}", command.input, error.what()));
     }
 
-    const auto matches = [](const Workload& w, const std::string& word) { return w.name == word || w.category == word; };
+    const auto matches = [](const Workload& w, const std::string& word) {
+        return w.name == word || w.category == word;
+    };
     for (const std::string& word : command.only) {
         if (std::ranges::none_of(workloads, [&](const Workload& w) { return matches(w, word); })) {
             throw std::runtime_error(fmt::format("{} has no workload or class named {}", command.input, word));
         }
     }
     std::erase_if(workloads, [&](const Workload& w) {
-        return !command.only.empty() && std::ranges::none_of(command.only, [&](const auto& word) { return matches(w, word); });
+        return !command.only.empty() &&
+               std::ranges::none_of(command.only, [&](const auto& word) { return matches(w, word); });
     });
     return workloads;
 }
@@ -73,7 +76,8 @@ int run(const BenchCommand& command) {
     std::vector<Result> results;
     for (const Workload& workload : workloads) {
         std::fflush(stdout);
-        if (terminal) fmt::print(stderr, "[{}/{}] {} ...\r", results.size() + 1, workloads.size(), printable(workload.name));
+        if (terminal)
+            fmt::print(stderr, "[{}/{}] {} ...\r", results.size() + 1, workloads.size(), printable(workload.name));
         const Result& result = results.emplace_back(bench(workload, command.options));
         if (terminal) fmt::print(stderr, "\x1b[K");
         fmt::print("{}", table.row(workload, result));
@@ -92,11 +96,16 @@ int run(int argc, char** argv) {
     BenchCommand command;
     bool no_peer = false;
     CLI::App* bench = app.add_subcommand("bench", "Run each workload as a plan, a one-shot call and an AOCL-DLP call");
-    bench->add_option("workloads", command.input, "A JSON Lines file with one call a line")->required()->check(CLI::ExistingFile);
+    bench->add_option("workloads", command.input, "A JSON Lines file with one call a line")
+        ->required()
+        ->check(CLI::ExistingFile);
     bench->add_option("-o,--output", command.output, "Write the results to this file as JSON Lines");
-    bench->add_option("--only", command.only, "Run only these names or classes, separated by commas")->delimiter(',')->allow_extra_args(false);
+    bench->add_option("--only", command.only, "Run only these names or classes, separated by commas")
+        ->delimiter(',')
+        ->allow_extra_args(false);
     bench->add_option("--instance", command.options.instance, "Use this instance in the plan and the one-shot call");
-    bench->add_option("--split-k", command.options.split_k, "Cut K into this many parts there")->check(CLI::Range(1, 1024));
+    bench->add_option("--split-k", command.options.split_k, "Cut K into this many parts there")
+        ->check(CLI::Range(1, 1024));
     bench->add_flag("--no-peer", no_peer, "Do not time the vendor's BLAS");
     try {
         app.parse(argc, argv);

@@ -14,9 +14,13 @@ namespace {
 
 constexpr std::string_view columns = "{:<{}} {:>9} {:>9} {:>9} {:>9} {:>9} {:>8} {:>8}  {}\n";
 
-std::string cell(std::optional<double> value, int decimals = 1) { return value ? fmt::format("{:.{}f}", *value, decimals) : "-"; }
+std::string cell(std::optional<double> value, int decimals = 1) {
+    return value ? fmt::format("{:.{}f}", *value, decimals) : "-";
+}
 
-std::optional<double> peer_us(const Result& result) { return result.peer ? std::optional(result.peer->us) : std::nullopt; }
+std::optional<double> peer_us(const Result& result) {
+    return result.peer ? std::optional(result.peer->us) : std::nullopt;
+}
 
 std::optional<double> per_plan_us(std::optional<double> amount, const Result& result) {
     return amount && result.plan_us ? std::optional(*amount / *result.plan_us) : std::nullopt;
@@ -34,11 +38,13 @@ Table::Table(std::span<const Workload> workloads) : workloads_(workloads) {
 }
 
 std::string Table::header() const {
-    return fmt::format(columns, "workload", name_width_, "plan us", "one-shot", "AOCL", "peer", "peer/plan", "GB/s", "TFLOP/s", "result");
+    return fmt::format(columns, "workload", name_width_, "plan us", "one-shot", "AOCL", "peer", "peer/plan", "GB/s",
+                       "TFLOP/s", "result");
 }
 
 std::string Table::row(const Workload& workload, const Result& result) const {
-    const std::string verdict = result.error ? "FAILED: " + *result.error : std::string(emulated ? "verified (emulated)" : "verified");
+    const std::string verdict =
+        result.error ? "FAILED: " + *result.error : std::string(emulated ? "verified (emulated)" : "verified");
     return fmt::format(columns, printable(workload.name), name_width_, cell(result.plan_us), cell(result.one_shot_us),
                        cell(result.aocl_us), cell(peer_us(result)), cell(per_plan_us(peer_us(result), result), 2),
                        cell(per_plan_us(workload.bytes() / 1e3, result), 0),
@@ -56,8 +62,9 @@ std::string Table::summary(std::span<const Result> results) const {
     }
     std::string text;
     for (const auto& [category, log] : logs) {
-        text += fmt::format("{}: peer/plan {:.2f}, the geometric mean of {}\n", category.empty() ? "no class" : printable(category),
-                            std::exp(log.first / log.second), log.second);
+        text += fmt::format("{}: peer/plan {:.2f}, the geometric mean of {}\n",
+                            category.empty() ? "no class" : printable(category), std::exp(log.first / log.second),
+                            log.second);
     }
     return text;
 }

@@ -47,6 +47,8 @@ double eager_us(const Rotation& rotation) {
     return median_us([&] { one_round(rotation); }) / static_cast<double>(rotation.copies);
 }
 
-double best_us(const Rotation& rotation, hipStream_t stream) { return std::min(eager_us(rotation), graph_us(rotation, stream)); }
+double best_us(const Rotation& rotation, hipStream_t stream) {
+    return std::min(eager_us(rotation), graph_us(rotation, stream));
+}
 
 }  // namespace wavegemm::profiler

@@ -33,7 +33,9 @@ std::string lower(std::string text) {
 }
 
 /// A value as a message quotes it.
-std::string shown(const json& value) { return value.is_primitive() ? value.dump().substr(0, 60) : std::string("an ") + value.type_name(); }
+std::string shown(const json& value) {
+    return value.is_primitive() ? value.dump().substr(0, 60) : std::string("an ") + value.type_name();
+}
 
 /// The position of a string among `names`, in any letter case.
 int one_of(const json& value, std::string_view what, const Names& names) {
@@ -56,14 +58,17 @@ public:
         std::set<std::string> seen;
         json object = json::parse(line, [&](int depth, json::parse_event_t event, const json& token) {
             if (depth > 3) refuse("the line is nested too deeply");
-            if (depth == 1 && event == json::parse_event_t::key && !seen.insert(lower(token.get<std::string>())).second) {
+            if (depth == 1 && event == json::parse_event_t::key &&
+                !seen.insert(lower(token.get<std::string>())).second) {
                 refuse("the key {} is given twice", shown(token));
             }
             return true;
         });
         if (!object.is_object()) refuse("a line must be one JSON object");
         for (const auto& [key, value] : object.items()) {
-            one_of(key, "a key", {"name", "class", "type", "order", "transa", "transb", "groups", "beta", "post_ops", "weight_group"});
+            one_of(
+                key, "a key",
+                {"name", "class", "type", "order", "transa", "transb", "groups", "beta", "post_ops", "weight_group"});
             if (!value.is_null()) fields_[lower(key)] = std::move(value);
         }
     }
@@ -100,7 +105,8 @@ harness::Recipe common_recipe(const Fields& fields) {
     recipe.beta = beta.is_number() ? beta.get<double>() : NAN;
     const bool integer = harness::is_integer(recipe.types.a);
     if (integer ? harness::nearest(WAVEGEMM_S32, recipe.beta) != recipe.beta : !(std::abs(recipe.beta) < 1e9)) {
-        refuse("beta is {}, but must be {}", shown(beta), integer ? "an s32 for 8-bit inputs" : "a number below 1e9 in size");
+        refuse("beta is {}, but must be {}", shown(beta),
+               integer ? "an s32 for 8-bit inputs" : "a number below 1e9 in size");
     }
 
     const json post_ops = fields.optional("post_ops", json::array());
@@ -108,8 +114,9 @@ harness::Recipe common_recipe(const Fields& fields) {
         refuse("post_ops must be an array of at most {} names", WAVEGEMM_MAX_POST_OPS);
     }
     for (const json& name : post_ops) {
-        const int kind = one_of(name, "a post-op", {"bias", "scale", "matrix_add", "matrix_mul", "relu", "prelu", "gelu_tanh",
-                                                    "gelu_erf", "clip", "swish", "tanh", "sigmoid", "mish"});
+        const int kind = one_of(name, "a post-op",
+                                {"bias", "scale", "matrix_add", "matrix_mul", "relu", "prelu", "gelu_tanh", "gelu_erf",
+                                 "clip", "swish", "tanh", "sigmoid", "mish"});
         recipe.post_ops.push_back(harness::usual_post_op(wavegemm_post_op_kind{WAVEGEMM_BIAS + kind}, recipe.types.c));
     }
 
@@ -128,14 +135,16 @@ Workload parse(const std::string& line) {
     const json& groups = fields.required("groups");
     if (!groups.is_array() || groups.empty()) refuse("groups must be an array of one or more [m, n, k, matrices]");
     for (const json& group : groups) {
-        if (!group.is_array() || group.size() != 4) refuse("group {} must be [m, n, k, matrices]", workload.groups.size());
+        if (!group.is_array() || group.size() != 4)
+            refuse("group {} must be [m, n, k, matrices]", workload.groups.size());
         recipe.m = size_from(group[0], "m");
         recipe.n = size_from(group[1], "n");
         recipe.k = size_from(group[2], "k");
         recipe.count = size_from(group[3], "the number of matrices");
         workload.groups.push_back(recipe);
     }
-    if (workload.bytes() > max_bytes) refuse("its operands take {:.3g} bytes, and the limit is 256 GiB", workload.bytes());
+    if (workload.bytes() > max_bytes)
+        refuse("its operands take {:.3g} bytes, and the limit is 256 GiB", workload.bytes());
     return workload;
 }
 
@@ -154,7 +163,8 @@ double Workload::bytes() const {
                                                  bytes_of(r.m * r.n, r.types.c) * (r.beta != 0 ? 2 : 1));
         for (const harness::PostOpRecipe& op : r.post_ops) total += extra(op.values, r.m * r.n);
         if (r.types.b == WAVEGEMM_S4) {
-            total += extra(r.weight_scale, host::lines_of_weight_factors(r.k, r.n, {.group_size = r.weight_group}).count * r.n);
+            total += extra(r.weight_scale,
+                           host::lines_of_weight_factors(r.k, r.n, {.group_size = r.weight_group}).count * r.n);
         }
     }
     return total;
@@ -162,7 +172,8 @@ double Workload::bytes() const {
 
 double Workload::operations() const {
     double total = 0;
-    for (const harness::Recipe& r : groups) total += 2 * static_cast<double>(r.m * r.n) * static_cast<double>(r.k * r.count);
+    for (const harness::Recipe& r : groups)
+        total += 2 * static_cast<double>(r.m * r.n) * static_cast<double>(r.k * r.count);
     return total;
 }
 
@@ -175,7 +186,8 @@ std::vector<Workload> read_workloads(std::istream& file) {
             workloads.push_back(parse(line));
         } catch (const json::parse_error& error) {
             const std::string_view what = error.what();
-            refuse("line {}, byte {}: it is not JSON in UTF-8: {}", number, error.byte, what.substr(what.find(": ") + 2));
+            refuse("line {}, byte {}: it is not JSON in UTF-8: {}", number, error.byte,
+                   what.substr(what.find(": ") + 2));
         } catch (const std::exception& error) {
             refuse("line {}: {}", number, error.what());
         }

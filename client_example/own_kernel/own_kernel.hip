@@ -13,7 +13,8 @@ constexpr std::size_t keys = 1000, dimensions = 64, threads = 256;
 constexpr std::size_t vectors = dimensions / sizeof(ck::int8x16_t);
 
 /// Each call of inner_product is four dot instructions on a GPU that has them.
-__global__ void __launch_bounds__(threads) score(const ck::int8x16_t* query, const ck::int8x16_t* all_keys, std::int32_t* scores) {
+__global__ void __launch_bounds__(threads)
+    score(const ck::int8x16_t* query, const ck::int8x16_t* all_keys, std::int32_t* scores) {
     const std::size_t key = blockIdx.x * threads + threadIdx.x;
     if (key >= keys) return;
     std::int32_t sum = 0;
@@ -29,7 +30,8 @@ int example() {
     const DeviceArray<std::int8_t> on_device(values);
     const DeviceArray<std::int32_t> scores(keys);
     const auto* query = reinterpret_cast<const ck::int8x16_t*>(on_device.data());
-    hipLaunchKernelGGL(score, dim3((keys + threads - 1) / threads), dim3(threads), 0, nullptr, query, query + vectors, scores.data());
+    hipLaunchKernelGGL(score, dim3((keys + threads - 1) / threads), dim3(threads), 0, nullptr, query, query + vectors,
+                       scores.data());
     check_hip(hipGetLastError());
 
     int wrong = 0;

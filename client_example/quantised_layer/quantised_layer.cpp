@@ -28,7 +28,8 @@ int four_bit_layer() {
     const std::vector<int> x = random_integers(m * k, -9, 9);
     const std::vector<int> q = random_integers(n * k, -8, 7);  // n x k, as models store it
     std::vector<float> scales;                                 // k / group_size x n
-    for (const int sixteenths : random_integers(k / group_size * n, 1, 16)) scales.push_back(static_cast<float>(sixteenths) / 16);
+    for (const int sixteenths : random_integers(k / group_size * n, 1, 16))
+        scales.push_back(static_cast<float>(sixteenths) / 16);
 
     std::vector<bf16> x_bits(x.size());
     std::ranges::transform(x, x_bits.begin(), [](int value) { return bf16(static_cast<float>(value)); });

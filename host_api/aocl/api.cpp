@@ -66,7 +66,8 @@ void batch_gemm(const char* entry, const Types& types, const Arguments& argument
     // Groups may share one metadata, so the bad group's code is written last. A count past the limit is not to be
     // trusted with more than the first.
     const std::size_t count = arguments.group_count <= WAVEGEMM_MAX_GROUPS ? arguments.group_count : 1;
-    for (std::size_t g = 0; g < count; ++g) set_code(arguments.metadata[g], g < done ? DLP_CLSC_SUCCESS : DLP_CLSC_FAILURE);
+    for (std::size_t g = 0; g < count; ++g)
+        set_code(arguments.metadata[g], g < done ? DLP_CLSC_SUCCESS : DLP_CLSC_FAILURE);
     if (done < count) set_code(arguments.metadata[done], code);
 }
 
@@ -79,7 +80,8 @@ void check_matrix_type(char mat_type) {
 
 /// Reordering no matrices checks all but the pointers.
 void check_reorder(wavegemm_order order, const wavegemm_matrix& b, md_t k, md_t n, char mat_type) {
-    if (const wavegemm_status status = wavegemm_reorder(order, &b, k, n, 0, nullptr, nullptr)) throw native_fault(status);
+    if (const wavegemm_status status = wavegemm_reorder(order, &b, k, n, 0, nullptr, nullptr))
+        throw native_fault(status);
     check_matrix_type(mat_type);
 }
 
@@ -89,7 +91,8 @@ msz_t reorder_size(const char* entry, wavegemm_type type, char order, char trans
     set_code(metadata, guarded(entry, [&] {
                  const wavegemm_matrix any_b{.ld = std::max(k, n), .type = type, .transpose = transpose_of(trans)};
                  check_reorder(order_of(order), any_b, k, n, mat_type);
-                 if (const wavegemm_status status = wavegemm_reordered_size(type, k, n, &bytes)) throw native_fault(status);
+                 if (const wavegemm_status status = wavegemm_reordered_size(type, k, n, &bytes))
+                     throw native_fault(status);
                  bytes = std::max<std::size_t>(bytes, 1);  // 0 would mean an error
              }));
     return bytes;
@@ -117,26 +120,26 @@ const void* const* untyped(T* const* pointers) {
 
 using namespace wavegemm::aocl;
 
-#define DEFINE_GEMM(name, A, B, S, C)                                                                                  \
-    WAVEGEMM_AOCL_BATCH_GEMM(name, A, B, S, C) {                                                                       \
-        batch_gemm(__func__, {type_of<A>(), type_of_b<A, B>(), type_of<C>()},                                          \
-                   {order, transa, transb, m, n, k, alpha, untyped(a), lda, untyped(b), ldb, beta, untyped(c), ldc,    \
-                    group_count, group_size, mem_format_a, mem_format_b, metadata});                                   \
-    }                                                                                                                  \
-    WAVEGEMM_AOCL_GEMM(name, A, B, S, C) {                                                                             \
-        const md_t one = 1;                                                                                            \
-        batch_gemm(__func__, {type_of<A>(), type_of_b<A, B>(), type_of<C>()},                                          \
-                   {&order, &transa, &transb, &m, &n, &k, &alpha, untyped(&a), &lda, untyped(&b), &ldb, &beta,         \
-                    untyped(&c), &ldc, one, &one, &mem_format_a, &mem_format_b, &metadata});                           \
+#define DEFINE_GEMM(name, A, B, S, C)                                                                               \
+    WAVEGEMM_AOCL_BATCH_GEMM(name, A, B, S, C) {                                                                    \
+        batch_gemm(__func__, {type_of<A>(), type_of_b<A, B>(), type_of<C>()},                                       \
+                   {order, transa, transb, m, n, k, alpha, untyped(a), lda, untyped(b), ldb, beta, untyped(c), ldc, \
+                    group_count, group_size, mem_format_a, mem_format_b, metadata});                                \
+    }                                                                                                               \
+    WAVEGEMM_AOCL_GEMM(name, A, B, S, C) {                                                                          \
+        const md_t one = 1;                                                                                         \
+        batch_gemm(__func__, {type_of<A>(), type_of_b<A, B>(), type_of<C>()},                                       \
+                   {&order, &transa, &transb, &m, &n, &k, &alpha, untyped(&a), &lda, untyped(&b), &ldb, &beta,      \
+                    untyped(&c), &ldc, one, &one, &mem_format_a, &mem_format_b, &metadata});                        \
     }
 WAVEGEMM_AOCL_GEMMS(DEFINE_GEMM)
 
-#define DEFINE_REORDER(name, A, B)                                                                          \
-    WAVEGEMM_AOCL_REORDER_SIZE(name) {                                                                      \
-        return reorder_size(__func__, type_of_b<A, B>(), order, trans, mat_type, k, n, metadata);           \
-    }                                                                                                       \
-    WAVEGEMM_AOCL_REORDER(name, B) {                                                                        \
-        reorder(__func__, type_of_b<A, B>(), order, trans, mat_type, in, out, k, n, ldb, metadata);         \
+#define DEFINE_REORDER(name, A, B)                                                                  \
+    WAVEGEMM_AOCL_REORDER_SIZE(name) {                                                              \
+        return reorder_size(__func__, type_of_b<A, B>(), order, trans, mat_type, k, n, metadata);   \
+    }                                                                                               \
+    WAVEGEMM_AOCL_REORDER(name, B) {                                                                \
+        reorder(__func__, type_of_b<A, B>(), order, trans, mat_type, in, out, k, n, ldb, metadata); \
     }
 WAVEGEMM_AOCL_REORDERS(DEFINE_REORDER)
 

@@ -27,10 +27,20 @@ wavegemm_format checked_format(char mem_format) {
 }
 
 std::optional<Fault> missing_array(const Arguments& x) {
-    const std::pair<const void*, const char*> arrays[] = {
-        {x.order, "order"}, {x.transa, "transa"}, {x.transb, "transb"}, {x.m, "m"}, {x.n, "n"}, {x.k, "k"},
-        {x.alpha, "alpha"}, {x.lda, "lda"}, {x.ldb, "ldb"}, {x.beta, "beta"}, {x.ldc, "ldc"}, {x.group_size, "group_size"},
-        {x.mem_format_a, "mem_format_a"}, {x.mem_format_b, "mem_format_b"}};
+    const std::pair<const void*, const char*> arrays[] = {{x.order, "order"},
+                                                          {x.transa, "transa"},
+                                                          {x.transb, "transb"},
+                                                          {x.m, "m"},
+                                                          {x.n, "n"},
+                                                          {x.k, "k"},
+                                                          {x.alpha, "alpha"},
+                                                          {x.lda, "lda"},
+                                                          {x.ldb, "ldb"},
+                                                          {x.beta, "beta"},
+                                                          {x.ldc, "ldc"},
+                                                          {x.group_size, "group_size"},
+                                                          {x.mem_format_a, "mem_format_a"},
+                                                          {x.mem_format_b, "mem_format_b"}};
     for (const auto& [array, name] : arrays) {
         if (array == nullptr) return Fault{DLP_CLSC_NULL_POINTER, text("the array ", name, " is null")};
     }
@@ -43,7 +53,8 @@ wavegemm_group core_of(const Types& types, const Arguments& x, md_t g, md_t firs
         return static_cast<const float*>(array)[g];
     };
     const auto pointers = [&](const void* const* array) {
-        return wavegemm_operand{array != nullptr ? static_cast<const void*>(array + first_matrix) : nullptr, 0, WAVEGEMM_HOST_POINTERS};
+        return wavegemm_operand{array != nullptr ? static_cast<const void*>(array + first_matrix) : nullptr, 0,
+                                WAVEGEMM_HOST_POINTERS};
     };
     return {.m = x.m[g],
             .n = x.n[g],
@@ -79,7 +90,8 @@ Call translate(const Types& types, const Arguments& x) {
             call.fault = translate(metadata, group, call.extras.emplace_back());
             call.extras.back().attach_to(group);
         }
-        if (!call.fault && is_reordered(x.mem_format_a[g])) call.fault = {DLP_CLSC_NOT_SUPPORTED, "A cannot be reordered"};
+        if (!call.fault && is_reordered(x.mem_format_a[g]))
+            call.fault = {DLP_CLSC_NOT_SUPPORTED, "A cannot be reordered"};
         if (call.fault) call.fault->message = text("group ", g, ": ", call.fault->message);
     }
 

@@ -47,9 +47,11 @@ private:
         Extras& extras = extras_.emplace_back(Extras{{g.post_ops, g.post_ops + g.post_op_count}});
         if (g.dequantization != nullptr) extras.dequantization = *g.dequantization;
         extras.attach_to(g);
-        for_each_extra(g, std::span(extras.post_ops), &extras.dequantization, [&](wavegemm_values& values, const Footprint& shape) {
-            if (!locator_.on_device(values.at.data)) stage(staging_, values, values.at.data, shape, Staging::Use::read);
-        });
+        for_each_extra(g, std::span(extras.post_ops), &extras.dequantization,
+                       [&](wavegemm_values& values, const Footprint& shape) {
+                           if (!locator_.on_device(values.at.data))
+                               stage(staging_, values, values.at.data, shape, Staging::Use::read);
+                       });
         return g;
     }
 
@@ -79,7 +81,8 @@ private:
             for (int i = 0; i < 3; ++i) {
                 if (shapes[i].empty()) continue;
                 if (run.count == 0) (run.*members[i]).at.data = static_cast<const void*>(arrays[i] + t);
-                if (staged[i]) stage(staging_, run.*members[i], arrays[i][t], shapes[i], i == 2 ? use_of_c : Staging::Use::read);
+                if (staged[i])
+                    stage(staging_, run.*members[i], arrays[i][t], shapes[i], i == 2 ? use_of_c : Staging::Use::read);
             }
             ++run.count;
         }
@@ -95,7 +98,8 @@ private:
 bool all_on_device(Groups groups, Locator& locator) {
     bool all = true;
     for (const wavegemm_group& group : groups) {
-        for_each_operand(group, [&](auto addresses, const Footprint&, bool) { all = all && locator.all_on_device(addresses); });
+        for_each_operand(
+            group, [&](auto addresses, const Footprint&, bool) { all = all && locator.all_on_device(addresses); });
     }
     return all;
 }
@@ -127,7 +131,8 @@ void run_groups(Groups groups, Ordering ordering, std::size_t& done) {
     }
 }
 
-void run_reorder(wavegemm_order order, wavegemm_matrix b, std::int64_t k, std::int64_t n, void* reordered, Ordering ordering) {
+void run_reorder(wavegemm_order order, wavegemm_matrix b, std::int64_t k, std::int64_t n, void* reordered,
+                 Ordering ordering) {
     const Footprint shape = footprint(host::lines_of(k, n, order, b.transpose), b.ld, b.type);
     if (shape.empty()) return;
     const library::Gpu& gpu = library::current_gpu();

@@ -37,7 +37,8 @@ constexpr Footprint footprint_of_b(const wavegemm_group& g) {
 }
 
 /// A, B or C of each matrix. The array may be null if the matrices have no elements.
-inline std::span<const void* const> pointers_of(const wavegemm_matrix& matrix, std::int64_t count, const Footprint& shape) {
+inline std::span<const void* const> pointers_of(const wavegemm_matrix& matrix, std::int64_t count,
+                                                const Footprint& shape) {
     return {static_cast<const void* const*>(matrix.at.data), static_cast<std::size_t>(shape.empty() ? 0 : count)};
 }
 
@@ -71,7 +72,9 @@ void for_each_operand(const wavegemm_group& g, Visit visit) {
     offer(g.b, footprint_of_b(g), false);
     offer(g.c, footprint_of_c(g), true);
     for_each_extra(g, std::span(g.post_ops, g.post_op_count), g.dequantization,
-                   [&](const wavegemm_values& values, const Footprint& shape) { visit(std::span(&values.at.data, 1), shape, false); });
+                   [&](const wavegemm_values& values, const Footprint& shape) {
+                       visit(std::span(&values.at.data, 1), shape, false);
+                   });
 }
 
 }  // namespace wavegemm::aocl

@@ -21,7 +21,9 @@ private:
     struct Allocation {
         std::uintptr_t base = 0, bytes = 0;
 
-        [[nodiscard]] bool holds(const void* address) const { return reinterpret_cast<std::uintptr_t>(address) - base < bytes; }
+        [[nodiscard]] bool holds(const void* address) const {
+            return reinterpret_cast<std::uintptr_t>(address) - base < bytes;
+        }
     };
 
     bool look_up(const void* address);

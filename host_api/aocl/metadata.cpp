@@ -53,7 +53,8 @@ private:
     }
 
     wavegemm_values values(const Factors& factors, wavegemm_extent extent, md_t ld = 0) {
-        wavegemm_values result{.extent = extent, .type = WAVEGEMM_U8, .at = {factors.data, 0, WAVEGEMM_STRIDED}, .ld = ld};
+        wavegemm_values result{
+            .extent = extent, .type = WAVEGEMM_U8, .at = {factors.data, 0, WAVEGEMM_STRIDED}, .ld = ld};
         switch (factors.type) {
             case DLP_F32: result.type = WAVEGEMM_F32; break;
             case DLP_BF16: result.type = WAVEGEMM_BF16; break;
@@ -61,7 +62,9 @@ private:
             case DLP_S32: result.type = WAVEGEMM_S32; break;
             case DLP_S8: result.type = WAVEGEMM_S8; break;
             case DLP_U8: break;
-            case DLP_INVALID: note(Stage::type, DLP_CLSC_TYPE_MISMATCH, "the type of ", factors.name, " is not set"); break;
+            case DLP_INVALID:
+                note(Stage::type, DLP_CLSC_TYPE_MISMATCH, "the type of ", factors.name, " is not set");
+                break;
             default:
                 note(Stage::type, DLP_CLSC_INVALID_JIT_KERNEL, "the type of ", factors.name, " is ", int{factors.type},
                      ", but must be DLP_F32, DLP_BF16, DLP_F16, DLP_S32, DLP_S8 or DLP_U8");
@@ -94,7 +97,8 @@ private:
         if (pre == nullptr || pre->b_scl == nullptr) {
             note(Stage::structure, DLP_CLSC_NULL_POINTER, "a 4-bit B needs metadata with pre_ops and its b_scl");
         } else if (pre->seq_length < 1 || pre->seq_length > AOCL_DLP_MAX_PRE_OPS) {
-            note(Stage::structure, DLP_CLSC_UNEXPECTED_VECTOR_DIM, "the seq_length of pre_ops is ", pre->seq_length, ", but must be 1");
+            note(Stage::structure, DLP_CLSC_UNEXPECTED_VECTOR_DIM, "the seq_length of pre_ops is ", pre->seq_length,
+                 ", but must be 1");
         } else {
             extras_.dequantization.group_size = pre->group_size;
             extras_.dequantization.scale = weight_factors(Factors(pre->b_scl, "b_scl"), DLP_CLSC_INVALID_SF_LEN);
@@ -105,8 +109,8 @@ private:
     void chain(const dlp_metadata_t& metadata) {
         if (metadata.seq_length <= 0) return;
         if (metadata.seq_length > AOCL_DLP_MAX_POST_OPS) {
-            note(Stage::structure, DLP_CLSC_UNEXPECTED_VECTOR_DIM, "seq_length is ", metadata.seq_length, ", but may be at most ",
-                 AOCL_DLP_MAX_POST_OPS);
+            note(Stage::structure, DLP_CLSC_UNEXPECTED_VECTOR_DIM, "seq_length is ", metadata.seq_length,
+                 ", but may be at most ", AOCL_DLP_MAX_POST_OPS);
             return;
         }
         if (metadata.seq_vector == nullptr) {
@@ -130,7 +134,9 @@ private:
                 case SCALE: next(metadata.scale, "scale"); break;
                 case MATRIX_ADD: next(metadata.matrix_add, "matrix_add"); break;
                 case MATRIX_MUL: next(metadata.matrix_mul, "matrix_mul"); break;
-                default: note(Stage::structure, DLP_CLSC_NOT_SUPPORTED, "its kind is ", int{kind}, ", which is no DLP_POST_OP_TYPE");
+                default:
+                    note(Stage::structure, DLP_CLSC_NOT_SUPPORTED, "its kind is ", int{kind},
+                         ", which is no DLP_POST_OP_TYPE");
             }
         }
     }
@@ -138,13 +144,15 @@ private:
     wavegemm_post_op post_op(const dlp_post_op_eltwise& op) {
         const auto& [alpha, beta, algorithm, given_type] = op.algo;
         if (algorithm < RELU || algorithm > MISH) {
-            note(Stage::structure, DLP_CLSC_NOT_SUPPORTED, "its algo_type is ", int{algorithm}, ", which is no DLP_ELT_ALGO_TYPE");
+            note(Stage::structure, DLP_CLSC_NOT_SUPPORTED, "its algo_type is ", int{algorithm},
+                 ", which is no DLP_ELT_ALGO_TYPE");
             return {};
         }
         static_assert(WAVEGEMM_MISH - WAVEGEMM_RELU == MISH - RELU, "both list the activations in one order");
         wavegemm_post_op result{.kind = static_cast<wavegemm_post_op_kind>(WAVEGEMM_RELU + int{algorithm})};
         const DLP_TYPE type = given_type == DLP_INVALID ? DLP_F32 : given_type;  // AOCL-DLP 5.2 has no such field
-        if (algorithm == PRELU || algorithm == CLIP || algorithm == SWISH) result.values = one_or_n({alpha, 1, type, "alpha"});
+        if (algorithm == PRELU || algorithm == CLIP || algorithm == SWISH)
+            result.values = one_or_n({alpha, 1, type, "alpha"});
         if (algorithm == CLIP) result.upper = one_or_n({beta, 1, type, "beta"});
         result.scale = one_or_n(Factors(op.sf));
         return result;
@@ -166,8 +174,9 @@ private:
                                 (dim == DLP_PARAM_DIM_PER_CHANNEL && sf.length == g_.n) ||
                                 (dim == DLP_PARAM_DIM_PER_TOKEN && sf.length == g_.m);
             if (!agrees) {
-                note(Stage::length, DLP_CLSC_UNEXPECTED_VECTOR_DIM, "scale_factor_dim is ", int{dim}, " and the length of sf is ",
-                     sf.length, ", but PER_TENSOR needs 1, PER_CHANNEL n = ", g_.n, " and PER_TOKEN m = ", g_.m);
+                note(Stage::length, DLP_CLSC_UNEXPECTED_VECTOR_DIM, "scale_factor_dim is ", int{dim},
+                     " and the length of sf is ", sf.length, ", but PER_TENSOR needs 1, PER_CHANNEL n = ", g_.n,
+                     " and PER_TOKEN m = ", g_.m);
             }
             result.scale = dim == DLP_PARAM_DIM_PER_TOKEN ? values(sf, WAVEGEMM_PER_ROW) : one_or_n(sf);
         }

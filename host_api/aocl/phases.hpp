@@ -1,5 +1,5 @@
-// AOCL-DLP runs a call's groups one after another, so a group may read, or add to, what an earlier one wrote. The native
-// API runs them all at once. This finds where a call must be cut for the two to agree.
+// AOCL-DLP runs a call's groups one after another, so a group may read, or add to, what an earlier one wrote. The
+// native API runs them all at once. This finds where a call must be cut for the two to agree.
 #pragma once
 
 #include <span>

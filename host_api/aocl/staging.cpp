@@ -15,7 +15,8 @@ constexpr std::int64_t alignment = device::chunk_bytes;
 /// Up to this size a copy goes through the library's pinned buffers, and the call need not wait for it.
 constexpr std::size_t unattended_bytes = 1 << 20;
 
-void copy_lines(std::byte* to, std::int64_t to_pitch, const std::byte* from, std::int64_t from_pitch, const Footprint& shape) {
+void copy_lines(std::byte* to, std::int64_t to_pitch, const std::byte* from, std::int64_t from_pitch,
+                const Footprint& shape) {
     for (std::int64_t line = 0; line < shape.lines; ++line) {
         std::memcpy(to + line * to_pitch, from + line * from_pitch, shape.width);
     }
@@ -65,14 +66,16 @@ void Staging::send(const library::Gpu& gpu, hipStream_t stream) {
     image_ = std::make_unique_for_overwrite<std::byte[]>(end_);
     for (const Operand& operand : operands_) {
         if (operand.use == Use::write) continue;
-        copy_lines(&image_[operand.offset], staged_pitch(operand.shape), operand.host, operand.shape.pitch, operand.shape);
+        copy_lines(&image_[operand.offset], staged_pitch(operand.shape), operand.host, operand.shape.pitch,
+                   operand.shape);
     }
     for (const auto& [address, operand] : slots_) *address = memory_.get() + operands_[operand].offset;
 
     if (sent <= unattended_bytes) {
         library::upload(gpu, memory_.get(), {image_.get(), sent}, stream);
     } else {
-        check_hip(hipMemcpyAsync(memory_.get(), image_.get(), sent, hipMemcpyHostToDevice, stream), "copy operands to the device");
+        check_hip(hipMemcpyAsync(memory_.get(), image_.get(), sent, hipMemcpyHostToDevice, stream),
+                  "copy operands to the device");
         check_hip(hipStreamSynchronize(stream), "copy operands to the device");
     }
 }
@@ -85,7 +88,8 @@ void Staging::receive(hipStream_t stream) {
     check_hip(hipStreamSynchronize(stream), "finish the call");
     for (const Operand& operand : operands_) {
         if (operand.use == Use::read) continue;
-        copy_lines(operand.host, operand.shape.pitch, &image_[operand.offset], staged_pitch(operand.shape), operand.shape);
+        copy_lines(operand.host, operand.shape.pitch, &image_[operand.offset], staged_pitch(operand.shape),
+                   operand.shape);
     }
 }
 

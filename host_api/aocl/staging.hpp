@@ -36,7 +36,7 @@ private:
 
     // On the device the three uses follow each other as read, update, write, so each direction is one copy.
     std::vector<Operand> operands_;
-    std::vector<std::pair<const void**, std::size_t>> slots_;       // and the operand of each
+    std::vector<std::pair<const void**, std::size_t>> slots_;        // and the operand of each
     std::map<std::pair<const void*, Footprint>, std::size_t> read_;  // matrices often share an input
     std::size_t first_result_ = 0, end_ = 0;
     std::unique_ptr<std::byte[]> image_;

@@ -59,7 +59,8 @@ wavegemm_status guarded(Body body) noexcept {
     }
 }
 
-library::Batch checked_batch(const wavegemm_group* groups, std::size_t count, PointerArrays arrays = PointerArrays::compact) {
+library::Batch checked_batch(const wavegemm_group* groups, std::size_t count,
+                             PointerArrays arrays = PointerArrays::compact) {
     std::size_t valid = 0;
     check_groups(groups, count, valid);
     return describe({groups, count}, arrays);
@@ -75,29 +76,36 @@ library::Settings settings_of(const wavegemm_settings* given) {
 }
 
 library::Venue venue_of(const wavegemm_workspace* workspace, hipStream_t stream) {
-    return workspace != nullptr ? library::Venue{stream, workspace->data, workspace->bytes} : library::Venue{stream, nullptr, 0};
+    return workspace != nullptr ? library::Venue{stream, workspace->data, workspace->bytes}
+                                : library::Venue{stream, nullptr, 0};
 }
 
 void check_same_shapes(std::span<const wavegemm_group> groups, std::span<const library::Problem> given,
                        std::span<const library::Problem> planned) {
     if (given.size() != planned.size()) {
-        throw Refusal(WAVEGEMM_ERROR_PLAN_MISMATCH,
-                      text("the plan has ", planned.size(), " groups that are not empty, and this run has ", given.size()));
+        throw Refusal(
+            WAVEGEMM_ERROR_PLAN_MISMATCH,
+            text("the plan has ", planned.size(), " groups that are not empty, and this run has ", given.size()));
     }
     for (std::size_t group = 0, product = 0; group < groups.size(); ++group) {
         if (is_empty(groups[group])) continue;
-        if (const library::Shape& shape = planned[product]; static_cast<const library::Shape&>(given[product++]) != shape) {
+        if (const library::Shape& shape = planned[product];
+            static_cast<const library::Shape&>(given[product++]) != shape) {
             throw Refusal(WAVEGEMM_ERROR_PLAN_MISMATCH,
-                          text("group ", group, ": the plan is for ", shape.count, shape.column_major ? " column" : " row",
-                               "-major ", library::name_of(shape.inputs), " products with m = ", shape.m, ", n = ", shape.n,
-                               " and k = ", shape.k));
+                          text("group ", group, ": the plan is for ", shape.count,
+                               shape.column_major ? " column" : " row", "-major ", library::name_of(shape.inputs),
+                               " products with m = ", shape.m, ", n = ", shape.n, " and k = ", shape.k));
         }
     }
 }
 
 wavegemm_instance public_form(const library::NamedInstance& named) {
     constexpr std::array<std::pair<wavegemm_type, wavegemm_type>, device::inputs_count> types{
-        {{WAVEGEMM_F32, WAVEGEMM_F32}, {WAVEGEMM_BF16, WAVEGEMM_BF16}, {WAVEGEMM_BF16, WAVEGEMM_S4}, {WAVEGEMM_S8, WAVEGEMM_S8}, {WAVEGEMM_U8, WAVEGEMM_S8}}};
+        {{WAVEGEMM_F32, WAVEGEMM_F32},
+         {WAVEGEMM_BF16, WAVEGEMM_BF16},
+         {WAVEGEMM_BF16, WAVEGEMM_S4},
+         {WAVEGEMM_S8, WAVEGEMM_S8},
+         {WAVEGEMM_U8, WAVEGEMM_S8}}};
     const auto [a, b] = types[static_cast<int>(named.inputs)];
     const device::Instance& i = named.instance;
     return {named.name.c_str(), a, b, i.m0, i.n0, i.k0, i.tile_m(), i.tile_n(), i.tile_k(), i.stages};
@@ -127,8 +135,9 @@ wavegemm_status wavegemm_workspace_size(const wavegemm_group* groups, size_t gro
     return guarded([&] {
         check_not_null(bytes, "bytes");
         const library::Batch batch = checked_batch(groups, group_count, PointerArrays::verbatim);
-        *bytes = library::workspace_bytes(batch.table().size(),
-                                          library::make_schedule(batch.problems(), library::current_gpu(), settings_of(settings)));
+        *bytes = library::workspace_bytes(
+            batch.table().size(),
+            library::make_schedule(batch.problems(), library::current_gpu(), settings_of(settings)));
     });
 }
 
@@ -213,7 +222,8 @@ wavegemm_status wavegemm_get_instance(size_t index, wavegemm_instance* instance)
         check_not_null(instance, "instance");
         const auto all = library::named_instances(library::current_gpu().architecture);
         if (index >= all.size()) {
-            throw Refusal(WAVEGEMM_ERROR_SETTING, text("there is no instance ", index, ": the device has ", all.size()));
+            throw Refusal(WAVEGEMM_ERROR_SETTING,
+                          text("there is no instance ", index, ": the device has ", all.size()));
         }
         *instance = public_form(all[index]);
     });

@@ -49,7 +49,8 @@ void check_operand(const wavegemm_operand& at, wavegemm_type type, std::int64_t 
     std::uintptr_t low_bits = 0;
     if (at.batching == WAVEGEMM_STRIDED) {
         if (std::abs(static_cast<double>(at.stride_bytes)) * static_cast<double>(count) > max_span_bytes) {
-            refuse(WAVEGEMM_ERROR_OPERAND, "the stride of ", name, " is ", at.stride_bytes, " bytes, so its offsets overflow");
+            refuse(WAVEGEMM_ERROR_OPERAND, "the stride of ", name, " is ", at.stride_bytes,
+                   " bytes, so its offsets overflow");
         }
         low_bits = address | (count > 1 ? at.stride_bytes : 0);
     } else if (at.batching != WAVEGEMM_HOST_POINTERS && at.batching != WAVEGEMM_DEVICE_POINTERS) {
@@ -65,7 +66,8 @@ void check_operand(const wavegemm_operand& at, wavegemm_type type, std::int64_t 
             nulls |= (reinterpret_cast<std::uintptr_t>(pointer) - 1) & ~reinterpret_cast<std::uintptr_t>(pointer);
         }
         if (nulls >> 63 != 0) {
-            refuse(WAVEGEMM_ERROR_NULL_POINTER, name, " of matrix ", std::ranges::find(pointers, nullptr) - pointers.begin(), " is null");
+            refuse(WAVEGEMM_ERROR_NULL_POINTER, name, " of matrix ",
+                   std::ranges::find(pointers, nullptr) - pointers.begin(), " is null");
         }
     }
     if ((low_bits & (element_bytes - 1)) != 0) {
@@ -75,21 +77,24 @@ void check_operand(const wavegemm_operand& at, wavegemm_type type, std::int64_t 
 
 void check_ld(std::int64_t ld, Lines lines, const char* name) {
     if (ld < lines.width) {
-        refuse(WAVEGEMM_ERROR_LEADING_DIMENSION, "the leading dimension of ", name, " is ", ld, ", but must be at least ", lines.width);
+        refuse(WAVEGEMM_ERROR_LEADING_DIMENSION, "the leading dimension of ", name, " is ", ld,
+               ", but must be at least ", lines.width);
     }
     if (static_cast<double>(ld) * static_cast<double>(lines.count) * 4 > max_span_bytes) {
-        refuse(WAVEGEMM_ERROR_LEADING_DIMENSION, "the leading dimension of ", name, " is ", ld, ", so the offsets of its ",
-               lines.count, " lines overflow");
+        refuse(WAVEGEMM_ERROR_LEADING_DIMENSION, "the leading dimension of ", name, " is ", ld,
+               ", so the offsets of its ", lines.count, " lines overflow");
     }
 }
 
 /// `count` is 0 if the matrix is not used.
-void check_matrix(const wavegemm_matrix& matrix, Lines lines, std::int64_t count, const char* name, bool may_be_reordered) {
+void check_matrix(const wavegemm_matrix& matrix, Lines lines, std::int64_t count, const char* name,
+                  bool may_be_reordered) {
     if (count > 0 && !lines.empty()) check_operand(matrix.at, matrix.type, count, name);
     if (matrix.format == WAVEGEMM_REORDERED && may_be_reordered) return;
     check_ld(matrix.ld, lines, name);
     if (matrix.format == WAVEGEMM_REORDERED) refuse(WAVEGEMM_ERROR_FORMAT, name, " cannot be reordered here");
-    if (matrix.format != WAVEGEMM_PLAIN) refuse(WAVEGEMM_ERROR_FORMAT, "the format of ", name, " is neither plain nor reordered");
+    if (matrix.format != WAVEGEMM_PLAIN)
+        refuse(WAVEGEMM_ERROR_FORMAT, "the format of ", name, " is neither plain nor reordered");
 }
 
 void check_types(const wavegemm_group& g) {
@@ -101,7 +106,8 @@ void check_types(const wavegemm_group& g) {
     const wavegemm_type c = g.c.type;
     const bool integer = c == WAVEGEMM_S32 || c == WAVEGEMM_S8 || c == WAVEGEMM_U8;
     if (c != WAVEGEMM_F32 && c != WAVEGEMM_BF16 && !(integer && is_integer(*inputs))) {
-        refuse(WAVEGEMM_ERROR_TYPE, "C is ", name_of(c), ", but must be f32 or bf16, or for 8-bit inputs s32, s8 or u8");
+        refuse(WAVEGEMM_ERROR_TYPE, "C is ", name_of(c),
+               ", but must be f32 or bf16, or for 8-bit inputs s32, s8 or u8");
     }
 }
 
@@ -125,9 +131,11 @@ void check_dequantization(const wavegemm_group& g) {
     }
     check_not_null(g.dequantization, "the dequantization of an s4 B");
     const auto& [group_size, scale, zero_point] = *g.dequantization;
-    if (group_size < 0) refuse(WAVEGEMM_ERROR_COUNT, "the weights' group size is ", group_size, ", but must not be negative");
+    if (group_size < 0)
+        refuse(WAVEGEMM_ERROR_COUNT, "the weights' group size is ", group_size, ", but must not be negative");
     if (scale.extent == WAVEGEMM_ABSENT) refuse(WAVEGEMM_ERROR_NULL_POINTER, "the weights' scale is missing");
-    for (const auto& [values, name] : {std::pair{&scale, "the weights' scale"}, {&zero_point, "the weights' zero point"}}) {
+    for (const auto& [values, name] :
+         {std::pair{&scale, "the weights' scale"}, {&zero_point, "the weights' zero point"}}) {
         if (values->extent == WAVEGEMM_CONSTANT || values->extent == WAVEGEMM_PER_ROW) {
             refuse(WAVEGEMM_ERROR_OPERAND, name, " must be a scalar, per column or a matrix");
         }
@@ -136,7 +144,8 @@ void check_dequantization(const wavegemm_group& g) {
 }
 
 void check_post_op(const wavegemm_post_op& op, const wavegemm_group& g) {
-    if (op.kind < WAVEGEMM_BIAS || op.kind > WAVEGEMM_MISH) refuse(WAVEGEMM_ERROR_POST_OP, "its kind is none of the valid values");
+    if (op.kind < WAVEGEMM_BIAS || op.kind > WAVEGEMM_MISH)
+        refuse(WAVEGEMM_ERROR_POST_OP, "its kind is none of the valid values");
     const bool arithmetic = op.kind < WAVEGEMM_RELU;
     const bool has_parameter = op.kind == WAVEGEMM_PRELU || op.kind == WAVEGEMM_CLIP || op.kind == WAVEGEMM_SWISH;
     const auto check_field = [&](const wavegemm_values& values, const char* name, bool used, bool needed) {
@@ -156,7 +165,8 @@ void check_post_op(const wavegemm_post_op& op, const wavegemm_group& g) {
 
 void check_post_ops(const wavegemm_group& g) {
     if (g.post_op_count < 0 || g.post_op_count > WAVEGEMM_MAX_POST_OPS) {
-        refuse(WAVEGEMM_ERROR_POST_OP, "there are ", g.post_op_count, " post-ops, but there may be 0 to ", WAVEGEMM_MAX_POST_OPS);
+        refuse(WAVEGEMM_ERROR_POST_OP, "there are ", g.post_op_count, " post-ops, but there may be 0 to ",
+               WAVEGEMM_MAX_POST_OPS);
     }
     if (g.post_op_count > 0) check_not_null(g.post_ops, "the array of post-ops");
     for (int i = 0; i < g.post_op_count; ++i) {
@@ -172,7 +182,8 @@ void check_group(const wavegemm_group& g) {
     check_order(g.order);
     check_transpose(g.a, "A");
     check_transpose(g.b, "B");
-    if (g.c.transpose != WAVEGEMM_NO_TRANSPOSE) refuse(WAVEGEMM_ERROR_TRANSPOSE, "C cannot be transposed: change the order");
+    if (g.c.transpose != WAVEGEMM_NO_TRANSPOSE)
+        refuse(WAVEGEMM_ERROR_TRANSPOSE, "C cannot be transposed: change the order");
     check_size(g.m, "m");
     check_size(g.n, "n");
     check_size(g.k, "k");
@@ -184,7 +195,8 @@ void check_group(const wavegemm_group& g) {
     if (is_empty(g)) return;
 
     if (g.count > 1 && g.c.at.batching == WAVEGEMM_STRIDED && g.c.at.stride_bytes == 0) {
-        refuse(WAVEGEMM_ERROR_OPERAND, "the stride of C is 0, so its ", g.count, " matrices would overwrite each other");
+        refuse(WAVEGEMM_ERROR_OPERAND, "the stride of C is 0, so its ", g.count,
+               " matrices would overwrite each other");
     }
     check_types(g);
     if (g.b.format == WAVEGEMM_REORDERED) check_reordered_shape(g.b.type, g.k, g.n);
@@ -200,7 +212,8 @@ void check_not_null(const void* pointer, const char* name) {
 
 void check_groups(const wavegemm_group* groups, std::size_t count, std::size_t& valid) {
     valid = 0;
-    if (count > WAVEGEMM_MAX_GROUPS) refuse(WAVEGEMM_ERROR_SIZE, "the call has ", count, " groups, but may have at most ", WAVEGEMM_MAX_GROUPS);
+    if (count > WAVEGEMM_MAX_GROUPS)
+        refuse(WAVEGEMM_ERROR_SIZE, "the call has ", count, " groups, but may have at most ", WAVEGEMM_MAX_GROUPS);
     if (count > 0) check_not_null(groups, "the array of groups");
     try {
         for (; valid < count; ++valid) check_group(groups[valid]);

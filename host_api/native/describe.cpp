@@ -20,7 +20,9 @@ device::Type stored_type(wavegemm_type type) {
     return types[type - WAVEGEMM_F32];
 }
 
-bool is_s32(double value) { return value >= INT32_MIN && value <= INT32_MAX && static_cast<std::int32_t>(value) == value; }
+bool is_s32(double value) {
+    return value >= INT32_MIN && value <= INT32_MAX && static_cast<std::int32_t>(value) == value;
+}
 
 /// Describes one group.
 class Describer {
@@ -52,9 +54,10 @@ public:
         compile_scalars(output, is_integer(inputs));
         for (const wavegemm_post_op& op : std::span(g_.post_ops, g_.post_op_count)) compile(op);
         if (inputs == device::Inputs::bf16_s4 && g_.k > 0) {
-            const device::Dequantization dequantization{.scale = factors(g_.dequantization->scale),
-                                                        .zero_point = factors(g_.dequantization->zero_point),
-                                                        .group_size = static_cast<std::int32_t>(weight_group_size(g_.k, *g_.dequantization))};
+            const device::Dequantization dequantization{
+                .scale = factors(g_.dequantization->scale),
+                .zero_point = factors(g_.dequantization->zero_point),
+                .group_size = static_cast<std::int32_t>(weight_group_size(g_.k, *g_.dequantization))};
             batch_.append(std::span(&dequantization, 1));
         }
         const std::span<const Step> steps(steps_.data(), step_count_);
@@ -63,7 +66,8 @@ public:
         output.reads_matrices = std::ranges::find(steps, Step::Form::matrix, &Step::form) != steps.end();
 
         const auto pitches = static_cast<std::uint64_t>(product.a.ld | product.b.ld) * element_bytes(inputs);
-        batch_.add(product, inputs, static_cast<std::int32_t>(g_.count), (input_bits | pitches) % device::chunk_bytes == 0);
+        batch_.add(product, inputs, static_cast<std::int32_t>(g_.count),
+                   (input_bits | pitches) % device::chunk_bytes == 0);
     }
 
 private:
@@ -116,7 +120,8 @@ private:
     [[nodiscard]] Step::Form form_of(wavegemm_extent extent) const {
         if (extent == WAVEGEMM_SCALAR) return Step::Form::scalar;
         if (extent == WAVEGEMM_MATRIX) return Step::Form::matrix;
-        return (extent == WAVEGEMM_PER_ROW) == (g_.order == WAVEGEMM_ROW_MAJOR) ? Step::Form::by_line : Step::Form::by_position;
+        return (extent == WAVEGEMM_PER_ROW) == (g_.order == WAVEGEMM_ROW_MAJOR) ? Step::Form::by_line
+                                                                                : Step::Form::by_position;
     }
 
     /// An absent operand is the constant 0.
@@ -170,7 +175,8 @@ private:
     const wavegemm_group& g_;
     library::Batch& batch_;
     PointerArrays arrays_;
-    std::uint64_t address_bits_ = 0;  // its low bits are set as in some address so far; one on the device counts as aligned
+    std::uint64_t address_bits_ =
+        0;  // its low bits are set as in some address so far; one on the device counts as aligned
     std::uint8_t step_count_ = 0;
     std::array<Step, 1 + WAVEGEMM_MAX_POST_OPS * max_steps_per_op> steps_;
 };

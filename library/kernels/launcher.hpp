@@ -18,7 +18,8 @@ template <class Function>
 hipError_t launch(Function* kernel, void* argument, LaunchShape shape, hipStream_t stream) {
     const KernelAddress<Function> address{kernel};
     if (device::arch::architecture == Architecture::nvidia && shape.lds_bytes > 48 * 1024) {
-        const hipError_t status = hipFuncSetAttribute(address, hipFuncAttributeMaxDynamicSharedMemorySize, shape.lds_bytes);
+        const hipError_t status =
+            hipFuncSetAttribute(address, hipFuncAttributeMaxDynamicSharedMemorySize, shape.lds_bytes);
         if (status != hipSuccess) return status;
     }
     return hipLaunchKernel(address, dim3(shape.workgroups), dim3(shape.threads), &argument, shape.lds_bytes, stream);

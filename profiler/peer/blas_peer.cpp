@@ -81,7 +81,8 @@ private:
 /// One copy of the inputs as a column-major BLAS sees it: a row-major product has its A and B exchanged.
 class BlasBatch {
 public:
-    explicit BlasBatch(const harness::HostBatch& host) : batch(host), groups_(batch.groups().begin(), batch.groups().end()) {
+    explicit BlasBatch(const harness::HostBatch& host)
+        : batch(host), groups_(batch.groups().begin(), batch.groups().end()) {
         std::array<std::vector<const void*>, 3> pointers;
         for (wavegemm_group& g : groups_) {
             if (g.order == WAVEGEMM_ROW_MAJOR) {
@@ -95,7 +96,8 @@ public:
             alpha_.push_back(scalar(g.alpha));
             beta_.push_back(scalar(g.beta));
             for (std::int64_t t = 0; t < g.count; ++t) {
-                for (int i = 0; const wavegemm_matrix* x : {&g.a, &g.b, &g.c}) pointers[i++].push_back(harness::address_of(x->at, t));
+                for (int i = 0; const wavegemm_matrix* x : {&g.a, &g.b, &g.c})
+                    pointers[i++].push_back(harness::address_of(x->at, t));
             }
         }
         for (int i = 0; i < 3; ++i) {
@@ -112,10 +114,10 @@ public:
             const wavegemm_group& g = groups_[i];
             const auto stride = [](const wavegemm_matrix& x) { return x.at.stride_bytes * 8 / host::bits_of(x.type); };
             check_blas(hipblasGemmStridedBatchedEx(
-                lanes[i % lanes.size()].handle, transa_[i], transb_[i], sizes_[m][i], sizes_[n][i], sizes_[k][i], &alpha_[i],
-                g.a.at.data, input(), sizes_[lda][i], stride(g.a), g.b.at.data, input(), sizes_[ldb][i], stride(g.b), &beta_[i],
-                const_cast<void*>(g.c.at.data), output(), sizes_[ldc][i], stride(g.c), sizes_[count][i], compute(),
-                HIPBLAS_GEMM_DEFAULT));
+                lanes[i % lanes.size()].handle, transa_[i], transb_[i], sizes_[m][i], sizes_[n][i], sizes_[k][i],
+                &alpha_[i], g.a.at.data, input(), sizes_[lda][i], stride(g.a), g.b.at.data, input(), sizes_[ldb][i],
+                stride(g.b), &beta_[i], const_cast<void*>(g.c.at.data), output(), sizes_[ldc][i], stride(g.c),
+                sizes_[count][i], compute(), HIPBLAS_GEMM_DEFAULT));
         }
         for (const Lane& lane : lanes.subspan(1)) lanes[0].wait_for(lane);
     }
@@ -123,18 +125,18 @@ public:
     void pointer_array(const Lane& lane) const {
         if (groups_.size() > 1) throw Declined{};
         check_blas(hipblasGemmBatchedEx(lane.handle, transa_[0], transb_[0], sizes_[m][0], sizes_[n][0], sizes_[k][0],
-                                        alpha_.data(), array<const void>(0), input(), sizes_[lda][0], array<const void>(1),
-                                        input(), sizes_[ldb][0], beta_.data(), array<void>(2), output(), sizes_[ldc][0],
-                                        sizes_[count][0], compute(), HIPBLAS_GEMM_DEFAULT));
+                                        alpha_.data(), array<const void>(0), input(), sizes_[lda][0],
+                                        array<const void>(1), input(), sizes_[ldb][0], beta_.data(), array<void>(2),
+                                        output(), sizes_[ldc][0], sizes_[count][0], compute(), HIPBLAS_GEMM_DEFAULT));
     }
 
     void grouped([[maybe_unused]] const Lane& lane) const {
 #ifdef WAVEGEMM_BLAS_HAS_GROUPED
-        check_blas(hipblasGemmGroupedBatchedEx(lane.handle, transa_.data(), transb_.data(), sizes_[m].data(), sizes_[n].data(),
-                                               sizes_[k].data(), alpha_.data(), array<const void>(0), input(),
-                                               sizes_[lda].data(), array<const void>(1), input(), sizes_[ldb].data(),
-                                               beta_.data(), array<void>(2), output(), sizes_[ldc].data(),
-                                               static_cast<int>(groups_.size()), sizes_[count].data(), compute()));
+        check_blas(hipblasGemmGroupedBatchedEx(
+            lane.handle, transa_.data(), transb_.data(), sizes_[m].data(), sizes_[n].data(), sizes_[k].data(),
+            alpha_.data(), array<const void>(0), input(), sizes_[lda].data(), array<const void>(1), input(),
+            sizes_[ldb].data(), beta_.data(), array<void>(2), output(), sizes_[ldc].data(),
+            static_cast<int>(groups_.size()), sizes_[count].data(), compute()));
 #else
         throw Declined{};
 #endif
@@ -200,7 +202,8 @@ std::optional<PeerTime> time_peer(const Workload& workload) try {
         const Rotation rotation{copies.size(), [&](std::size_t i) {
                                     method.call(copies[i], lanes);
                                     if (!second_pass) return;
-                                    converting_copy(converted.get(), copies[i].batch.groups()[0].c.at.data, c_bytes, shrink, stream);
+                                    converting_copy(converted.get(), copies[i].batch.groups()[0].c.at.data, c_bytes,
+                                                    shrink, stream);
                                 }};
         try {
             copies[0].batch.restore();

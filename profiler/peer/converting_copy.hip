@@ -20,8 +20,8 @@ __global__ void __launch_bounds__(threads) copy_kernel(void* to, const uint4* fr
 
 void converting_copy(void* to, const void* from, std::size_t from_bytes, int shrink, hipStream_t stream) {
     const std::size_t count = from_bytes / sizeof(uint4);
-    hipLaunchKernelGGL(copy_kernel, dim3(count / threads + 1), dim3(threads), 0, stream, to, static_cast<const uint4*>(from),
-                       count, shrink);
+    hipLaunchKernelGGL(copy_kernel, dim3(count / threads + 1), dim3(threads), 0, stream, to,
+                       static_cast<const uint4*>(from), count, shrink);
 }
 
 }  // namespace wavegemm::profiler

@@ -12,12 +12,14 @@ using testing::IsNan;
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
 constexpr std::array operand_types{WAVEGEMM_F32, WAVEGEMM_BF16, WAVEGEMM_F16, WAVEGEMM_S32, WAVEGEMM_S8, WAVEGEMM_U8};
-constexpr std::array extents{WAVEGEMM_CONSTANT, WAVEGEMM_SCALAR, WAVEGEMM_PER_COLUMN, WAVEGEMM_PER_ROW, WAVEGEMM_MATRIX};
+constexpr std::array extents{WAVEGEMM_CONSTANT, WAVEGEMM_SCALAR, WAVEGEMM_PER_COLUMN, WAVEGEMM_PER_ROW,
+                             WAVEGEMM_MATRIX};
 
 class Epilogue : public GpuTest {
 protected:
     /// Runs a 1 x 1 by 1 x n product on given numbers, and returns C.
-    static std::vector<double> row(Recipe recipe, double a, const std::vector<double>& b, const std::vector<double>& c = {}) {
+    static std::vector<double> row(Recipe recipe, double a, const std::vector<double>& b,
+                                   const std::vector<double>& c = {}) {
         recipe.m = recipe.k = 1;
         recipe.n = std::ssize(b);
         const HostBatch host({recipe});
@@ -31,8 +33,13 @@ protected:
     }
 
     /// Passes exactly these f32 values through `then`, as the bias of an empty sum, and returns C.
-    static std::vector<double> through(Types types, const std::vector<double>& x, const std::vector<wavegemm_post_op>& then = {}) {
-        const HostBatch host({{.types = types, .m = 1, .n = std::ssize(x), .k = 0, .post_ops = {usual_post_op(WAVEGEMM_BIAS, types.c)}}});
+    static std::vector<double> through(Types types, const std::vector<double>& x,
+                                       const std::vector<wavegemm_post_op>& then = {}) {
+        const HostBatch host({{.types = types,
+                               .m = 1,
+                               .n = std::ssize(x),
+                               .k = 0,
+                               .post_ops = {usual_post_op(WAVEGEMM_BIAS, types.c)}}});
         fill(host.groups()[0].post_ops[0].values, x);
         const DeviceBatch batch(host);
         wavegemm_group group = batch.groups()[0];
@@ -45,8 +52,15 @@ protected:
     }
 
     static std::vector<wavegemm_post_op> activations() {
-        return {activation(WAVEGEMM_RELU), prelu(1.5F), activation(WAVEGEMM_GELU_TANH), activation(WAVEGEMM_GELU_ERF), clip(-2, 3),
-                swish(1.25F), activation(WAVEGEMM_TANH), activation(WAVEGEMM_SIGMOID), activation(WAVEGEMM_MISH)};
+        return {activation(WAVEGEMM_RELU),
+                prelu(1.5F),
+                activation(WAVEGEMM_GELU_TANH),
+                activation(WAVEGEMM_GELU_ERF),
+                clip(-2, 3),
+                swish(1.25F),
+                activation(WAVEGEMM_TANH),
+                activation(WAVEGEMM_SIGMOID),
+                activation(WAVEGEMM_MISH)};
     }
 };
 
@@ -57,9 +71,13 @@ TEST_F(Epilogue, ReadsOperandsOfEveryTypeAndExtentInBothOrders) {
             for (int variant = 0; variant < 4; ++variant) {
                 const ValuesRecipe v{extent, type};
                 const bool aligned = variant >= 2;
-                recipes.push_back({.types = f32, .m = aligned ? 36 : 35, .n = aligned ? 40 : 37, .k = 3,
-                                   .order = wavegemm_order{variant % 2},
-                                   .post_ops = {{.kind = WAVEGEMM_BIAS, .values = v}, {.kind = WAVEGEMM_MATRIX_MUL, .values = v}}});
+                recipes.push_back(
+                    {.types = f32,
+                     .m = aligned ? 36 : 35,
+                     .n = aligned ? 40 : 37,
+                     .k = 3,
+                     .order = wavegemm_order{variant % 2},
+                     .post_ops = {{.kind = WAVEGEMM_BIAS, .values = v}, {.kind = WAVEGEMM_MATRIX_MUL, .values = v}}});
             }
         }
     }
@@ -115,17 +133,20 @@ TEST_F(Epilogue, KeepsTheRelativeErrorOfTanhSmallNearZero) {
 }
 
 TEST_F(Epilogue, PropagatesNanThroughActivationsAndGivesTheirLimitsAtInfinity) {
-    const std::vector<std::array<double, 2>> limits{{0, infinity}, {-infinity, infinity}, {0, infinity}, {0, infinity}, {-2, 3},
-                                                    {0, infinity}, {-1, 1},               {0, 1},        {0, infinity}};
+    const std::vector<std::array<double, 2>> limits{{0, infinity}, {-infinity, infinity}, {0, infinity}, {0, infinity},
+                                                    {-2, 3},       {0, infinity},         {-1, 1},       {0, 1},
+                                                    {0, infinity}};
     for (std::size_t i = 0; const wavegemm_post_op& op : activations()) {
-        EXPECT_THAT(through(f32, {NAN, -infinity, infinity}, {op}), ElementsAre(IsNan(), limits[i][0], limits[i][1])) << "kind " << op.kind;
+        EXPECT_THAT(through(f32, {NAN, -infinity, infinity}, {op}), ElementsAre(IsNan(), limits[i][0], limits[i][1]))
+            << "kind " << op.kind;
         ++i;
     }
 }
 
 TEST_F(Epilogue, RoundsToIntegersWithTiesToEven) {
     for (const wavegemm_type type : {WAVEGEMM_S32, WAVEGEMM_S8}) {
-        EXPECT_THAT(through(with_c(s8_to_s32, type), {0.5, 1.5, 2.5, -0.5, -1.5, 2.51}), ElementsAre(0, 2, 2, 0, -2, 3));
+        EXPECT_THAT(through(with_c(s8_to_s32, type), {0.5, 1.5, 2.5, -0.5, -1.5, 2.51}),
+                    ElementsAre(0, 2, 2, 0, -2, 3));
     }
 }
 
@@ -143,9 +164,12 @@ TEST_F(Epilogue, RoundsToBf16WithTiesToEven) {
 }
 
 TEST_F(Epilogue, WrapsIntegerSumsAndStoresThemExactly) {
-    EXPECT_THAT(row({.types = s8_to_s32, .alpha = 1 << 30, .beta = 1}, 1, {1, 2, 4}, {1, 0, 5}), ElementsAre((1 << 30) + 1, INT32_MIN, 5));
-    EXPECT_THAT(row({.types = with_c(s8_to_s32, WAVEGEMM_S8), .beta = 2}, 10, {10, -10, 1}, {20, -20, -3}), ElementsAre(127, -128, 4));
-    EXPECT_THAT(row({.types = with_c(u8_to_s32, WAVEGEMM_U8), .beta = 1}, 255, {0, -1, 2}, {200, 254, 0}), ElementsAre(200, 0, 255));
+    EXPECT_THAT(row({.types = s8_to_s32, .alpha = 1 << 30, .beta = 1}, 1, {1, 2, 4}, {1, 0, 5}),
+                ElementsAre((1 << 30) + 1, INT32_MIN, 5));
+    EXPECT_THAT(row({.types = with_c(s8_to_s32, WAVEGEMM_S8), .beta = 2}, 10, {10, -10, 1}, {20, -20, -3}),
+                ElementsAre(127, -128, 4));
+    EXPECT_THAT(row({.types = with_c(u8_to_s32, WAVEGEMM_U8), .beta = 1}, 255, {0, -1, 2}, {200, 254, 0}),
+                ElementsAre(200, 0, 255));
 }
 
 TEST_F(Epilogue, TakesIntegerSumsThroughF32ForAnyPostOp) {

@@ -9,7 +9,8 @@ using Weights = GpuTest;
 TEST_F(Weights, HaveAllSixteenValuesInEveryNibbleOfAChunk) {
     for (const bool reorder_b : {false, true}) {
         constexpr int k = 32;
-        const HostBatch host({{.types = s4_to_f32, .m = k, .n = 16, .k = k, .reorder_b = reorder_b, .weight_scale = {WAVEGEMM_SCALAR}}});
+        const HostBatch host(
+            {{.types = s4_to_f32, .m = k, .n = 16, .k = k, .reorder_b = reorder_b, .weight_scale = {WAVEGEMM_SCALAR}}});
         std::vector<double> identity(std::size_t{k} * k);
         std::vector<double> q(std::size_t{k} * 16);
         for (std::size_t l = 0; l < k; ++l) identity[l * (k + 1)] = 1;
@@ -27,7 +28,8 @@ TEST_F(Weights, TakeAnyGroupSize) {
     std::vector<Recipe> recipes;
     for (const int group : {0, 1, 2, 7, 32, 48, 64, 128, 199, 200, 1000}) {
         for (const bool reorder_b : {false, true}) {
-            recipes.push_back({.types = s4_to_f32, .m = 5, .n = 21, .k = 200, .reorder_b = reorder_b, .weight_group = group});
+            recipes.push_back(
+                {.types = s4_to_f32, .m = 5, .n = 21, .k = 200, .reorder_b = reorder_b, .weight_group = group});
         }
     }
     EXPECT_TRUE(runs_right(recipes, {}, Placement::flush));
@@ -38,8 +40,16 @@ TEST_F(Weights, TakeScalesAndZeroPointsOfEveryExtentAndType) {
     for (const wavegemm_extent extent : {WAVEGEMM_SCALAR, WAVEGEMM_PER_COLUMN, WAVEGEMM_MATRIX}) {
         for (const auto& [scale, zero_point] :
              {std::pair{WAVEGEMM_F32, WAVEGEMM_S8}, {WAVEGEMM_BF16, WAVEGEMM_BF16}, {WAVEGEMM_F16, WAVEGEMM_F32}}) {
-            recipes.push_back({.types = s4_to_f32, .m = 5, .n = 21, .k = 100, .count = 2, .reorder_b = true, .weight_group = 32,
-                               .weight_scale = {extent, scale}, .weight_zero_point = {extent, zero_point}, .padding = 1,
+            recipes.push_back({.types = s4_to_f32,
+                               .m = 5,
+                               .n = 21,
+                               .k = 100,
+                               .count = 2,
+                               .reorder_b = true,
+                               .weight_group = 32,
+                               .weight_scale = {extent, scale},
+                               .weight_zero_point = {extent, zero_point},
+                               .padding = 1,
                                .own_extras = true});
         }
     }

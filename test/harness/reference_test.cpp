@@ -7,7 +7,8 @@ namespace {
 /// A 1 x 2 by 2 x 2 product whose result is {257, 19}, with a snapshot in which C holds `first` and 19.
 class Reference : public testing::Test {
 protected:
-    static std::optional<std::string> judge(Types types, double first, const std::function<void(Snapshot&)>& spoil = nullptr,
+    static std::optional<std::string> judge(Types types, double first,
+                                            const std::function<void(Snapshot&)>& spoil = nullptr,
                                             const Scrutiny& scrutiny = {}) {
         const HostBatch host({{.types = types, .m = 1, .n = 2, .k = 2}});
         const wavegemm_group& g = host.groups()[0];
@@ -38,8 +39,10 @@ TEST_F(Reference, RefusesASmallErrorANanAndAWrongRounding) {
 }
 
 TEST_F(Reference, RefusesAWriteOutsideC) {
-    EXPECT_THAT(judge(f32, 257, [](Snapshot& after) { after.back().back() = {}; }), testing::Optional(HasSubstr("no part of C")));
-    EXPECT_THAT(judge(f32, 257, [](Snapshot& after) { after.front().front() = {}; }), testing::Optional(HasSubstr("no part of C")));
+    EXPECT_THAT(judge(f32, 257, [](Snapshot& after) { after.back().back() = {}; }),
+                testing::Optional(HasSubstr("no part of C")));
+    EXPECT_THAT(judge(f32, 257, [](Snapshot& after) { after.front().front() = {}; }),
+                testing::Optional(HasSubstr("no part of C")));
 }
 
 }  // namespace

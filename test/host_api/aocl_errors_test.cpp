@@ -14,8 +14,10 @@ struct Spoiler {
     std::function<void(AoclCall& x, AoclCall::Metadata& meta)> spoil;
 };
 
-#define SPOIL(code, message, change) \
-    Spoiler { DLP_CLSC_##code, message, []([[maybe_unused]] auto& x, [[maybe_unused]] auto& meta) { change; } }
+#define SPOIL(code, message, change)                                                                    \
+    Spoiler {                                                                                           \
+        DLP_CLSC_##code, message, []([[maybe_unused]] auto& x, [[maybe_unused]] auto& meta) { change; } \
+    }
 
 /// Faults of group 1, whose matrices are 2 and 3, in the order in which the contract checks for them.
 std::vector<Spoiler> ordered_spoilers() {
@@ -38,7 +40,8 @@ std::vector<Spoiler> ordered_spoilers() {
         SPOIL(UNEXPECTED_VECTOR_DIM, "seq_length is 9", meta.root.seq_length = 9),
         SPOIL(NULL_POINTER, "seq_vector is null", meta.root.seq_vector = nullptr),
         SPOIL(NULL_POINTER, "post-op 3: its upper bound is null", meta.eltwise[0].algo.beta = nullptr),
-        SPOIL(UNEXPECTED_VECTOR_DIM, "post-op 1: scale_factor_dim is 3", meta.scale[0].sf->scale_factor_dim = DLP_PARAM_DIM_PER_TOKEN),
+        SPOIL(UNEXPECTED_VECTOR_DIM, "post-op 1: scale_factor_dim is 3",
+              meta.scale[0].sf->scale_factor_dim = DLP_PARAM_DIM_PER_TOKEN),
         SPOIL(INVALID_JIT_KERNEL, "post-op 0: the type of bias is 6", meta.bias[0].stor_type = DLP_S16),
     };
 }
@@ -77,7 +80,8 @@ std::string stderr_of(const std::function<void()>& action) {
     return testing::internal::GetCapturedStderr();
 }
 
-/// With all these faults in the middle one of three groups, the first is reported, and only the first group is computed.
+/// With all these faults in the middle one of three groups, the first is reported, and only the first group is
+/// computed.
 void expect_first_of(std::span<const Spoiler> faults) {
     SCOPED_TRACE(faults[0].message);
     const HostBatch host(std::vector<Recipe>(3, spoilable()));
@@ -119,8 +123,9 @@ TEST_F(AoclErrors, IncludeNullArraysButNotAnEmptyCall) {
     dlp_metadata_t record{.error_hndl = {DLP_CLSC_ERROR_MAX}};
     dlp_metadata_t* metadata = &record;
     const auto call = [&](md_t groups) {
-        aocl_batch_gemm_f32f32f32of32(nullptr, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr,
-                                      nullptr, nullptr, nullptr, nullptr, groups, nullptr, nullptr, nullptr, &metadata);
+        aocl_batch_gemm_f32f32f32of32(nullptr, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr,
+                                      nullptr, nullptr, nullptr, nullptr, nullptr, groups, nullptr, nullptr, nullptr,
+                                      &metadata);
         return record.error_hndl.error_code;
     };
     EXPECT_EQ(call(0), DLP_CLSC_ERROR_MAX);

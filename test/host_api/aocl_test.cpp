@@ -16,8 +16,9 @@ protected:
     void TearDown() override { wavegemm_aocl_reset_stream(); }
 
     /// `adjust` may restate the call in a way that must not change its meaning.
-    static testing::AssertionResult works(std::vector<Recipe> recipes, Memory memory = Memory::host,
-                                          const std::function<void(AoclCall&)>& adjust = [](AoclCall&) {}) {
+    static testing::AssertionResult works(
+        std::vector<Recipe> recipes, Memory memory = Memory::host,
+        const std::function<void(AoclCall&)>& adjust = [](AoclCall&) {}) {
         const HostBatch host(std::move(recipes), Placement::packed);
         const DeviceBatch batch(host, memory);
         AoclCall call(batch.groups());
@@ -33,7 +34,9 @@ protected:
     static std::vector<PostOpRecipe> rich_chain() {
         const ValuesRecipe column{WAVEGEMM_PER_COLUMN, WAVEGEMM_F16};
         const ValuesRecipe one{WAVEGEMM_SCALAR, WAVEGEMM_BF16};
-        return {{.kind = WAVEGEMM_SCALE, .scale = {WAVEGEMM_PER_ROW, WAVEGEMM_BF16}, .zero_point = {WAVEGEMM_PER_COLUMN, WAVEGEMM_S8}},
+        return {{.kind = WAVEGEMM_SCALE,
+                 .scale = {WAVEGEMM_PER_ROW, WAVEGEMM_BF16},
+                 .zero_point = {WAVEGEMM_PER_COLUMN, WAVEGEMM_S8}},
                 {.kind = WAVEGEMM_BIAS, .values = {WAVEGEMM_SCALAR, WAVEGEMM_S32}, .scale = column, .zero_point = one},
                 {.kind = WAVEGEMM_PRELU, .values = one, .scale = column},
                 {.kind = WAVEGEMM_MATRIX_ADD, .values = {WAVEGEMM_MATRIX, WAVEGEMM_S8}},
@@ -46,16 +49,29 @@ protected:
 TEST_F(Aocl, RunsEveryEntryPointInEveryLayoutWithEveryPostOp) {
     ASSERT_EQ(entry_points().size(), 15);
     for (const EntryPoint& entry : entry_points()) {
-        const Recipe recipe{.types = entry.types, .m = 5, .n = 50, .k = 13, .count = 2, .alpha = 2, .beta = 3,
-                            .post_ops = rich_chain(), .weight_group = 5, .padding = 1};
+        const Recipe recipe{.types = entry.types,
+                            .m = 5,
+                            .n = 50,
+                            .k = 13,
+                            .count = 2,
+                            .alpha = 2,
+                            .beta = 3,
+                            .post_ops = rich_chain(),
+                            .weight_group = 5,
+                            .padding = 1};
         EXPECT_TRUE(works(in_every_layout(recipe)));
     }
 }
 
 TEST_F(Aocl, RunsEverySingleForm) {
     for (const EntryPoint& entry : entry_points()) {
-        const HostBatch host(in_every_layout({.types = entry.types, .m = 3, .n = 4, .k = 6, .beta = 1,
-                                              .post_ops = {usual_post_op(WAVEGEMM_SCALE, entry.types.c)}}), Placement::packed);
+        const HostBatch host(in_every_layout({.types = entry.types,
+                                              .m = 3,
+                                              .n = 4,
+                                              .k = 6,
+                                              .beta = 1,
+                                              .post_ops = {usual_post_op(WAVEGEMM_SCALE, entry.types.c)}}),
+                             Placement::packed);
         const DeviceBatch batch(host);
         AoclCall call(batch.groups());
         call.run_singly();
@@ -66,8 +82,16 @@ TEST_F(Aocl, RunsEverySingleForm) {
 
 TEST_F(Aocl, TakesOperandsInEveryKindOfMemory) {
     for (const Memory memory : {Memory::device, Memory::managed, Memory::pinned, Memory::host}) {
-        EXPECT_TRUE(works(in_every_layout({.types = s4_to_f32, .m = 20, .n = 150, .k = 70, .count = 2, .beta = 1, .post_ops = rich_chain(),
-                                           .weight_group = 32, .weight_zero_point = {WAVEGEMM_MATRIX, WAVEGEMM_S8}, .padding = 4}),
+        EXPECT_TRUE(works(in_every_layout({.types = s4_to_f32,
+                                           .m = 20,
+                                           .n = 150,
+                                           .k = 70,
+                                           .count = 2,
+                                           .beta = 1,
+                                           .post_ops = rich_chain(),
+                                           .weight_group = 32,
+                                           .weight_zero_point = {WAVEGEMM_MATRIX, WAVEGEMM_S8},
+                                           .padding = 4}),
                           memory));
     }
 }
@@ -77,7 +101,8 @@ TEST_F(Aocl, StagesMoreThanItsPinnedBuffersTake) {
 }
 
 TEST_F(Aocl, MixesHostAndDeviceMatricesInOneGroup) {
-    const HostBatch host({{.types = f32, .m = 9, .n = 20, .k = 21, .count = 8, .beta = 1, .post_ops = rich_chain(), .padding = 3}});
+    const HostBatch host(
+        {{.types = f32, .m = 9, .n = 20, .k = 21, .count = 8, .beta = 1, .post_ops = rich_chain(), .padding = 3}});
     const DeviceBatch on_device(host);
     const DeviceBatch on_host(host, Memory::host);
     const AoclCall device_call(on_device.groups());
@@ -95,29 +120,36 @@ TEST_F(Aocl, MixesHostAndDeviceMatricesInOneGroup) {
 
 TEST_F(Aocl, SkipsEmptyGroupsAndAppliesBetaAndPostOpsWhenKIsZero) {
     std::vector<Recipe> recipes;
-    for (const auto [m, n, k, count] : {std::array{0, 3, 4, 2}, {2, 0, 4, 1}, {2, 3, 4, 0}, {2, 3, 0, 2}, {2, 3, 4, 1}}) {
-        recipes.push_back({.types = s4_to_f32, .m = m, .n = n, .k = k, .count = count, .beta = 2, .post_ops = rich_chain()});
+    for (const auto [m, n, k, count] :
+         {std::array{0, 3, 4, 2}, {2, 0, 4, 1}, {2, 3, 4, 0}, {2, 3, 0, 2}, {2, 3, 4, 1}}) {
+        recipes.push_back(
+            {.types = s4_to_f32, .m = m, .n = n, .k = k, .count = count, .beta = 2, .post_ops = rich_chain()});
     }
     EXPECT_TRUE(works(recipes));
 }
 
 TEST_F(Aocl, TakesLettersInEitherCaseAndPackedAsPlain) {
-    EXPECT_TRUE(works(in_every_layout({.types = with_c(u8_to_s32, WAVEGEMM_BF16), .m = 5, .n = 6, .k = 7}), Memory::host, [](AoclCall& call) {
-        std::ranges::fill(call.format_a, 'p');
-        std::ranges::replace(call.format_b, 'n', 'p');
-        for (auto* letters : {&call.order, &call.transa, &call.transb, &call.format_a, &call.format_b}) {
-            for (char& letter : *letters) letter = static_cast<char>(letter - 'a' + 'A');
-        }
-    }));
+    EXPECT_TRUE(works(in_every_layout({.types = with_c(u8_to_s32, WAVEGEMM_BF16), .m = 5, .n = 6, .k = 7}),
+                      Memory::host, [](AoclCall& call) {
+                          std::ranges::fill(call.format_a, 'p');
+                          std::ranges::replace(call.format_b, 'n', 'p');
+                          for (auto* letters :
+                               {&call.order, &call.transa, &call.transb, &call.format_a, &call.format_b}) {
+                              for (char& letter : *letters) letter = static_cast<char>(letter - 'a' + 'A');
+                          }
+                      }));
 }
 
 TEST_F(Aocl, NeedsNoMetadata) {
-    EXPECT_TRUE(works({{.types = f32, .m = 5, .n = 6, .k = 7}}, Memory::host, [](AoclCall& call) { call.metadata.clear(); }));
+    EXPECT_TRUE(
+        works({{.types = f32, .m = 5, .n = 6, .k = 7}}, Memory::host, [](AoclCall& call) { call.metadata.clear(); }));
 }
 
 TEST_F(Aocl, InfersWhatOlderReleasesHaveNoFieldFor) {
-    const std::vector<PostOpRecipe> chain{usual_post_op(WAVEGEMM_BIAS, WAVEGEMM_F32), usual_post_op(WAVEGEMM_SCALE, WAVEGEMM_F32),
-                                          {.kind = WAVEGEMM_SCALE, .scale = {WAVEGEMM_SCALAR}}, usual_post_op(WAVEGEMM_PRELU, WAVEGEMM_F32)};
+    const std::vector<PostOpRecipe> chain{usual_post_op(WAVEGEMM_BIAS, WAVEGEMM_F32),
+                                          usual_post_op(WAVEGEMM_SCALE, WAVEGEMM_F32),
+                                          {.kind = WAVEGEMM_SCALE, .scale = {WAVEGEMM_SCALAR}},
+                                          usual_post_op(WAVEGEMM_PRELU, WAVEGEMM_F32)};
     EXPECT_TRUE(works({{.types = f32, .m = 6, .n = 6, .k = 7, .post_ops = chain}}, Memory::host, [](AoclCall& call) {
         AoclCall::Metadata& record = call.records[0];
         record.bias[0].bias_len = 0;
@@ -131,14 +163,21 @@ TEST_F(Aocl, TakesAnEmptyScaleAsTheIdentity) {
 }
 
 TEST_F(Aocl, BroadcastsOneWeightScaleAndTakesAnyWeightGroupSize) {
-    EXPECT_TRUE(works({{.types = s4_to_f32, .m = 3, .n = 5, .k = 12, .weight_group = 4, .weight_scale = {WAVEGEMM_SCALAR}},
-                       {.types = s4_to_f32, .m = 3, .n = 5, .k = 12, .weight_group = 5},
-                       {.types = s4_to_f32, .m = 3, .n = 5, .k = 12, .weight_group = 13}}));
+    EXPECT_TRUE(
+        works({{.types = s4_to_f32, .m = 3, .n = 5, .k = 12, .weight_group = 4, .weight_scale = {WAVEGEMM_SCALAR}},
+               {.types = s4_to_f32, .m = 3, .n = 5, .k = 12, .weight_group = 5},
+               {.types = s4_to_f32, .m = 3, .n = 5, .k = 12, .weight_group = 13}}));
 }
 
 TEST_F(Aocl, HonoursLdmAndPerTokenScalesOfASingleRowOrColumn) {
     EXPECT_TRUE(works({{.types = f32, .m = 7, .n = 1, .k = 3, .post_ops = rich_chain(), .padding = 2},
-                       {.types = f32, .m = 1, .n = 7, .k = 3, .order = WAVEGEMM_COLUMN_MAJOR, .post_ops = rich_chain(), .padding = 2}},
+                       {.types = f32,
+                        .m = 1,
+                        .n = 7,
+                        .k = 3,
+                        .order = WAVEGEMM_COLUMN_MAJOR,
+                        .post_ops = rich_chain(),
+                        .padding = 2}},
                       Memory::device));
 }
 
@@ -162,7 +201,8 @@ TEST_F(Aocl, RunsGroupsInOrderWhenTheyDependOnEachOther) {
 }
 
 TEST_F(Aocl, EnqueuesOnTheThreadsStreamWithHostScalarsCopied) {
-    const HostBatch host({{.types = f32, .m = 9, .n = 20, .k = 21, .post_ops = {usual_post_op(WAVEGEMM_PRELU, WAVEGEMM_F32)}}});
+    const HostBatch host(
+        {{.types = f32, .m = 9, .n = 20, .k = 21, .post_ops = {usual_post_op(WAVEGEMM_PRELU, WAVEGEMM_F32)}}});
     const DeviceBatch batch(host);
     AoclCall call(batch.groups());
     auto slope = static_cast<float>(read_element(host.groups()[0].post_ops[0].values.at.data, WAVEGEMM_F32, 0));
@@ -181,7 +221,8 @@ TEST_F(Aocl, EnqueuesOnTheThreadsStreamWithHostScalarsCopied) {
 TEST_F(Aocl, ReordersBetweenHostAndDeviceMemoryInsideTheSizeItAsksFor) {
     constexpr md_t k = 13;
     constexpr md_t n = 19;
-    const HostBatch host({{.types = s4_to_f32, .m = 4, .n = n, .k = k, .transb = WAVEGEMM_TRANSPOSE}}, Placement::flush);
+    const HostBatch host({{.types = s4_to_f32, .m = 4, .n = n, .k = k, .transb = WAVEGEMM_TRANSPOSE}},
+                         Placement::flush);
     const msz_t size = aocl_get_reorder_buf_size_bf16s4f32of32('r', 't', 'W', k, n, nullptr);
     for (const Memory from : {Memory::host, Memory::device}) {
         for (const Memory to : {Memory::host, Memory::device}) {
@@ -190,8 +231,8 @@ TEST_F(Aocl, ReordersBetweenHostAndDeviceMemoryInsideTheSizeItAsksFor) {
             std::vector<std::byte> bytes(size + 16, background);
             const Allocation out = allocate(bytes.size(), to);
             copy_now(out.get(), bytes.data(), bytes.size());
-            aocl_reorder_bf16s4f32of32('r', 't', 'b', static_cast<std::int8_t*>(call.b[0]), reinterpret_cast<std::int8_t*>(out.get()), k, n,
-                                       k, call.metadata[0]);
+            aocl_reorder_bf16s4f32of32('r', 't', 'b', static_cast<std::int8_t*>(call.b[0]),
+                                       reinterpret_cast<std::int8_t*>(out.get()), k, n, k, call.metadata[0]);
             EXPECT_THAT(call.codes(), Each(DLP_CLSC_SUCCESS));
             copy_now(bytes.data(), out.get(), bytes.size());
             EXPECT_EQ(std::count(bytes.end() - 16, bytes.end(), background), 16);

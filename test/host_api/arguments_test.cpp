@@ -33,7 +33,8 @@ std::vector<Spoiler> spoilers() {
         SPOIL(COUNT, "the number of matrices is -1", g.count = -1),
         SPOIL(NULL_POINTER, "A is null", g.a.at.data = nullptr),
         SPOIL(NULL_POINTER, "C is null", g.c.at.data = nullptr),
-        SPOIL(NULL_POINTER, "B of matrix 1 is null", g.b.at = host_pointers(reinterpret_cast<float* const*>(const_cast<void* const*>(one_null.data()))).at),
+        SPOIL(NULL_POINTER, "B of matrix 1 is null",
+              g.b.at = host_pointers(reinterpret_cast<float* const*>(const_cast<void* const*>(one_null.data()))).at),
         SPOIL(LEADING_DIMENSION, "the leading dimension of A is 7, but must be at least 8", g.a.ld = 7),
         SPOIL(LEADING_DIMENSION, "the leading dimension of B is 5, but must be at least 6", g.b.ld = 5),
         SPOIL(LEADING_DIMENSION, "overflow", g.c.ld = INT64_MAX / 2),
@@ -66,7 +67,12 @@ std::vector<Spoiler> spoilers() {
 }
 
 TEST_F(Arguments, AreRefusedByGroupArgumentAndRuleWithNothingRun) {
-    const Recipe recipe{.types = s4_to_f32, .m = 4, .n = 6, .k = 8, .count = 2, .post_ops = {usual_post_op(WAVEGEMM_MATRIX_ADD, WAVEGEMM_F32)}};
+    const Recipe recipe{.types = s4_to_f32,
+                        .m = 4,
+                        .n = 6,
+                        .k = 8,
+                        .count = 2,
+                        .post_ops = {usual_post_op(WAVEGEMM_MATRIX_ADD, WAVEGEMM_F32)}};
     const HostBatch host({recipe, recipe});
     for (const Spoiler& spoiler : spoilers()) {
         SCOPED_TRACE(spoiler.message);
@@ -75,7 +81,8 @@ TEST_F(Arguments, AreRefusedByGroupArgumentAndRuleWithNothingRun) {
         spoiler.spoil(list.groups[1], list.post_ops[1][0], list.dequantizations[1]);
 
         EXPECT_EQ(wavegemm_batch_gemm(list.groups.data(), 2, nullptr, nullptr, nullptr), spoiler.status);
-        EXPECT_THAT(wavegemm_last_error(), testing::AllOf(testing::StartsWith("group 1: "), HasSubstr(spoiler.message)));
+        EXPECT_THAT(wavegemm_last_error(),
+                    testing::AllOf(testing::StartsWith("group 1: "), HasSubstr(spoiler.message)));
         EXPECT_TRUE(is_untouched(batch));
 
         wavegemm_plan* plan = nullptr;
@@ -130,7 +137,13 @@ TEST_F(Arguments, MayBeEmptyGroupsWithNoMemory) {
 
 TEST_F(Arguments, MayHaveNoKAndThenNeedNoAOrB) {
     for (const Types types : every_input) {
-        const HostBatch host({{.types = types, .m = 40, .n = 6, .k = 0, .count = 2, .beta = 3, .post_ops = {usual_post_op(WAVEGEMM_BIAS, types.c)}}});
+        const HostBatch host({{.types = types,
+                               .m = 40,
+                               .n = 6,
+                               .k = 0,
+                               .count = 2,
+                               .beta = 3,
+                               .post_ops = {usual_post_op(WAVEGEMM_BIAS, types.c)}}});
         const DeviceBatch batch(host);
         wavegemm_group group = batch.groups()[0];
         group.a.at = group.b.at = {nullptr, 0, WAVEGEMM_DEVICE_POINTERS};

@@ -19,11 +19,16 @@ int main(void) {
     for (int i = 0; i < 6; ++i) x[i] = (float)(i + 1);
 
     aocl_gemm_f32f32f32of32('r', 'n', 'n', 1, 1, 2, 1, x, 2, 'n', x + 2, 1, 'n', 0, x + 4, 1, NULL);
-    const wavegemm_group group = {.m = 1, .n = 1, .k = 2, .count = 1, .alpha = 2,
+    const wavegemm_group group = {.m = 1,
+                                  .n = 1,
+                                  .k = 2,
+                                  .count = 1,
+                                  .alpha = 2,
                                   .a = {.at = {.data = x}, .ld = 2, .type = WAVEGEMM_F32},
                                   .b = {.at = {.data = x + 2}, .ld = 1, .type = WAVEGEMM_F32},
                                   .c = {.at = {.data = x + 5}, .ld = 1, .type = WAVEGEMM_F32}};
-    const bool ran = wavegemm_batch_gemm(&group, 1, NULL, NULL, NULL) == WAVEGEMM_SUCCESS && hipDeviceSynchronize() == hipSuccess;
+    const bool ran =
+        wavegemm_batch_gemm(&group, 1, NULL, NULL, NULL) == WAVEGEMM_SUCCESS && hipDeviceSynchronize() == hipSuccess;
     printf("%g and %g, which should be 11 and 22\n", x[4], x[5]);
     return ran && x[4] == 11 && x[5] == 22 ? 0 : 1;
 }

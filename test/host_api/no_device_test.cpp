@@ -15,7 +15,8 @@ TEST(NoDevice, IsAStatusThatSaysSo) {
     AoclCall call(host.groups());
     testing::internal::CaptureStderr();
     call.run();
-    EXPECT_THAT(testing::internal::GetCapturedStderr(), HasSubstr("aocl_batch_gemm_f32f32f32of32: no GPU is available"));
+    EXPECT_THAT(testing::internal::GetCapturedStderr(),
+                HasSubstr("aocl_batch_gemm_f32f32f32of32: no GPU is available"));
     EXPECT_THAT(call.codes(), testing::ElementsAre(DLP_CLSC_FAILURE));
 }
 

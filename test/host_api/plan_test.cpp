@@ -17,8 +17,14 @@ std::vector<Recipe> ragged(int groups, wavegemm_batching batching = WAVEGEMM_STR
     std::vector<Recipe> recipes;
     recipes.reserve(groups);
     for (int g = 0; g < groups; ++g) {
-        recipes.push_back({.types = bf16_to_bf16, .m = 8 + g % 3 * 8, .n = 16, .k = 288, .count = 3, .transb = WAVEGEMM_TRANSPOSE,
-                           .post_ops = {usual_post_op(WAVEGEMM_BIAS, WAVEGEMM_BF16)}, .batching = batching});
+        recipes.push_back({.types = bf16_to_bf16,
+                           .m = 8 + g % 3 * 8,
+                           .n = 16,
+                           .k = 288,
+                           .count = 3,
+                           .transb = WAVEGEMM_TRANSPOSE,
+                           .post_ops = {usual_post_op(WAVEGEMM_BIAS, WAVEGEMM_BF16)},
+                           .batching = batching});
     }
     return recipes;
 }
@@ -28,7 +34,8 @@ TEST_F(Plans, RunManyTimesAfterTheirDescriptorsAreGone) {
         const HostBatch host(ragged(groups, WAVEGEMM_HOST_POINTERS), Placement::packed);
         DeviceBatch batch(host);
         const Plan plan(batch.groups());
-        for (const wavegemm_group& g : batch.groups()) std::fill_n(static_cast<void**>(const_cast<void*>(g.c.at.data)), g.count, nullptr);
+        for (const wavegemm_group& g : batch.groups())
+            std::fill_n(static_cast<void**>(const_cast<void*>(g.c.at.data)), g.count, nullptr);
         batch.list() = {};
         for (int run = 0; run < 2; ++run) {
             batch.restore();
@@ -40,7 +47,8 @@ TEST_F(Plans, RunManyTimesAfterTheirDescriptorsAreGone) {
 
 TEST_F(Plans, RunOnNewMisalignedPointers) {
     for (const Types types : every_input) {
-        const std::vector<Recipe> aligned = in_every_layout({.types = types, .m = 48, .n = 32, .k = 96, .count = 3, .weight_group = 32});
+        const std::vector<Recipe> aligned =
+            in_every_layout({.types = types, .m = 48, .n = 32, .k = 96, .count = 3, .weight_group = 32});
         const HostBatch planned(aligned);
         const Plan plan(DeviceBatch(planned).groups());
 
@@ -68,7 +76,8 @@ TEST_F(Plans, FollowDevicePointerArraysThatChangeBetweenRuns) {
     const HostBatch misaligned({recipe}, Placement::guarded, 2);
     const DeviceBatch second(misaligned);
     for (const auto member : {&wavegemm_group::a, &wavegemm_group::b, &wavegemm_group::c}) {
-        copy_now(const_cast<void*>((first.groups()[0].*member).at.data), (second.groups()[0].*member).at.data, 3 * sizeof(void*));
+        copy_now(const_cast<void*>((first.groups()[0].*member).at.data), (second.groups()[0].*member).at.data,
+                 3 * sizeof(void*));
     }
     plan.run();
     EXPECT_TRUE(is_right(second));
@@ -78,16 +87,19 @@ TEST_F(Plans, RefuseOtherShapes) {
     const HostBatch host(ragged(3));
     DeviceBatch batch(host);
     const Plan plan(batch.groups());
-    EXPECT_THAT([&] { plan.run_on(batch.groups().first(2)); }, testing::ThrowsMessage<Error>(HasSubstr("the plan has 3 groups")));
+    EXPECT_THAT([&] { plan.run_on(batch.groups().first(2)); },
+                testing::ThrowsMessage<Error>(HasSubstr("the plan has 3 groups")));
     --batch.list().groups[1].m;
-    EXPECT_THAT([&] { plan.run_on(batch.groups()); }, testing::ThrowsMessage<Error>(HasSubstr("group 1: the plan is for 3 row-major bf16")));
+    EXPECT_THAT([&] { plan.run_on(batch.groups()); },
+                testing::ThrowsMessage<Error>(HasSubstr("group 1: the plan is for 3 row-major bf16")));
     EXPECT_TRUE(is_untouched(batch));
 }
 
 TEST_F(Plans, TakeNegativeStrides) {
     const HostBatch host(ragged(1));
     DeviceBatch batch(host);
-    batch.list().for_each_operand(0, [](wavegemm_operand& at) { at = {address_of(at, 2), -at.stride_bytes, WAVEGEMM_STRIDED}; });
+    batch.list().for_each_operand(
+        0, [](wavegemm_operand& at) { at = {address_of(at, 2), -at.stride_bytes, WAVEGEMM_STRIDED}; });
     Plan(batch.groups()).run();
     EXPECT_TRUE(is_right(batch));
 }
@@ -137,7 +149,8 @@ TEST_F(Plans, AndOneShotCallsReplayFromAGraph) {
 TEST_F(Plans, RunOnSeveralThreadsAndStreamsAtOnce) {
     std::deque<HostBatch> hosts;
     std::deque<DeviceBatch> batches;
-    for (unsigned seed = 0; seed < 4; ++seed) batches.emplace_back(hosts.emplace_back(ragged(40), Placement::packed, seed));
+    for (unsigned seed = 0; seed < 4; ++seed)
+        batches.emplace_back(hosts.emplace_back(ragged(40), Placement::packed, seed));
     const Plan plan(batches[0].groups(), split);
     std::vector<std::jthread> threads;
     threads.reserve(batches.size());

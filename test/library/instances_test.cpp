@@ -17,7 +17,12 @@ protected:
             if (i.a_type != GetParam().a || i.b_type != GetParam().b) continue;
             SCOPED_TRACE(i.name);
             test({.instance = i.name, .split_k = 1},
-                 {.types = GetParam(), .m = i.tile_m + 7, .n = i.tile_n + 13, .k = i.tile_k * (i.stages + 1) + 5, .weight_group = 32}, i);
+                 {.types = GetParam(),
+                  .m = i.tile_m + 7,
+                  .n = i.tile_n + 13,
+                  .k = i.tile_k * (i.stages + 1) + 5,
+                  .weight_group = 32},
+                 i);
             ++tested;
         }
         EXPECT_GT(tested, 1);
@@ -27,7 +32,8 @@ protected:
 TEST_P(Instances, AreWhatAPlanLaunchesWhenPinned) {
     for_each([](const wavegemm_settings& pinned, const Recipe& recipe, const wavegemm_instance& instance) {
         const HostBatch host({recipe});
-        EXPECT_THAT(Plan(DeviceBatch(host).groups(), pinned).kernels(), testing::ElementsAre(testing::StrEq(instance.name)));
+        EXPECT_THAT(Plan(DeviceBatch(host).groups(), pinned).kernels(),
+                    testing::ElementsAre(testing::StrEq(instance.name)));
     });
 }
 
@@ -128,10 +134,16 @@ public:
     static constexpr std::int64_t lane = 1 << 16, lanes = 8 * lane;  // each operand has its own bytes in every far line
     static constexpr std::int64_t reach = (std::int64_t{1} << 33) + (1 << 28);
 
-    FarOperand(std::byte* arena, wavegemm_operand& at, std::int64_t& ld, wavegemm_type type, host::Lines lines, bool by_line)
-        : near_(static_cast<std::byte*>(const_cast<void*>(at.data))), far_(arena), near_stride_(at.stride_bytes),
-          near_pitch_(host::span_bytes({1, ld}, ld, type)), width_(host::span_bytes({1, lines.width}, ld, type)), lines_(lines.count),
-          far_pitch_(by_line ? (reach / (lines.count - 1)) / lanes * lanes : near_pitch_), far_stride_(by_line ? near_pitch_ : reach) {
+    FarOperand(std::byte* arena, wavegemm_operand& at, std::int64_t& ld, wavegemm_type type, host::Lines lines,
+               bool by_line)
+        : near_(static_cast<std::byte*>(const_cast<void*>(at.data))),
+          far_(arena),
+          near_stride_(at.stride_bytes),
+          near_pitch_(host::span_bytes({1, ld}, ld, type)),
+          width_(host::span_bytes({1, lines.width}, ld, type)),
+          lines_(lines.count),
+          far_pitch_(by_line ? (reach / (lines.count - 1)) / lanes * lanes : near_pitch_),
+          far_stride_(by_line ? near_pitch_ : reach) {
         at = {arena, far_stride_, WAVEGEMM_STRIDED};
         ld = far_pitch_ * 8 / host::bits_of(type);
         copy(false);
@@ -152,7 +164,8 @@ private:
 
 TEST_P(Instances, ReachOffsetsPast4GiB) {
     void* start = nullptr;
-    if (hipMalloc(&start, FarOperand::reach + FarOperand::lanes) != hipSuccess) GTEST_SKIP() << "the device has less than 9 GiB free";
+    if (hipMalloc(&start, FarOperand::reach + FarOperand::lanes) != hipSuccess)
+        GTEST_SKIP() << "the device has less than 9 GiB free";
     const std::shared_ptr<void> owner(start, hipFree);
     auto* arena = static_cast<std::byte*>(start);
 
@@ -171,7 +184,8 @@ TEST_P(Instances, ReachOffsetsPast4GiB) {
             wavegemm_group& g = batch.list().groups[0];
             std::vector<FarOperand> moved;
             const auto move = [&, spread_lines = by_line](auto& x, host::Lines lines) {
-                moved.emplace_back(arena + std::ssize(moved) * FarOperand::lane, x.at, x.ld, x.type, lines, spread_lines);
+                moved.emplace_back(arena + std::ssize(moved) * FarOperand::lane, x.at, x.ld, x.type, lines,
+                                   spread_lines);
             };
             move(g.c, host::lines_of_c(g));
             move(g.a, host::lines_of_a(g));

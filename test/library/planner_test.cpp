@@ -12,7 +12,12 @@ using Planner = GpuTest;
 /// A group to plan and never run.
 wavegemm_group imaginary(std::int64_t m, std::int64_t n, std::int64_t k, std::int64_t count = 1) {
     static bf16 nowhere;
-    return Gemm{.m = m, .n = n, .k = k, .count = count, .a = matrix(&nowhere, k), .b = transposed(&nowhere, k),
+    return Gemm{.m = m,
+                .n = n,
+                .k = k,
+                .count = count,
+                .a = matrix(&nowhere, k),
+                .b = transposed(&nowhere, k),
                 .c = matrix(strided(&nowhere, 1), n)};
 }
 
@@ -26,13 +31,15 @@ TEST_F(Planner, MixesEveryTypeLayoutAndChainInOneCall) {
     std::vector<Recipe> recipes;
     for (const EntryPoint& entry : entry_points()) {
         for (Recipe recipe : in_every_layout({.types = entry.types})) {
-            for (std::int64_t* size : {&recipe.m, &recipe.n, &recipe.k}) *size = static_cast<std::int64_t>(random() % 45);
+            for (std::int64_t* size : {&recipe.m, &recipe.n, &recipe.k})
+                *size = static_cast<std::int64_t>(random() % 45);
             recipe.count = static_cast<std::int64_t>(random() % 4);
             recipe.batching = wavegemm_batching{static_cast<int>(random() % 3)};
             recipe.shared_b = random() % 4 == 0;
             recipe.beta = static_cast<double>(random() % 2);
-            recipe.post_ops = {usual_post_op(WAVEGEMM_SCALE, entry.types.c),
-                               usual_post_op(wavegemm_post_op_kind{static_cast<int>(random() % WAVEGEMM_MISH) + 1}, entry.types.c)};
+            recipe.post_ops = {
+                usual_post_op(WAVEGEMM_SCALE, entry.types.c),
+                usual_post_op(wavegemm_post_op_kind{static_cast<int>(random() % WAVEGEMM_MISH) + 1}, entry.types.c)};
             recipes.push_back(recipe);
         }
     }
@@ -41,7 +48,8 @@ TEST_F(Planner, MixesEveryTypeLayoutAndChainInOneCall) {
 
 TEST_F(Planner, FindsEachOfThousandsOfGroups) {
     std::vector<Recipe> recipes;
-    for (int g = 0; g < 4500; ++g) recipes.push_back({.types = f32, .m = 1 + g % 3, .n = 1 + g % 5, .k = 1 + g % 7, .count = 1 + g % 11 / 10});
+    for (int g = 0; g < 4500; ++g)
+        recipes.push_back({.types = f32, .m = 1 + g % 3, .n = 1 + g % 5, .k = 1 + g % 7, .count = 1 + g % 11 / 10});
     EXPECT_TRUE(runs_right(recipes, {}, Placement::packed));
 }
 
@@ -65,7 +73,9 @@ TEST_F(Planner, FitsTheTileToTheProduct) {
 }
 
 TEST_F(Planner, SplitsKOnlyWhenTheTilesAreTooFew) {
-    const auto splits = [](const wavegemm_group& group, int split_k) { return Plan({&group, 1}, {.split_k = split_k}).workspace_size() > 0; };
+    const auto splits = [](const wavegemm_group& group, int split_k) {
+        return Plan({&group, 1}, {.split_k = split_k}).workspace_size() > 0;
+    };
     EXPECT_TRUE(splits(imaginary(64, 64, 100'000), 0));
     EXPECT_FALSE(splits(imaginary(64, 64, 100'000), 1));
     EXPECT_FALSE(splits(imaginary(4096, 4096, 4096), 0));
@@ -93,7 +103,8 @@ TEST_F(Planner, RefusesMoreTilesThanItCanCount) {
 
 TEST_F(Planner, GivesEachInstanceItsOwnName) {
     std::set<std::string> names;
-    for (const wavegemm_instance& instance : instances()) EXPECT_TRUE(names.insert(instance.name).second) << instance.name;
+    for (const wavegemm_instance& instance : instances())
+        EXPECT_TRUE(names.insert(instance.name).second) << instance.name;
     EXPECT_FALSE(names.empty());
 }
 
@@ -111,7 +122,8 @@ TEST_P(Reorder, GivesTheSameBytesFromEveryLayoutAndStaysInsideItsSize) {
         const wavegemm_matrix& b = host.groups()[0].b;
         const bool by_row = (recipe.order == WAVEGEMM_ROW_MAJOR) == (recipe.transb == WAVEGEMM_NO_TRANSPOSE);
         for (std::int64_t i = 0; i < k * n; ++i) {
-            write_element(const_cast<void*>(b.at.data), type, by_row ? i / n * b.ld + i % n : i % n * b.ld + i / n, static_cast<double>(i % 15 - 7));
+            write_element(const_cast<void*>(b.at.data), type, by_row ? i / n * b.ld + i % n : i % n * b.ld + i / n,
+                          static_cast<double>(i % 15 - 7));
         }
         std::vector<std::byte> bytes(size + 64, std::byte{0xA5});
         const Allocation out = allocate(bytes.size());

@@ -25,7 +25,11 @@ TEST(EmulatedLibrary, ExecutesTheTargetsOwnMatrixInstructions) {
         {"gfx90a", {mfma_f32, "v_mfma_f32_16x16x16_bf16", "v_mfma_i32_16x16x16i8"}},
         {"gfx942", {mfma_f32, "v_mfma_f32_16x16x16_bf16", "v_mfma_i32_16x16x32_i8"}},
         {"gfx950", {mfma_f32, "v_mfma_f32_16x16x32_bf16", "v_mfma_i32_16x16x64_i8"}},
-        {"gfx906", dots}, {"gfx1030", dots}, {"gfx1100", wmma}, {"gfx1151", wmma}, {"gfx1201", wmma}};
+        {"gfx906", dots},
+        {"gfx1030", dots},
+        {"gfx1100", wmma},
+        {"gfx1151", wmma},
+        {"gfx1201", wmma}};
     if (!expected.contains(target())) GTEST_SKIP() << "no expectation for " << target();
 
     for (int i = 0; const Types types : {f32, bf16_to_f32, s8_to_s32}) {
@@ -109,7 +113,8 @@ TEST(EmulatedLibrary, TurnsEachFailureOfHipIntoAStatusAndLeaksNothing) {
 class SeveralDevices : public testing::Test {
 protected:
     void SetUp() override {
-        if (int count = 0; hipGetDeviceCount(&count) != hipSuccess || count != 3) GTEST_SKIP() << "it needs three devices";
+        if (int count = 0; hipGetDeviceCount(&count) != hipSuccess || count != 3)
+            GTEST_SKIP() << "it needs three devices";
     }
     void TearDown() override { check_hip(hipSetDevice(0)); }
 
@@ -124,7 +129,8 @@ TEST_F(SeveralDevices, EachRunTheirOwnKernelsOnTheirOwnMemory) {
     batch_gemm(second.groups());
     EXPECT_TRUE(is_right(second));
 
-    EXPECT_THAT([&] { plan.run(); }, testing::ThrowsMessage<Error>(HasSubstr("made for device 0, and the current device is 1")));
+    EXPECT_THAT([&] { plan.run(); },
+                testing::ThrowsMessage<Error>(HasSubstr("made for device 0, and the current device is 1")));
     AoclCall call(first.groups());
     call.run();
     EXPECT_THAT(call.codes(), ElementsAre(DLP_CLSC_FAILURE));

@@ -14,7 +14,9 @@ template <class T>
 class Array {
 public:
     explicit Array(std::size_t count) : count_(count), memory_(allocate(count * sizeof(T))) {}
-    explicit Array(const std::vector<T>& values) : Array(values.size()) { copy_now(data(), values.data(), count_ * sizeof(T)); }
+    explicit Array(const std::vector<T>& values) : Array(values.size()) {
+        copy_now(data(), values.data(), count_ * sizeof(T));
+    }
 
     [[nodiscard]] T* data() const { return reinterpret_cast<T*>(memory_.get()); }
     [[nodiscard]] std::vector<T> read() const {

@@ -23,7 +23,8 @@ __global__ void fresh_lds_kernel(int* out, int offset) { out[threadIdx.x] = arch
 
 __global__ void mfma_kernel(float* c, const float* a, const float* b, bool right_layout) {
     const int lane = arch::lane();
-    const auto d = __builtin_amdgcn_mfma_f32_16x16x4f32(a[lane % 16 * 4 + lane / 16], b[lane], device::Vector<float, 4>{}, 0, 0, 0);
+    const auto d = __builtin_amdgcn_mfma_f32_16x16x4f32(a[lane % 16 * 4 + lane / 16], b[lane],
+                                                        device::Vector<float, 4>{}, 0, 0, 0);
     for (int r = 0; r < 4; ++r) c[(right_layout ? lane / 16 * 4 + r : r * 4 + lane / 16) * 16 + lane % 16] = d[r];
 }
 

@@ -1,4 +1,5 @@
-// Compares the emulator's lane layouts with tables from AMD's Matrix Instruction Calculator, where a folder of them is given.
+// Compares the emulator's lane layouts with tables from AMD's Matrix Instruction Calculator, where a folder of them is
+// given.
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
@@ -27,7 +28,8 @@ std::set<std::string> rows_of(const MatrixInstruction& step) {
             add('A', lane % 16, step.k_of(lane, e), lane, e * step.element_bytes() * 8);
             add('B', step.k_of(lane, e), lane % 16, lane, e * step.element_bytes() * 8);
         }
-        for (int r = 0; r < step.sums_in_lane(); ++r) add('D', step.place_of(lane, r).row, step.place_of(lane, r).column, lane, r * 32);
+        for (int r = 0; r < step.sums_in_lane(); ++r)
+            add('D', step.place_of(lane, r).row, step.place_of(lane, r).column, lane, r * 32);
     }
     return rows;
 }

@@ -29,9 +29,10 @@ TEST(Workloads, BecomeRecipes) {
     const Workload workload = read(std::string(line)).at(0);
     EXPECT_EQ(workload.name, "w");
     ASSERT_EQ(workload.groups.size(), 2);
-    EXPECT_EQ(describe(workload.groups[0]),
-              "5 x (2, 3, 8) bf16 * s4 -> bf16, layout cnt reordered, alpha 1, beta 1, ld multiple 1, padding 0, offset 0, "
-              "batching 0, weight group 4, post-op 1, post-op 5");
+    EXPECT_EQ(
+        describe(workload.groups[0]),
+        "5 x (2, 3, 8) bf16 * s4 -> bf16, layout cnt reordered, alpha 1, beta 1, ld multiple 1, padding 0, offset 0, "
+        "batching 0, weight group 4, post-op 1, post-op 5");
     EXPECT_EQ(workload.operations(), 2 * (5 * 48 + 1));
     EXPECT_EQ(workload.bytes(), 5 * (32 + 12 + 24) + 12 + (2 + 0.5 + 4) + 2);
 }
@@ -39,8 +40,9 @@ TEST(Workloads, BecomeRecipes) {
 TEST(Workloads, ReadTheSameAsPeopleSaveThem) {
     const std::string clean(line);
     for (const std::string& text :
-         {"\xEF\xBB\xBF" + clean + "\r\n", "\r\n \n" + clean + "\n\n", "\xEF\xBB\xBF\n" + clean, changed("bf16s4", "BF16S4"),
-          changed(R"("order":"c")", R"("Order": "C")"), changed("relu", "ReLU"), changed("[2,3,8,5]", "[2.0, 3, 8e0, 5]")}) {
+         {"\xEF\xBB\xBF" + clean + "\r\n", "\r\n \n" + clean + "\n\n", "\xEF\xBB\xBF\n" + clean,
+          changed("bf16s4", "BF16S4"), changed(R"("order":"c")", R"("Order": "C")"), changed("relu", "ReLU"),
+          changed("[2,3,8,5]", "[2.0, 3, 8e0, 5]")}) {
         const std::vector<Workload> workloads = read(text);
         ASSERT_EQ(workloads.size(), 1) << text;
         EXPECT_EQ(describe(workloads[0].groups[0]), describe(read(clean)[0].groups[0])) << text;
@@ -66,7 +68,8 @@ TEST(Workloads, AreRefusedWithTheLineAndTheCause) {
     };
     for (const auto& fault : faults) {
         EXPECT_THAT([&] { read(std::string(line) + "\n\n" + fault.first); },
-                    testing::ThrowsMessage<std::runtime_error>(testing::AllOf(testing::StartsWith("line 3"), HasSubstr(fault.second))));
+                    testing::ThrowsMessage<std::runtime_error>(
+                        testing::AllOf(testing::StartsWith("line 3"), HasSubstr(fault.second))));
     }
     EXPECT_THAT([] { read("\n"); }, testing::ThrowsMessage<std::runtime_error>(HasSubstr("no workload")));
 }

@@ -18,7 +18,8 @@ testing::AssertionResult is_right(const DeviceBatch& batch) {
     return error ? testing::AssertionFailure() << *error : testing::AssertionSuccess();
 }
 
-testing::AssertionResult runs_right(std::vector<Recipe> recipes, const wavegemm_settings& settings, Placement placement) {
+testing::AssertionResult runs_right(std::vector<Recipe> recipes, const wavegemm_settings& settings,
+                                    Placement placement) {
     const HostBatch host(std::move(recipes), placement);
     const DeviceBatch batch(host);
     batch_gemm(batch.groups(), nullptr, settings);
@@ -47,7 +48,8 @@ std::vector<double> read_c(const DeviceBatch& batch, std::size_t count, std::siz
     const auto [buffer, offset] = batch.host().locate(c.at.data);
     const Snapshot after = batch.fetch_results();
     std::vector<double> values(count);
-    for (std::size_t i = 0; i < count; ++i) values[i] = read_element(&after[buffer][offset], c.type, static_cast<std::int64_t>(i));
+    for (std::size_t i = 0; i < count; ++i)
+        values[i] = read_element(&after[buffer][offset], c.type, static_cast<std::int64_t>(i));
     return values;
 }
 

@@ -47,8 +47,8 @@ WAVEGEMM_API const char* wavegemm_last_error(void);
 /* ---- Describing a batch. Zero is the usual choice for every enum but the type, so start from a zeroed struct. */
 
 typedef WAVEGEMM_ENUM(wavegemm_type){
-    WAVEGEMM_F32 = 1, WAVEGEMM_BF16, WAVEGEMM_F16, WAVEGEMM_S32, WAVEGEMM_S8, WAVEGEMM_U8,
-    WAVEGEMM_S4, /* two to a byte, the even element in the low half */
+    WAVEGEMM_F32 = 1, WAVEGEMM_BF16, WAVEGEMM_F16, WAVEGEMM_S32,
+    WAVEGEMM_S8,      WAVEGEMM_U8,   WAVEGEMM_S4, /* two to a byte, the even element in the low half */
 } wavegemm_type;
 
 typedef WAVEGEMM_ENUM(wavegemm_order){WAVEGEMM_ROW_MAJOR, WAVEGEMM_COLUMN_MAJOR} wavegemm_order;
@@ -77,12 +77,11 @@ typedef struct wavegemm_matrix {
 } wavegemm_matrix;
 
 typedef WAVEGEMM_ENUM(wavegemm_extent){
-    WAVEGEMM_ABSENT,
-    WAVEGEMM_CONSTANT,   /* the field `constant` */
-    WAVEGEMM_SCALAR,     /* one element in device memory */
-    WAVEGEMM_PER_COLUMN, /* n elements, in either order */
-    WAVEGEMM_PER_ROW,    /* m elements */
-    WAVEGEMM_MATRIX,     /* m x n, in the order of C, with `ld` for its leading dimension */
+    WAVEGEMM_ABSENT,     WAVEGEMM_CONSTANT, /* the field `constant` */
+    WAVEGEMM_SCALAR,                        /* one element in device memory */
+    WAVEGEMM_PER_COLUMN,                    /* n elements, in either order */
+    WAVEGEMM_PER_ROW,                       /* m elements */
+    WAVEGEMM_MATRIX,                        /* m x n, in the order of C, with `ld` for its leading dimension */
 } wavegemm_extent;
 
 /* A number for each element of C. Any type but s4 will do: it is converted to f32. */
@@ -96,19 +95,14 @@ typedef struct wavegemm_values {
 
 /* An absent `scale` is 1 and an absent `zero_point` is 0. Every activation's result is multiplied by `scale`. */
 typedef WAVEGEMM_ENUM(wavegemm_post_op_kind){
-    WAVEGEMM_BIAS = 1,   /* x + (values - zero_point) * scale */
-    WAVEGEMM_SCALE,      /* x * scale + zero_point */
-    WAVEGEMM_MATRIX_ADD, /* the same as WAVEGEMM_BIAS; `values` may be C itself */
-    WAVEGEMM_MATRIX_MUL, /* x * ((values - zero_point) * scale) */
-    WAVEGEMM_RELU,
-    WAVEGEMM_PRELU, /* values * x where x < 0 */
-    WAVEGEMM_GELU_TANH,
-    WAVEGEMM_GELU_ERF,
-    WAVEGEMM_CLIP,  /* min(max(x, values), upper) */
-    WAVEGEMM_SWISH, /* x * sigmoid(values * x) */
-    WAVEGEMM_TANH,
-    WAVEGEMM_SIGMOID,
-    WAVEGEMM_MISH,
+    WAVEGEMM_BIAS = 1,                                     /* x + (values - zero_point) * scale */
+    WAVEGEMM_SCALE,                                        /* x * scale + zero_point */
+    WAVEGEMM_MATRIX_ADD,                                   /* the same as WAVEGEMM_BIAS; `values` may be C itself */
+    WAVEGEMM_MATRIX_MUL,                                   /* x * ((values - zero_point) * scale) */
+    WAVEGEMM_RELU,       WAVEGEMM_PRELU,                   /* values * x where x < 0 */
+    WAVEGEMM_GELU_TANH,  WAVEGEMM_GELU_ERF, WAVEGEMM_CLIP, /* min(max(x, values), upper) */
+    WAVEGEMM_SWISH,                                        /* x * sigmoid(values * x) */
+    WAVEGEMM_TANH,       WAVEGEMM_SIGMOID,  WAVEGEMM_MISH,
 } wavegemm_post_op_kind;
 
 #define WAVEGEMM_MAX_POST_OPS 8
@@ -170,17 +164,20 @@ WAVEGEMM_API wavegemm_status wavegemm_batch_gemm(const wavegemm_group* groups, s
 WAVEGEMM_API wavegemm_status wavegemm_workspace_size(const wavegemm_group* groups, size_t group_count,
                                                      const wavegemm_settings* settings, size_t* bytes);
 
-/* Checks groups as a call would, with no device needed. `valid`, if not null, gets the number before the first bad one. */
+/* Checks groups as a call would, with no device needed. `valid`, if not null, gets the number before the first bad one.
+ */
 WAVEGEMM_API wavegemm_status wavegemm_check(const wavegemm_group* groups, size_t group_count, size_t* valid);
 
-/* ---- Plans: a call prepared once, for the current device. A plan never changes, and may run on several streams at once. */
+/* ---- Plans: a call prepared once, for the current device. A plan never changes, and may run on several streams at
+ * once. */
 
 typedef struct wavegemm_plan wavegemm_plan;
 
-WAVEGEMM_API wavegemm_status wavegemm_plan_create(wavegemm_plan** plan, const wavegemm_group* groups, size_t group_count,
-                                                  const wavegemm_settings* settings);
+WAVEGEMM_API wavegemm_status wavegemm_plan_create(wavegemm_plan** plan, const wavegemm_group* groups,
+                                                  size_t group_count, const wavegemm_settings* settings);
 
-/* Waits for runs in flight if the plan holds device memory. Graphs that captured the plan must not be launched again. */
+/* Waits for runs in flight if the plan holds device memory. Graphs that captured the plan must not be launched again.
+ */
 WAVEGEMM_API void wavegemm_plan_destroy(wavegemm_plan* plan);
 
 WAVEGEMM_API wavegemm_status wavegemm_plan_run(const wavegemm_plan* plan, const wavegemm_workspace* workspace,

@@ -91,8 +91,12 @@ Operand device_pointers(T* const* array) {
     return {{static_cast<const void*>(array), 0, WAVEGEMM_DEVICE_POINTERS}, TypeOf<T>::value};
 }
 
-inline wavegemm_matrix matrix(Operand x, std::int64_t ld) { return {x.at, ld, x.type, WAVEGEMM_NO_TRANSPOSE, WAVEGEMM_PLAIN}; }
-inline wavegemm_matrix transposed(Operand x, std::int64_t ld) { return {x.at, ld, x.type, WAVEGEMM_TRANSPOSE, WAVEGEMM_PLAIN}; }
+inline wavegemm_matrix matrix(Operand x, std::int64_t ld) {
+    return {x.at, ld, x.type, WAVEGEMM_NO_TRANSPOSE, WAVEGEMM_PLAIN};
+}
+inline wavegemm_matrix transposed(Operand x, std::int64_t ld) {
+    return {x.at, ld, x.type, WAVEGEMM_TRANSPOSE, WAVEGEMM_PLAIN};
+}
 inline wavegemm_matrix reordered(Operand x) { return {x.at, 0, x.type, WAVEGEMM_NO_TRANSPOSE, WAVEGEMM_REORDERED}; }
 
 inline wavegemm_values constant(float value) { return {WAVEGEMM_CONSTANT, WAVEGEMM_F32, {}, 0, value}; }
@@ -119,7 +123,9 @@ inline wavegemm_post_op matrix_mul(wavegemm_values values, wavegemm_values scale
 inline wavegemm_post_op activation(wavegemm_post_op_kind kind) { return {kind, {}, {}, {}, {}}; }
 inline wavegemm_post_op prelu(float slope) { return {WAVEGEMM_PRELU, constant(slope), {}, {}, {}}; }
 inline wavegemm_post_op swish(float slope = 1) { return {WAVEGEMM_SWISH, constant(slope), {}, {}, {}}; }
-inline wavegemm_post_op clip(float lower, float upper) { return {WAVEGEMM_CLIP, constant(lower), {}, {}, constant(upper)}; }
+inline wavegemm_post_op clip(float lower, float upper) {
+    return {WAVEGEMM_CLIP, constant(lower), {}, {}, constant(upper)};
+}
 
 // ---- Groups
 
@@ -133,7 +139,19 @@ struct Gemm {
     const wavegemm_dequantization* dequantization = nullptr;
 
     operator wavegemm_group() const {
-        return {m, n, k, count, alpha, beta, a, b, c, order, static_cast<int>(post_ops.size()), post_ops.data(), dequantization};
+        return {m,
+                n,
+                k,
+                count,
+                alpha,
+                beta,
+                a,
+                b,
+                c,
+                order,
+                static_cast<int>(post_ops.size()),
+                post_ops.data(),
+                dequantization};
     }
 };
 

@@ -15,6 +15,7 @@ enum class Architecture {
     rdna4,   // gfx1201, ...
     nvidia,  // sm_90
 };
+inline constexpr int architecture_count = 8;
 
 /// `target` is a processor name without features: "gfx942", "sm_90".
 constexpr Architecture architecture_of(std::string_view target) {

@@ -4,7 +4,7 @@
 #include "ck/utility/inner_product.hpp"
 #include "wavegemm/device/atom.hpp"  // IWYU pragma: export
 
-#if defined(__NVCC__)
+#if defined(__CUDACC__)
 #include "wavegemm/device/arch/nvidia_atoms.hpp"  // IWYU pragma: export
 #else
 #include "wavegemm/device/arch/amd_atoms.hpp"  // IWYU pragma: export

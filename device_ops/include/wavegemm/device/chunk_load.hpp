@@ -9,7 +9,8 @@
 namespace wavegemm::device::inline WAVEGEMM_TARGET {
 
 template <int Bytes>
-using Unsigned = std::conditional_t<Bytes == 1, std::uint8_t, std::conditional_t<Bytes == 2, std::uint16_t, std::uint32_t>>;
+using Unsigned =
+    std::conditional_t<Bytes == 1, std::uint8_t, std::conditional_t<Bytes == 2, std::uint16_t, std::uint32_t>>;
 
 WAVEGEMM_DEVICE std::uint32_t low_bits(const std::byte* address) {
     return static_cast<std::uint32_t>(reinterpret_cast<std::uintptr_t>(address));

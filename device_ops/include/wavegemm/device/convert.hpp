@@ -39,7 +39,9 @@ WAVEGEMM_DEVICE void widen(Type type, const std::uint32_t (&bits)[N], float (&va
     if (type == Type::f32 || type == Type::bf16) {
         each([](std::uint32_t x) { return std::bit_cast<float>(x); });
     } else if (type == Type::f16) {
-        each([](std::uint32_t x) { return arch::widen(std::bit_cast<arch::Half>(static_cast<std::uint16_t>(x >> 16))); });
+        each([](std::uint32_t x) {
+            return arch::widen(std::bit_cast<arch::Half>(static_cast<std::uint16_t>(x >> 16)));
+        });
     } else {
         each([type](std::uint32_t x) { return static_cast<float>(integer_from_high(type, x)); });
     }

@@ -36,7 +36,8 @@ public:
         for (int i = 0; i < chunks; ++i, from += lines_apart * pitch_) {
             const int to = Tile::moved(tile + lds_, i * lines_apart, 0);
             if constexpr (AlongK) {
-                if (i * lines_apart < room_) arch::copy_to_lds(to, from, larger(smaller(depth * ElementBytes - before_, chunk_bytes), 0));
+                if (i * lines_apart < room_)
+                    arch::copy_to_lds(to, from, larger(smaller(depth * ElementBytes - before_, chunk_bytes), 0));
             } else {
                 if (room_ > 0) arch::copy_to_lds(to, from, i * lines_apart < depth - before_ ? room_ : 0);
             }
@@ -72,7 +73,8 @@ public:
             for (int e = 0; e < per_word; ++e) {
                 if (k + e >= k_left) continue;
                 const std::int64_t index = panel_.index(panel_.first_row + row, panel_.first_k + k + e);
-                word |= std::uint32_t{arch::load<Element>(panel_.matrix + index * ElementBytes)} << 8 * ElementBytes * e;
+                word |= std::uint32_t{arch::load<Element>(panel_.matrix + index * ElementBytes)}
+                        << 8 * ElementBytes * e;
             }
             arch::store_lds(tile + Tile::offset(row, k * ElementBytes), word);
         }
@@ -84,9 +86,10 @@ private:
 };
 
 template <Instance I, Inputs In, class ReaderA, class ReaderB, class CopierA, class CopierB, class Callback>
-WAVEGEMM_DEVICE void pipeline(ReaderA reader_a, ReaderB reader_b, CopierA a, CopierB b, const Role& role, WaveTile<I, In>& sums,
-                              Callback once_started) {
-    constexpr int tile_k = I.tile_k(), stage_bytes = I.stage_bytes(In), a_bytes = ReaderA::Tile::bytes, ahead = I.stages - 1;
+WAVEGEMM_DEVICE void pipeline(ReaderA reader_a, ReaderB reader_b, CopierA a, CopierB b, const Role& role,
+                              WaveTile<I, In>& sums, Callback once_started) {
+    constexpr int tile_k = I.tile_k(), stage_bytes = I.stage_bytes(In), a_bytes = ReaderA::Tile::bytes,
+                  ahead = I.stages - 1;
     static_assert(ahead >= 1);
     const auto start = [&](int stage, int k_left) {
         if (k_left > 0) {
@@ -115,7 +118,8 @@ WAVEGEMM_DEVICE void pipeline(ReaderA reader_a, ReaderB reader_b, CopierA a, Cop
 
 /// `once_started` is called when the first copies are on their way. LDS is free again on return.
 template <Instance I, Inputs In, class Callback>
-WAVEGEMM_DEVICE void direct_loop(const Panel& a, const Panel& b, const Role& role, WaveTile<I, In>& sums, Callback once_started) {
+WAVEGEMM_DEVICE void direct_loop(const Panel& a, const Panel& b, const Role& role, WaveTile<I, In>& sums,
+                                 Callback once_started) {
     using Wave = WaveTile<I, In>;
     constexpr int size = element_bytes(In), threads = I.threads();
     const auto copied = [&]<bool AAlongK, bool BAlongK>() {

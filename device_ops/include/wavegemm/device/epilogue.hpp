@@ -24,7 +24,8 @@ WAVEGEMM_DEVICE Output raw_output(std::byte* address, std::int64_t ld, bool colu
 }
 
 /// One wave starts the matrices that the steps will read for a part of C on their way to the cache.
-WAVEGEMM_DEVICE void prefetch_matrices(const Table& table, const Output& output, std::uint32_t matrix, Spot corner, Spot extent) {
+WAVEGEMM_DEVICE void prefetch_matrices(const Table& table, const Output& output, std::uint32_t matrix, Spot corner,
+                                       Spot extent) {
     constexpr int stride = 64;  // bytes that one request brings
 #pragma unroll 1
     for (int s = 0; s < output.step_count; ++s) {
@@ -33,9 +34,11 @@ WAVEGEMM_DEVICE void prefetch_matrices(const Table& table, const Output& output,
         const std::byte* elements = table.resolve(step.operand.at, matrix);
 #pragma unroll 1
         for (int line = arch::lane(); line < extent.line; line += arch::wave_size) {
-            const std::byte* first = elements + ((corner.line + line) * step.operand.ld + corner.position) * size_of(step.type);
+            const std::byte* first =
+                elements + ((corner.line + line) * step.operand.ld + corner.position) * size_of(step.type);
 #pragma unroll 1
-            for (int byte = 0; byte < extent.position * size_of(step.type); byte += stride) arch::prefetch(first + byte);
+            for (int byte = 0; byte < extent.position * size_of(step.type); byte += stride)
+                arch::prefetch(first + byte);
         }
     }
 }
@@ -75,7 +78,8 @@ private:
     WAVEGEMM_DEVICE void finish(const Part& patch) const {
         Floats x;
         patch.read_staged(x);
-        if (integer && output_.wrap_alpha != 1) each([&](int i) { x[i] = from_bits(bits_of(x[i]) * output_.wrap_alpha); });
+        if (integer && output_.wrap_alpha != 1)
+            each([&](int i) { x[i] = from_bits(bits_of(x[i]) * output_.wrap_alpha); });
         if (!integer || !output_.adds_wrapping) make_real(x);
 #pragma unroll 1
         for (int s = 0; s < output_.step_count; ++s) {
@@ -102,7 +106,9 @@ private:
             std::uint32_t bits[size];
             patch.load_matrix(table_.resolve(step.operand.at, matrix_), step.operand.ld, step.type, bits);
             if (integer && step.action == Action::add_wrapping) {
-                each([&](int i) { x[i] = from_bits(bits_of(x[i]) + step.constant * integer_from_high(step.type, bits[i])); });
+                each([&](int i) {
+                    x[i] = from_bits(bits_of(x[i]) + step.constant * integer_from_high(step.type, bits[i]));
+                });
                 make_real(x);
                 return;
             }
@@ -115,11 +121,16 @@ private:
                 widen(step.type, bits, four);
             }
             // Most steps are a bias, a scale or a ReLU, and need no more than these four values.
-            if (step.action <= Action::at_least && step.form != Step::Form::by_line && step.combine == Step::Combine::none) {
+            if (step.action <= Action::at_least && step.form != Step::Form::by_line &&
+                step.combine == Step::Combine::none) {
                 act_simply(step.action, x, [&](int i) { return four[i % 4]; });
                 return;
             }
-            each([&](int i) { v[i] = step.form == Step::Form::by_line ? four[i / 4] : four[i % 4]; });
+            // Both are read before the choice, or the compiler would choose an index and put the array in memory.
+            const auto either = [&](float of_line, float of_position) {
+                return step.form == Step::Form::by_line ? of_line : of_position;
+            };
+            each([&](int i) { v[i] = either(four[i / 4], four[i % 4]); });
         }
 
         // Few chains hold a value, so it waits in the LDS that the sums have left, and costs no registers.
@@ -172,7 +183,8 @@ private:
             });
             return;
         }
-        if (integer && type != Type::f32 && !output_.exact) each([&](int i) { x[i] = std::bit_cast<float>(arch::round_to_s32(x[i])); });
+        if (integer && type != Type::f32 && !output_.exact)
+            each([&](int i) { x[i] = std::bit_cast<float>(arch::round_to_s32(x[i])); });
         if (!integer || size_of(type) == 4) {
             patch.template store<4>(c_, output_.c.ld, [&](int i) {
                 return Chunk{bits_of(x[i]), bits_of(x[i + 1]), bits_of(x[i + 2]), bits_of(x[i + 3])};

@@ -70,9 +70,9 @@ constexpr bool takes_direct_copies(AtomId atom, Inputs inputs, bool along_k) {
 
 struct Instance {
     AtomId atom;
-    int m0, n0;         // the block of C that a lane accumulates
-    int k0;             // the K elements that it takes a step
-    Grid waves;         // of a workgroup
+    int m0, n0;  // the block of C that a lane accumulates
+    int k0;      // the K elements that it takes a step
+    Grid waves;  // of a workgroup
     Feed feed = Feed::registers;
     int stages = 2;     // LDS buffers: with one, a step needs two barriers
     int occupancy = 2;  // waves that must fit on a SIMD, which caps the registers

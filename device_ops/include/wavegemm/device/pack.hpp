@@ -45,7 +45,8 @@ WAVEGEMM_DEVICE void pack_chunks(const PackJob& job) {
             arch::store(to, chunk);
         } else {
 #pragma unroll
-            for (int b = 0; b < chunk_bytes; ++b) arch::store(to + b, static_cast<std::uint8_t>(chunk[b / 4] >> b % 4 * 8));
+            for (int b = 0; b < chunk_bytes; ++b)
+                arch::store(to + b, static_cast<std::uint8_t>(chunk[b / 4] >> b % 4 * 8));
         }
     }
 }

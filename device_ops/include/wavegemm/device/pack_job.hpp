@@ -8,8 +8,8 @@
 
 namespace wavegemm::device {
 
-/// A reordered B has one line along K for each column, padded with zeros to whole chunks. That is the packed layout with
-/// n0 = h0 = 1 and k0 of one chunk. It is the same on every target and for every instance.
+/// A reordered B has one line along K for each column, padded with zeros to whole chunks. That is the packed layout
+/// with n0 = h0 = 1 and k0 of one chunk. It is the same on every target and for every instance.
 constexpr std::int64_t reordered_ld(std::int64_t k, int element_bits) {
     return round_up<std::int64_t>(k, chunk_bytes * 8 / element_bits);
 }

@@ -20,8 +20,8 @@ WAVEGEMM_DEVICE Spot in_order(const Product& product, Coord at) {
 template <int Bytes>
 using Quad = std::conditional_t<Bytes == 1, std::uint32_t, Words<larger(Bytes, 2)>>;
 
-/// Each lane holds four quads, at the same position of different lines. Operands arrive as `load_high` gives them. Where
-/// an element lies outside C its operand repeats one inside, which saves the masks.
+/// Each lane holds four quads, at the same position of different lines. Operands arrive as `load_high` gives them.
+/// Where an element lies outside C its operand repeats one inside, which saves the masks.
 template <int Pitch>
 class Patch {
     static constexpr int quads = 4, quads_in_line = block_side / 4;
@@ -32,7 +32,8 @@ public:
     static constexpr int size = quads * 4;  // elements in a lane
 
     /// `staging` is the LDS offset of its first line, `corner` its place in C, and `extent` what lies inside C.
-    WAVEGEMM_DEVICE Patch(int staging, Spot corner, Spot extent) : staging_(staging), corner_(corner), extent_(extent) {}
+    WAVEGEMM_DEVICE Patch(int staging, Spot corner, Spot extent)
+        : staging_(staging), corner_(corner), extent_(extent) {}
 
     template <class T>
     WAVEGEMM_DEVICE void read_staged(T (&values)[size]) const {
@@ -55,7 +56,8 @@ public:
     }
 
     /// A vector's elements for the lane's four lines or four positions, or a scalar four times.
-    WAVEGEMM_DEVICE void load_vector(const std::byte* elements, Type type, Step::Form form, std::uint32_t (&bits)[4]) const {
+    WAVEGEMM_DEVICE void load_vector(const std::byte* elements, Type type, Step::Form form,
+                                     std::uint32_t (&bits)[4]) const {
         const Spot at = own();
         const bool by_line = form == Step::Form::by_line;
         const std::uint32_t first = by_line ? corner_.line + at.line : corner_.position + at.position;
@@ -70,20 +72,24 @@ public:
         });
     }
 
-    WAVEGEMM_DEVICE void load_matrix(const std::byte* elements, std::int64_t ld, Type type, std::uint32_t (&bits)[size]) const {
+    WAVEGEMM_DEVICE void load_matrix(const std::byte* elements, std::int64_t ld, Type type,
+                                     std::uint32_t (&bits)[size]) const {
         const Spot at = own();
         with_size(type, [&](auto bytes) {
             const std::int64_t pitch = ld * bytes;
             const auto address = [&](int q, int position) {
                 const std::uint32_t line = corner_.line + smaller(at.line + q * lines_apart, extent_.line - 1);
-                return elements + line * pitch + std::int64_t{bytes} * static_cast<std::uint32_t>(corner_.position + position);
+                return elements + line * pitch +
+                       std::int64_t{bytes} * static_cast<std::uint32_t>(corner_.position + position);
             };
             if (whole_quads(elements, pitch, bytes)) {
 #pragma unroll
-                for (int q = 0; q < quads; ++q) load_quad<bytes>(address(q, smaller(at.position, extent_.position - 4)), bits + 4 * q);
+                for (int q = 0; q < quads; ++q)
+                    load_quad<bytes>(address(q, smaller(at.position, extent_.position - 4)), bits + 4 * q);
             } else {
 #pragma unroll
-                for (int i = 0; i < size; ++i) bits[i] = load_high<bytes>(address(i / 4, smaller(at.position + i % 4, extent_.position - 1)));
+                for (int i = 0; i < size; ++i)
+                    bits[i] = load_high<bytes>(address(i / 4, smaller(at.position + i % 4, extent_.position - 1)));
             }
         });
     }
@@ -126,7 +132,9 @@ private:
         return {.line = self / quads_in_line, .position = self % quads_in_line * 4};
     }
 
-    [[nodiscard]] WAVEGEMM_DEVICE int staged(Spot at) const { return staging_ + at.line * line_bytes + at.position * 4; }
+    [[nodiscard]] WAVEGEMM_DEVICE int staged(Spot at) const {
+        return staging_ + at.line * line_bytes + at.position * 4;
+    }
 
     /// A patch starts at a whole quad of its matrix.
     [[nodiscard]] WAVEGEMM_DEVICE bool whole_quads(const std::byte* matrix, std::int64_t pitch, int bytes) const {

@@ -1,5 +1,5 @@
-// The main loop of Feed::registers. The next tiles of A and B are in flight to registers while a wave multiplies those in
-// LDS. On their way they are transposed, realigned or dequantised as they need.
+// The main loop of Feed::registers. The next tiles of A and B are in flight to registers while a wave multiplies those
+// in LDS. On their way they are transposed, realigned or dequantised as they need.
 #pragma once
 
 #include "wavegemm/device/tile_loader.hpp"
@@ -14,7 +14,8 @@ using TileOfB = typename FragmentReader<I, In, I.tile_n(), true>::Tile;
 
 /// `once_started` is called when the first loads are on their way. LDS is free again on return.
 template <Instance I, Inputs In, class LoaderB, class Callback>
-WAVEGEMM_DEVICE void register_loop(const Panel& panel_a, LoaderB b, const Role& role, WaveTile<I, In>& sums, Callback once_started) {
+WAVEGEMM_DEVICE void register_loop(const Panel& panel_a, LoaderB b, const Role& role, WaveTile<I, In>& sums,
+                                   Callback once_started) {
     constexpr int tile_k = I.tile_k(), stage_bytes = I.stage_bytes(In), a_bytes = TileOfA<I, In>::bytes;
     static_assert(I.stages == 1 || I.stages == 2);
 

@@ -12,7 +12,9 @@ struct Table {
     WAVEGEMM_DEVICE explicit Table(const Launch& launch)
         : start(launch.table != nullptr ? launch.table : arch::argument_address(launch)->inline_table.data()) {}
 
-    [[nodiscard]] WAVEGEMM_DEVICE Product product(std::uint32_t index) const { return arch::load_constant(at<Product>(0) + index); }
+    [[nodiscard]] WAVEGEMM_DEVICE Product product(std::uint32_t index) const {
+        return arch::load_constant(at<Product>(0) + index);
+    }
 
     template <class T>
     [[nodiscard]] WAVEGEMM_DEVICE const T* at(std::uint64_t offset) const {

@@ -26,7 +26,8 @@ class TileLoader {
     static constexpr int rows_apart = busy_threads / Tile::row_chunks;  // between a thread's lines along K
     static constexpr int chunks_across = Tile::rows / per_chunk;        // in a line across K
     static constexpr std::int64_t reach = 0xFFFF0000;
-    static_assert(std::has_single_bit(unsigned{chunks}) && rows_apart > 0 && chunks_across > 0 && chunks <= smaller(tile_k, 16));
+    static_assert(std::has_single_bit(unsigned{chunks}) && rows_apart > 0 && chunks_across > 0 &&
+                  chunks <= smaller(tile_k, 16));
 
     /// Where a thread's first chunk lies among the tile's lines, and in its line.
     struct Own {
@@ -75,7 +76,8 @@ public:
         if (windowed_) {
             const std::uint32_t offset = arch::opaque(offset_);
 #pragma unroll
-            for (int i = 0; i < chunks; ++i) raw_[i].template cut<ElementBytes>(offset_of(offset, i) % RawChunk::piece_bytes);
+            for (int i = 0; i < chunks; ++i)
+                raw_[i].template cut<ElementBytes>(offset_of(offset, i) % RawChunk::piece_bytes);
         }
         if (k_left_ < tile_k) zero_tail();
         if (busy_threads == Threads || arch::thread() < busy_threads) {
@@ -95,8 +97,9 @@ public:
 private:
     [[nodiscard]] WAVEGEMM_DEVICE Own own(std::uint32_t thread) const {
         thread %= Threads;
-        return {.line = static_cast<int>(along_k_ ? thread / Tile::row_chunks : thread / chunks_across * chunks),
-                .position = static_cast<int>((along_k_ ? thread % Tile::row_chunks : thread % chunks_across) * per_chunk)};
+        return {
+            .line = static_cast<int>(along_k_ ? thread / Tile::row_chunks : thread / chunks_across * chunks),
+            .position = static_cast<int>((along_k_ ? thread % Tile::row_chunks : thread % chunks_across) * per_chunk)};
     }
 
     [[nodiscard]] WAVEGEMM_DEVICE int lines_apart() const { return along_k_ ? rows_apart : 1; }
@@ -118,7 +121,8 @@ private:
     /// Divides the live chunks into the wanted and the strays. Returns whether a wide load at `base_` is safe.
     WAVEGEMM_DEVICE bool find_strays() {
         const std::int64_t starts = end_ - base_ - (windowed_ ? RawChunk::window_bytes : chunk_bytes) + 1;
-        const auto limit = static_cast<std::uint32_t>(careful_k_ == INT32_MAX || starts < 0 ? 0 : smaller<std::int64_t>(starts, UINT32_MAX));
+        const auto limit = static_cast<std::uint32_t>(
+            careful_k_ == INT32_MAX || starts < 0 ? 0 : smaller<std::int64_t>(starts, UINT32_MAX));
         const std::uint32_t offset = arch::opaque(offset_);
         std::uint32_t inside = 0;
 #pragma unroll
@@ -147,7 +151,8 @@ private:
         for (int i = 0; i < chunks; ++i) arch::store_lds(Tile::moved(corner, i * rows_apart, 0), raw_[i].words);
     }
 
-    /// Element `e` of the `per_word` lines from `line` on, as one word. The picks that two elements share are made once.
+    /// Element `e` of the `per_word` lines from `line` on, as one word. The picks that two elements share are made
+    /// once.
     [[nodiscard]] WAVEGEMM_DEVICE std::uint32_t column(int line, int e) const {
         const auto word = [&](int i) { return raw_[line + i].words[e / per_word]; };
         const auto halves = [](std::uint32_t x, std::uint32_t y, bool upper) {
@@ -198,11 +203,13 @@ private:
             for (int first = 0; first <= last; first += batch) {
                 Element elements[batch];
 #pragma unroll
-                for (int b = 0; b < batch; ++b) elements[b] = arch::load<Element>(chunk + smaller(first + b, last) * ElementBytes);
+                for (int b = 0; b < batch; ++b)
+                    elements[b] = arch::load<Element>(chunk + smaller(first + b, last) * ElementBytes);
 #pragma unroll
                 for (int b = 0; b < batch; ++b) {
                     const int at = position + smaller(first + b, last);
-                    arch::store_lds(tile + Tile::offset(along_k_ ? line : at, (along_k_ ? at : line) * ElementBytes), elements[b]);
+                    arch::store_lds(tile + Tile::offset(along_k_ ? line : at, (along_k_ ? at : line) * ElementBytes),
+                                    elements[b]);
                 }
             }
         }

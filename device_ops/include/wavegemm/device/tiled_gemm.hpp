@@ -55,7 +55,8 @@ WAVEGEMM_DEVICE Coord wave_corner(int wave) {
 /// How much of the wave's part, at `corner` in C, lies inside C.
 template <Instance I>
 WAVEGEMM_DEVICE Coord wave_extent(const Product& product, Coord corner) {
-    return {.row = smaller(product.m - corner.row, I.wave_m()), .column = smaller(product.n - corner.column, I.wave_n())};
+    return {.row = smaller(product.m - corner.row, I.wave_m()),
+            .column = smaller(product.n - corner.column, I.wave_n())};
 }
 
 /// Runs the epilogue on a wave's sums, block by block. `corner` is their place in C.
@@ -80,8 +81,9 @@ WAVEGEMM_DEVICE void store_sums(const Launch& launch, const Product& product, co
         if (row >= extent.row || column >= extent.column) continue;
         wave_tile.stage(block, staging, column_major);
         arch::sync_wave();
-        epilogue.finish(staging, in_order(product, {corner.row + row, corner.column + column}),
-                        in_order(product, {smaller(extent.row - row, block_side), smaller(extent.column - column, block_side)}));
+        epilogue.finish(
+            staging, in_order(product, {corner.row + row, corner.column + column}),
+            in_order(product, {smaller(extent.row - row, block_side), smaller(extent.column - column, block_side)}));
         arch::sync_wave();
     }
 }
@@ -117,7 +119,8 @@ WAVEGEMM_DEVICE void tiled_gemm(const Launch& launch) {
         const Panel b = panel(product.b, product.b_along_k, product.n, place.corner.column);
         const auto once_started = [&] {
             if (product.output.reads_matrices && product.slices == 1 && inside) {
-                prefetch_matrices(table, product.output, place.matrix, in_order(product, corner), in_order(product, wave_extent<I>(product, corner)));
+                prefetch_matrices(table, product.output, place.matrix, in_order(product, corner),
+                                  in_order(product, wave_extent<I>(product, corner)));
             }
         };
         const Role role{.corner = in_tile, .multiplies = inside, .depth = place.depth};
@@ -125,7 +128,8 @@ WAVEGEMM_DEVICE void tiled_gemm(const Launch& launch) {
             direct_loop(a, b, role, wave_tile, once_started);
         } else if constexpr (In == Inputs::bf16_s4) {
             const auto* dequantization = table.at<Dequantization>(product.output.steps) - 1;
-            const WeightLoader<TileOfB<I, In>, threads> weights(b, table, arch::load_constant(dequantization), place.matrix);
+            const WeightLoader<TileOfB<I, In>, threads> weights(b, table, arch::load_constant(dequantization),
+                                                                place.matrix);
             register_loop(a, weights, role, wave_tile, once_started);
         } else {
             register_loop(a, TileLoader<TileOfB<I, In>, element_bytes(In), threads>(b), role, wave_tile, once_started);
@@ -134,7 +138,8 @@ WAVEGEMM_DEVICE void tiled_gemm(const Launch& launch) {
     if (!inside) return;
     wave_tile.complete();
     // The product is read again, so that it takes no registers during the main loop.
-    store_sums(launch, table.product(arch::opaque_uniform(work.product)), place, corner, wave_tile, wave * block_bytes(I.atom));
+    store_sums(launch, table.product(arch::opaque_uniform(work.product)), place, corner, wave_tile,
+               wave * block_bytes(I.atom));
 }
 
 }  // namespace wavegemm::device::inline WAVEGEMM_TARGET

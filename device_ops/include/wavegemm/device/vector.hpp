@@ -17,7 +17,7 @@
 
 namespace wavegemm::device {
 
-#if defined(__clang__) && !defined(__NVCC__)
+#if defined(__clang__) && !defined(__CUDACC__)
 template <class T, int N>
 using Vector = T __attribute__((ext_vector_type(N)));
 #else

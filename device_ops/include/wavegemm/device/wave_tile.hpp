@@ -13,7 +13,8 @@ class FragmentReader {
     static constexpr int size = element_bytes(In);
 
 public:
-    using Tile = std::conditional_t<AlongK, LdsTile<Rows, I.tile_k() * size>, LdsTile<I.tile_k(), AlongK ? 32 : Rows * size>>;
+    using Tile =
+        std::conditional_t<AlongK, LdsTile<Rows, I.tile_k() * size>, LdsTile<I.tile_k(), AlongK ? 32 : Rows * size>>;
 
     /// `first_row` is the wave's, and `own` what the atom has the lane read.
     WAVEGEMM_DEVICE FragmentReader(int first_row, Coord own)
@@ -65,7 +66,8 @@ class WaveTile {
     static_assert(row_bytes % step_bytes == 0, "k0 must be a whole number of the atom's steps");
 
 public:
-    static constexpr int blocks_down = ceil_div(I.wave_m(), block_side), blocks_across = ceil_div(I.wave_n(), block_side);
+    static constexpr int blocks_down = ceil_div(I.wave_m(), block_side),
+                         blocks_across = ceil_div(I.wave_n(), block_side);
 
     /// `corner` is the wave's first element in the workgroup's tile.
     template <bool AlongK = true>
@@ -110,7 +112,8 @@ public:
                     std::uint32_t column_sum = 0;
 #pragma unroll
                     for (int part = 0; part < k_lanes; ++part) {
-                        column_sum += arch::from_lane(b_sums_[j], Unit::c(arch::lane(), v).column + part * atom_columns);
+                        column_sum +=
+                            arch::from_lane(b_sums_[j], Unit::c(arch::lane(), v).column + part * atom_columns);
                     }
 #pragma unroll
                     for (int i = 0; i < atoms_down; ++i) {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "wavegemm/device/convert.hpp"
-#include "wavegemm/device/table_access.hpp"
 #include "wavegemm/device/panel.hpp"
+#include "wavegemm/device/table_access.hpp"
 
 namespace wavegemm::device::inline WAVEGEMM_TARGET {
 
@@ -43,8 +43,11 @@ class WeightLoader {
             return widen(element, bits << (32 - 8 * size_of(element)));
         }
 
-        /// Each test of the type is made where it is needed. Hoisted, they would take more scalar registers than there are.
-        [[nodiscard]] WAVEGEMM_DEVICE Type element_type() const { return static_cast<Type>(arch::opaque_uniform(static_cast<int>(type))); }
+        /// Each test of the type is made where it is needed. Hoisted, they would take more scalar registers than there
+        /// are.
+        [[nodiscard]] WAVEGEMM_DEVICE Type element_type() const {
+            return static_cast<Type>(arch::opaque_uniform(static_cast<int>(type)));
+        }
     };
 
 public:
@@ -101,7 +104,9 @@ public:
 
 private:
     [[nodiscard]] WAVEGEMM_DEVICE bool whole() const { return packed_ && k_left_ >= unit; }
-    [[nodiscard]] WAVEGEMM_DEVICE std::uint32_t first_k() const { return static_cast<std::uint32_t>(panel_.k) - k_left_; }
+    [[nodiscard]] WAVEGEMM_DEVICE std::uint32_t first_k() const {
+        return static_cast<std::uint32_t>(panel_.k) - k_left_;
+    }
     [[nodiscard]] WAVEGEMM_DEVICE int column(int i) const { return panel_.first_row + row_ + i * rows_apart; }
     [[nodiscard]] WAVEGEMM_DEVICE bool exists(int i) const {
         return row_ + i * rows_apart < smaller(panel_.rows - panel_.first_row, Tile::rows);

@@ -30,26 +30,26 @@
     X(s8s8s32os32, int8_t, int8_t)
 
 /* a, b and c have an entry for each matrix, and every other array one for each group. */
-#define WAVEGEMM_AOCL_BATCH_GEMM(name, A, B, S, C)                                                                  \
-    void aocl_batch_gemm_##name(const char* order, const char* transa, const char* transb, const md_t* m,           \
-                                const md_t* n, const md_t* k, const S* alpha, const A** a, const md_t* lda,         \
-                                const B** b, const md_t* ldb, const S* beta, C** c, const md_t* ldc,                \
-                                const md_t group_count, const md_t* group_size, const char* mem_format_a,           \
+#define WAVEGEMM_AOCL_BATCH_GEMM(name, A, B, S, C)                                                          \
+    void aocl_batch_gemm_##name(const char* order, const char* transa, const char* transb, const md_t* m,   \
+                                const md_t* n, const md_t* k, const S* alpha, const A** a, const md_t* lda, \
+                                const B** b, const md_t* ldb, const S* beta, C** c, const md_t* ldc,        \
+                                const md_t group_count, const md_t* group_size, const char* mem_format_a,   \
                                 const char* mem_format_b, dlp_metadata_t** metadata)
 
-#define WAVEGEMM_AOCL_GEMM(name, A, B, S, C)                                                                        \
-    void aocl_gemm_##name(const char order, const char transa, const char transb, const md_t m, const md_t n,       \
-                          const md_t k, const S alpha, const A* a, const md_t lda, const char mem_format_a,         \
-                          const B* b, const md_t ldb, const char mem_format_b, const S beta, C* c, const md_t ldc,  \
+#define WAVEGEMM_AOCL_GEMM(name, A, B, S, C)                                                                       \
+    void aocl_gemm_##name(const char order, const char transa, const char transb, const md_t m, const md_t n,      \
+                          const md_t k, const S alpha, const A* a, const md_t lda, const char mem_format_a,        \
+                          const B* b, const md_t ldb, const char mem_format_b, const S beta, C* c, const md_t ldc, \
                           dlp_metadata_t* metadata)
 
 /* In bytes; 0 on an error. */
-#define WAVEGEMM_AOCL_REORDER_SIZE(name)                                                                            \
-    msz_t aocl_get_reorder_buf_size_##name(const char order, const char trans, const char mat_type, const md_t k,   \
+#define WAVEGEMM_AOCL_REORDER_SIZE(name)                                                                          \
+    msz_t aocl_get_reorder_buf_size_##name(const char order, const char trans, const char mat_type, const md_t k, \
                                            const md_t n, dlp_metadata_t* metadata)
 
-#define WAVEGEMM_AOCL_REORDER(name, B)                                                                              \
-    void aocl_reorder_##name(const char order, const char trans, const char mat_type, const B* in, B* out,          \
+#define WAVEGEMM_AOCL_REORDER(name, B)                                                                     \
+    void aocl_reorder_##name(const char order, const char trans, const char mat_type, const B* in, B* out, \
                              const md_t k, const md_t n, const md_t ldb, dlp_metadata_t* metadata)
 
 #define WAVEGEMM_AOCL_DECLARE_GEMM(name, A, B, S, C)              \

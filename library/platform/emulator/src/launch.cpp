@@ -89,7 +89,8 @@ public:
             workgroup();
         }
         ++counters().launches;
-        for (const auto& [instruction, times] : executed_) counters().instructions[std::string(instruction->mnemonic)] += times;
+        for (const auto& [instruction, times] : executed_)
+            counters().instructions[std::string(instruction->mnemonic)] += times;
     }
 
     /// Called by a lane. Returns when its wave has done what it waits for.
@@ -174,7 +175,8 @@ private:
                 next.self = std::move(next.self).resume();
                 if (fault_) std::rethrow_exception(fault_);
                 if (next.wait == Wait::exit) continue;
-                if (common != Wait::exit && common != next.wait) throw Fault("a wave's lanes wait at different operations");
+                if (common != Wait::exit && common != next.wait)
+                    throw Fault("a wave's lanes wait at different operations");
                 common = next.wait;
             }
             if (common == Wait::exit || common == Wait::barrier) return common;
@@ -228,7 +230,8 @@ hipError_t launch(Kernel kernel, dim3 grid, dim3 block, std::size_t lds_bytes, h
         require(device.target == kernel.target, hipErrorNoBinaryForGpu);
         // A dispatch packet counts each dimension's threads in 32 bits.
         const bool fits = std::uint64_t{grid.x} * block.x <= UINT32_MAX && grid.y <= 65535 && grid.z <= 65535;
-        require(fits && volume(grid) > 0 && volume(block) > 0 && volume(block) <= max_threads, hipErrorInvalidConfiguration);
+        require(fits && volume(grid) > 0 && volume(block) > 0 && volume(block) <= max_threads,
+                hipErrorInvalidConfiguration);
         require(lds_bytes <= device.lds_bytes && kernel.first_argument.size() <= 4096);
         enqueue(stream, [kernel = std::move(kernel), &device, grid, block, lds_bytes] {
             const auto run = std::make_unique<Run>(kernel, device, grid, block, lds_bytes);
@@ -240,7 +243,9 @@ hipError_t launch(Kernel kernel, dim3 grid, dim3 block, std::size_t lds_bytes, h
 
 const void* first_argument() { return running->kernel.first_argument.data(); }
 
-void observe_global(Access access, const void* address, std::size_t bytes) { running->check_bounds(access, address, bytes); }
+void observe_global(Access access, const void* address, std::size_t bytes) {
+    running->check_bounds(access, address, bytes);
+}
 
 void observe_lds(Access access, int offset, std::size_t bytes) {
     running->lds.observe(access, offset, bytes, running->lane->wave);
@@ -250,7 +255,8 @@ void observe_lds(Access access, int offset, std::size_t bytes) {
 void release_lds() { running->lane->unreleased_lds = false; }
 
 void barrier() {
-    if (running->lane->unreleased_lds) throw Fault("a lane reaches a barrier with LDS writes that no fence has released");
+    if (running->lane->unreleased_lds)
+        throw Fault("a lane reaches a barrier with LDS writes that no fence has released");
     running->wait_for(Wait::barrier);
 }
 

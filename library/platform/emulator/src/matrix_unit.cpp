@@ -76,7 +76,7 @@ void run(std::span<const MatrixOperands* const> lanes, Isa isa) {
 void run_matrix_instruction(std::span<const MatrixOperands* const> lanes, Isa isa) {
     // Each shared object has its own copy of an instruction's description, so they are compared by content.
     const MatrixInstruction& wanted = *lanes.front()->instruction;
-    const auto run_if_wanted = [&]<const MatrixInstruction& Step>() {
+    const auto run_if_wanted = [&]<const MatrixInstruction & Step>() {
         if (Step.layout == wanted.layout && Step.element == wanted.element && Step.k == wanted.k) run<Step>(lanes, isa);
     };
     [&]<std::size_t... I>(std::index_sequence<I...>) {

@@ -59,7 +59,9 @@ public:
     ~Allocation() { munmap(first_page_ - guard_bytes, mapped()); }
 
     /// It ends as near to the upper guard as its alignment allows.
-    [[nodiscard]] std::span<std::byte> bytes() const { return {first_page_ + pages_ - round_up(bytes_, alignment), bytes_}; }
+    [[nodiscard]] std::span<std::byte> bytes() const {
+        return {first_page_ + pages_ - round_up(bytes_, alignment), bytes_};
+    }
 
     void set_open(bool open) const {
         if (type == hipMemoryTypeDevice) mprotect(first_page_, pages_, open ? PROT_READ | PROT_WRITE : PROT_NONE);
@@ -112,9 +114,11 @@ hipError_t allocate_now(void** pointer, std::size_t bytes, hipMemoryType type) {
 /// One side of a copy: checks it against the direction that the caller gave, and opens it for the copy.
 class CopySide {
 public:
-    CopySide(const void* address, std::size_t bytes, bool may_be_host, bool may_be_device) : allocation_(find(address)) {
+    CopySide(const void* address, std::size_t bytes, bool may_be_host, bool may_be_device)
+        : allocation_(find(address)) {
         const hipMemoryType type = allocation_ != nullptr ? allocation_->type : hipMemoryTypeHost;
-        require(address != nullptr && (type == hipMemoryTypeManaged || (type == hipMemoryTypeHost ? may_be_host : may_be_device)));
+        require(address != nullptr &&
+                (type == hipMemoryTypeManaged || (type == hipMemoryTypeHost ? may_be_host : may_be_device)));
         if (allocation_ == nullptr) return;
         require(static_cast<const std::byte*>(address) + bytes <= std::to_address(allocation_->bytes().end()));
         allocation_->set_open(true);
@@ -191,7 +195,8 @@ hipError_t hipMemPoolCreate(hipMemPool_t* pool, const hipMemPoolProps* propertie
     return api_call([&] {
         static auto* const pools = new std::list<ihipMemPool>;
         require_no_capture();
-        require(properties->allocType == hipMemAllocationTypePinned && properties->location.type == hipMemLocationTypeDevice);
+        require(properties->allocType == hipMemAllocationTypePinned &&
+                properties->location.type == hipMemLocationTypeDevice);
         *pool = &pools->emplace_back(ihipMemPool{properties->location.id});
     });
 }

@@ -31,14 +31,19 @@ Device describe(int index, const std::string& target) {
         int wave_size, compute_units, lds_kib;
     };
     // On RDNA, HIP counts a pair of compute units as one multiprocessor.
-    static constexpr std::array models{
-        Model{"gfx906", dots_only, 64, 60, 64},  Model{"gfx908", dots_only, 64, 120, 64},
-        Model{"gfx90a", cdna2, 64, 110, 64},     Model{"gfx94", cdna3, 64, 304, 64},
-        Model{"gfx950", cdna4, 64, 256, 160},    Model{"gfx1011", dots_only, 32, 20, 64},
-        Model{"gfx1012", dots_only, 32, 11, 64}, Model{"gfx103", dots_only, 32, 40, 64},
-        Model{"gfx110", rdna3, 32, 48, 64},      Model{"gfx115", rdna3, 32, 20, 64},
-        Model{"gfx120", rdna4, 32, 32, 64},      Model{"gfx1", plain, 32, 20, 64},
-        Model{"", plain, 64, 64, 64}};
+    static constexpr std::array models{Model{"gfx906", dots_only, 64, 60, 64},
+                                       Model{"gfx908", dots_only, 64, 120, 64},
+                                       Model{"gfx90a", cdna2, 64, 110, 64},
+                                       Model{"gfx94", cdna3, 64, 304, 64},
+                                       Model{"gfx950", cdna4, 64, 256, 160},
+                                       Model{"gfx1011", dots_only, 32, 20, 64},
+                                       Model{"gfx1012", dots_only, 32, 11, 64},
+                                       Model{"gfx103", dots_only, 32, 40, 64},
+                                       Model{"gfx110", rdna3, 32, 48, 64},
+                                       Model{"gfx115", rdna3, 32, 20, 64},
+                                       Model{"gfx120", rdna4, 32, 32, 64},
+                                       Model{"gfx1", plain, 32, 20, 64},
+                                       Model{"", plain, 64, 64, 64}};
     const Model& model = *std::ranges::find_if(models, [&](const Model& m) { return target.starts_with(m.prefix); });
     return {index, target, model.isa, model.wave_size, model.compute_units, std::size_t{1024} * model.lds_kib};
 }

@@ -86,7 +86,8 @@ hipError_t hipStreamEndCapture(hipStream_t stream, hipGraph_t* graph) {
 }
 
 hipError_t hipStreamIsCapturing(hipStream_t stream, hipStreamCaptureStatus* status) {
-    return api_call([&] { *status = is_capturing(stream) ? hipStreamCaptureStatusActive : hipStreamCaptureStatusNone; });
+    return api_call(
+        [&] { *status = is_capturing(stream) ? hipStreamCaptureStatusActive : hipStreamCaptureStatusNone; });
 }
 
 hipError_t hipThreadExchangeStreamCaptureMode(hipStreamCaptureMode* mode) {

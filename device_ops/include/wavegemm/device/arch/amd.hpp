@@ -113,8 +113,8 @@ WAVEGEMM_DEVICE T load(const std::byte* address) {
     return value;
 }
 
-/// Loads the chunk at base + offset if it is `wanted`, and otherwise leaves anything in it. A chunk at `base` itself must
-/// be readable: loading that instead costs less than a branch.
+/// Loads the chunk at base + offset if it is `wanted`, and otherwise leaves anything in it. A chunk at `base` itself
+/// must be readable: loading that instead costs less than a branch.
 WAVEGEMM_DEVICE void load_if(bool wanted, Chunk& chunk, const std::byte* base, std::uint32_t offset) {
     chunk = load<Chunk>(base + (wanted ? offset : 0));
 }
@@ -215,10 +215,14 @@ WAVEGEMM_DEVICE std::int32_t round_to_s32(float x) {
 }
 
 /// Clamps four values to s8 or u8, and packs them lowest first.
-WAVEGEMM_DEVICE std::uint32_t pack_saturated(bool is_signed, std::int32_t x0, std::int32_t x1, std::int32_t x2, std::int32_t x3) {
+WAVEGEMM_DEVICE std::uint32_t pack_saturated(bool is_signed, std::int32_t x0, std::int32_t x1, std::int32_t x2,
+                                             std::int32_t x3) {
     const int lowest = is_signed ? -128 : 0;
-    const auto clamped = [lowest](std::int32_t x) { return static_cast<std::uint32_t>(smaller(larger(x, lowest), lowest + 255)); };
-    return pick_bytes<0, 1, 4, 5>(pick_bytes<0, 4, 0, 0>(clamped(x0), clamped(x1)), pick_bytes<0, 4, 0, 0>(clamped(x2), clamped(x3)));
+    const auto clamped = [lowest](std::int32_t x) {
+        return static_cast<std::uint32_t>(smaller(larger(x, lowest), lowest + 255));
+    };
+    return pick_bytes<0, 1, 4, 5>(pick_bytes<0, 4, 0, 0>(clamped(x0), clamped(x1)),
+                                  pick_bytes<0, 4, 0, 0>(clamped(x2), clamped(x3)));
 }
 
 /// Each is within two units in the last place, and may flush a subnormal result to zero.
@@ -231,7 +235,7 @@ WAVEGEMM_DEVICE float fma(float x, float y, float z) { return __builtin_fmaf(x, 
 
 inline constexpr bool has_dot4_u8_s8 = architecture == Architecture::rdna3 || architecture == Architecture::rdna4;
 inline constexpr bool has_dot2_bf16 = has_dot4_u8_s8 || architecture == Architecture::cdna4;
-#if defined(__gfx906__) || defined(__gfx908__) || defined(__gfx1011__) || defined(__gfx1012__) || \
+#if defined(__gfx906__) || defined(__gfx908__) || defined(__gfx1011__) || defined(__gfx1012__) ||   \
     defined(__gfx1030__) || defined(__gfx1031__) || defined(__gfx1032__) || defined(__gfx1033__) || \
     defined(__gfx1034__) || defined(__gfx1035__) || defined(__gfx1036__)
 inline constexpr bool has_dot4_s8 = true;

@@ -61,8 +61,10 @@ WAVEGEMM_DEVICE void store(std::byte* address, T value) {
 /// Predicated by hand: the compiler would branch, and move the work that makes `value` behind the branch.
 template <class T>
 WAVEGEMM_DEVICE void store_if(bool wanted, std::byte* address, T value) {
-#define WAVEGEMM_STORE_IF(form, ...) \
-    asm volatile("{ .reg .pred p; setp.ne.b32 p, %0, 0; @p st.global." form "; }" ::"r"(int{wanted}), "l"(address), __VA_ARGS__ : "memory")
+#define WAVEGEMM_STORE_IF(form, ...)                                                                                \
+    asm volatile("{ .reg .pred p; setp.ne.b32 p, %0, 0; @p st.global." form "; }" ::"r"(int{wanted}), "l"(address), \
+                 __VA_ARGS__                                                                                        \
+                 : "memory")
     if constexpr (sizeof(T) == 16) {
         WAVEGEMM_STORE_IF("v4.b32 [%1], {%2, %3, %4, %5}", "r"(value[0]), "r"(value[1]), "r"(value[2]), "r"(value[3]));
     } else if constexpr (sizeof(T) == 8) {
@@ -158,7 +160,8 @@ WAVEGEMM_DEVICE std::uint32_t pack_bf16(float low, float high) {
 
 WAVEGEMM_DEVICE std::int32_t round_to_s32(float x) { return __float2int_rn(x); }
 
-WAVEGEMM_DEVICE std::uint32_t pack_saturated(bool is_signed, std::int32_t x0, std::int32_t x1, std::int32_t x2, std::int32_t x3) {
+WAVEGEMM_DEVICE std::uint32_t pack_saturated(bool is_signed, std::int32_t x0, std::int32_t x1, std::int32_t x2,
+                                             std::int32_t x3) {
     std::uint32_t word = 0;
     if (is_signed) {
         asm("cvt.pack.sat.s8.s32.b32 %0, %1, %2, 0;" : "=r"(word) : "r"(x3), "r"(x2));

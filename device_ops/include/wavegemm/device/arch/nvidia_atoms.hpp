@@ -20,10 +20,10 @@ struct Atom<AtomId::mma_sync, In> {
         return {.row = lane / 4 + v / 2 % 2 * 8, .column = lane % 4 * 2 + v % 2 + v / 4 * 8};
     }
 
-#define WAVEGEMM_LDMATRIX(transposed)                                                                     \
-    asm volatile("ldmatrix.sync.aligned.m8n8.x4" transposed ".shared.b16 {%0, %1, %2, %3}, [%4];"         \
-                 : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3])                         \
-                 : "r"(static_cast<std::uint32_t>(__cvta_generic_to_shared(arch::lds_address(offset))))   \
+#define WAVEGEMM_LDMATRIX(transposed)                                                                   \
+    asm volatile("ldmatrix.sync.aligned.m8n8.x4" transposed ".shared.b16 {%0, %1, %2, %3}, [%4];"       \
+                 : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3])                       \
+                 : "r"(static_cast<std::uint32_t>(__cvta_generic_to_shared(arch::lds_address(offset)))) \
                  : "memory")
 
     WAVEGEMM_DEVICE static Chunk read(int offset) {
@@ -43,9 +43,9 @@ struct Atom<AtomId::mma_sync, In> {
     }
 #undef WAVEGEMM_LDMATRIX
 
-#define WAVEGEMM_MMA_SYNC(form, sum)                                                                            \
-    asm("mma.sync.aligned." form " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"             \
-        : sum(sums[4 * half]), sum(sums[4 * half + 1]), sum(sums[4 * half + 2]), sum(sums[4 * half + 3])        \
+#define WAVEGEMM_MMA_SYNC(form, sum)                                                                     \
+    asm("mma.sync.aligned." form " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"      \
+        : sum(sums[4 * half]), sum(sums[4 * half + 1]), sum(sums[4 * half + 2]), sum(sums[4 * half + 3]) \
         : "r"(x[0][0]), "r"(x[0][1]), "r"(x[0][2]), "r"(x[0][3]), "r"(y[0][2 * half]), "r"(y[0][2 * half + 1]))
 
     WAVEGEMM_DEVICE static void mma(const Fragment<1>& x, const Fragment<1>& y, Sums& sums) {

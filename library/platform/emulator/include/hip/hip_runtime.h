@@ -42,7 +42,8 @@ namespace wavegemm::emulator {
 template <class... Parameters>
 Kernel bind(const char* target, void (*function)(Parameters...), std::type_identity_t<Parameters>... arguments) {
     const auto copies = std::make_shared<const std::tuple<Parameters...>>(arguments...);
-    Kernel kernel{.target = target, .body = [function, copies] { std::apply(function, *copies); }, .first_argument = {}};
+    Kernel kernel{
+        .target = target, .body = [function, copies] { std::apply(function, *copies); }, .first_argument = {}};
     if constexpr (sizeof...(Parameters) > 0) kernel.first_argument = std::as_bytes(std::span(&std::get<0>(*copies), 1));
     return kernel;
 }

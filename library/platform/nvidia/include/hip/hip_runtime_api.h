@@ -97,7 +97,8 @@ static inline hipError_t hipMemGetAddressRange(hipDeviceptr_t* base, size_t* byt
     typedef int (*Query)(hipDeviceptr_t*, size_t*, hipDeviceptr_t);
     static __thread void* query = NULL;
     if (query == NULL) {
-        const hipError_t status = cudaGetDriverEntryPointByVersion("cuMemGetAddressRange", &query, 12000, cudaEnableDefault, NULL);
+        const hipError_t status =
+            cudaGetDriverEntryPointByVersion("cuMemGetAddressRange", &query, 12000, cudaEnableDefault, NULL);
         if (status != hipSuccess) return status;
     }
     return query != NULL && ((Query)query)(base, bytes, pointer) == 0 ? hipSuccess : hipErrorInvalidValue;

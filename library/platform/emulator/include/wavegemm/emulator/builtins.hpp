@@ -34,21 +34,21 @@ inline float flushed(float x) { return std::fabs(x) < 0x1p-126F ? std::copysign(
 
 }  // namespace wavegemm::emulator
 
-#define WAVEGEMM_EMULATE_MFMA(name, step)                                                                 \
-    template <class Operand, class Sums>                                                                  \
-    Sums __builtin_amdgcn_##name(const Operand& a, const Operand& b, const Sums& c, int, int, int) {      \
-        return wavegemm::emulator::matrix_step<wavegemm::emulator::instruction::step>(a, b, c);           \
+#define WAVEGEMM_EMULATE_MFMA(name, step)                                                            \
+    template <class Operand, class Sums>                                                             \
+    Sums __builtin_amdgcn_##name(const Operand& a, const Operand& b, const Sums& c, int, int, int) { \
+        return wavegemm::emulator::matrix_step<wavegemm::emulator::instruction::step>(a, b, c);      \
     }
-#define WAVEGEMM_EMULATE_WMMA(suffix, isa)                                                                             \
-    template <class Operand, class Sums>                                                                               \
-    Sums __builtin_amdgcn_wmma_f32_16x16x16_bf16_##suffix(const Operand& a, const Operand& b, const Sums& c) {         \
-        return wavegemm::emulator::matrix_step<wavegemm::emulator::instruction::wmma_bf16_##isa>(a, b, c);             \
-    }                                                                                                                  \
-    template <class Operand, class Sums>                                                                               \
-    Sums __builtin_amdgcn_wmma_i32_16x16x16_iu8_##suffix(bool a_signed, const Operand& a, bool b_signed,               \
-                                                         const Operand& b, const Sums& c, bool) {                      \
-        return wavegemm::emulator::matrix_step<wavegemm::emulator::instruction::wmma_i8_##isa>(a, b, c, a_signed,      \
-                                                                                               b_signed);              \
+#define WAVEGEMM_EMULATE_WMMA(suffix, isa)                                                                        \
+    template <class Operand, class Sums>                                                                          \
+    Sums __builtin_amdgcn_wmma_f32_16x16x16_bf16_##suffix(const Operand& a, const Operand& b, const Sums& c) {    \
+        return wavegemm::emulator::matrix_step<wavegemm::emulator::instruction::wmma_bf16_##isa>(a, b, c);        \
+    }                                                                                                             \
+    template <class Operand, class Sums>                                                                          \
+    Sums __builtin_amdgcn_wmma_i32_16x16x16_iu8_##suffix(bool a_signed, const Operand& a, bool b_signed,          \
+                                                         const Operand& b, const Sums& c, bool) {                 \
+        return wavegemm::emulator::matrix_step<wavegemm::emulator::instruction::wmma_i8_##isa>(a, b, c, a_signed, \
+                                                                                               b_signed);         \
     }
 
 WAVEGEMM_EMULATE_MFMA(mfma_f32_16x16x4f32, mfma_f32)

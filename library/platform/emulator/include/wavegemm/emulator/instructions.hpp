@@ -73,10 +73,14 @@ inline constexpr MatrixInstruction mfma_bf16_32{{"v_mfma_f32_16x16x32_bf16", cdn
 inline constexpr MatrixInstruction mfma_i8_16{{"v_mfma_i32_16x16x16i8", cdna2}, Layout::mfma, Element::i8, 16};
 inline constexpr MatrixInstruction mfma_i8_32{{"v_mfma_i32_16x16x32_i8", cdna3 | cdna4}, Layout::mfma, Element::i8, 32};
 inline constexpr MatrixInstruction mfma_i8_64{{"v_mfma_i32_16x16x64_i8", cdna4}, Layout::mfma, Element::i8, 64};
-inline constexpr MatrixInstruction wmma_bf16_rdna3{{"v_wmma_f32_16x16x16_bf16", rdna3}, Layout::wmma_rdna3, Element::bf16, 16};
-inline constexpr MatrixInstruction wmma_i8_rdna3{{"v_wmma_i32_16x16x16_iu8", rdna3}, Layout::wmma_rdna3, Element::i8, 16};
-inline constexpr MatrixInstruction wmma_bf16_rdna4{{"v_wmma_f32_16x16x16_bf16", rdna4}, Layout::wmma_rdna4, Element::bf16, 16};
-inline constexpr MatrixInstruction wmma_i8_rdna4{{"v_wmma_i32_16x16x16_iu8", rdna4}, Layout::wmma_rdna4, Element::i8, 16};
+inline constexpr MatrixInstruction wmma_bf16_rdna3{
+    {"v_wmma_f32_16x16x16_bf16", rdna3}, Layout::wmma_rdna3, Element::bf16, 16};
+inline constexpr MatrixInstruction wmma_i8_rdna3{
+    {"v_wmma_i32_16x16x16_iu8", rdna3}, Layout::wmma_rdna3, Element::i8, 16};
+inline constexpr MatrixInstruction wmma_bf16_rdna4{
+    {"v_wmma_f32_16x16x16_bf16", rdna4}, Layout::wmma_rdna4, Element::bf16, 16};
+inline constexpr MatrixInstruction wmma_i8_rdna4{
+    {"v_wmma_i32_16x16x16_iu8", rdna4}, Layout::wmma_rdna4, Element::i8, 16};
 
 inline constexpr std::array all_matrix{&mfma_f32,   &mfma_bf16_16,    &mfma_bf16_32,  &mfma_i8_16,      &mfma_i8_32,
                                        &mfma_i8_64, &wmma_bf16_rdna3, &wmma_i8_rdna3, &wmma_bf16_rdna4, &wmma_i8_rdna4};

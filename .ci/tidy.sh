@@ -1,0 +1,20 @@
+#!/usr/bin/env bash
+# Runs clang-tidy on every source file, with the emulator preset's compile commands. The code that only the nvidia
+# preset compiles is checked too where CUDA is installed.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+
+# A file with kernels is compiled once for each target. One target is enough, but for one file that meets every atom.
+jq '(map(select(.file | endswith("gemm_u8_s8.hip")) | select(.command | test("-D__gfx(1030|1100|1201)__"))) + unique_by(.file))' \
+    build/emulator/compile_commands.json >"$scratch/compile_commands.json"
+jq -r '.[].file' "$scratch/compile_commands.json" | sort -u |
+    xargs -d '\n' -n1 -P"$(nproc)" clang-tidy-22 --quiet -p "$scratch" --extra-arg=-Wno-unknown-warning-option
+
+command -v nvcc >/dev/null || exit 0
+cuda=$(dirname "$(dirname "$(command -v nvcc)")")
+flags=(-std=c++20 -I. -Idevice_ops/include -Ihost_api/include -Ilibrary/platform/nvidia/include -isystem "$cuda/include")
+clang-tidy-22 --quiet profiler/peer/blas_peer.cpp -- "${flags[@]}"
+clang-tidy-22 --quiet library/kernels/gemm_bf16.hip profiler/peer/converting_copy.hip -- "${flags[@]}" -x cuda \
+    --cuda-path="$cuda" --cuda-gpu-arch=sm_90 --cuda-device-only -Wno-unknown-cuda-version -DWAVEGEMM_BUILT_FOR='"sm_90"'

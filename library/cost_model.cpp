@@ -1,0 +1,158 @@
+#include "library/cost_model.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace wavegemm::library {
+namespace {
+
+// A workgroup holds its place on a compute unit for these, so those that fit there share them.
+constexpr float tile_latency = 3800;  // finding the tile, its first loads and its stores
+constexpr float load_latency = 360;   // a step's, shared between the steps in flight
+
+// Throughput.
+constexpr float wave_step_cycles = 9;           // a wave's barrier and bookkeeping in a step
+constexpr float register_byte_cycles = 0.013F;  // a byte of a tile that passes through registers
+constexpr float loaded_byte_cycles = 0.0032F;
+constexpr float weight_cycles = 0.077F;       // dequantising one
+constexpr float partial_byte_cycles = 0.24F;  // writing it and reading it back
+
+// With nothing else to run.
+constexpr float lone_load_latency = 650;
+constexpr float launch_latency = 2000;
+constexpr float slice_latency = 40;  // in the kernel that sums the slices
+
+/// Sustained multiply-adds a cycle. An RDNA unit is a pair of compute units, as HIP counts them.
+float multiply_rate(Architecture architecture, Inputs inputs) {
+    const auto rates = [inputs](float f32, float bits_16, float bits_8) {
+        if (is_integer(inputs)) return bits_8;
+        return inputs == Inputs::f32 ? f32 : bits_16;
+    };
+    switch (architecture) {
+        case Architecture::gcn: return rates(64, 56, 256);
+        case Architecture::cdna2: return rates(128, 512, 512);
+        case Architecture::cdna3: return rates(128, 1024, 2048);
+        case Architecture::cdna4: return rates(128, 2048, 4096);
+        case Architecture::rdna2: return rates(128, 112, 512);
+        case Architecture::rdna3: return rates(128, 512, 512);
+        case Architecture::rdna4: return rates(128, 1024, 2048);
+        case Architecture::nvidia: break;
+    }
+    return rates(128, 1280, 2560);
+}
+
+int lds_of_unit(Architecture architecture) {
+    const bool rdna = architecture != Architecture::nvidia && wave_size_of(architecture) == 32;
+    return lds_limit_of(architecture) * (rdna ? 2 : 1);
+}
+
+/// How many tiles a size needs, from the reciprocal of their side. It is exact below 2^22, and near enough above.
+float tiles_along(float size, float per_side) {
+    return static_cast<float>(static_cast<int>((size - 0.5F) * per_side) + 1);
+}
+
+}  // namespace
+
+Tally& Tally::operator+=(const Tally& more) {
+    for (int r = 0; r < max_instances; ++r) {
+        cycles[r] += more.cycles[r];
+        tiles[r] += more.tiles[r];
+        steps[r] += more.steps[r];
+        longest[r] = longest[r] > more.longest[r] ? longest[r] : more.longest[r];
+    }
+    outputs += more.outputs;
+    return *this;
+}
+
+const CostModel& CostModel::of(Architecture architecture, Inputs inputs) {
+    static const auto all = [] {
+        std::array<std::array<CostModel, device::inputs_count>, device::architecture_count> models;
+        for (int a = 0; a < device::architecture_count; ++a) {
+            for (int i = 0; i < device::inputs_count; ++i)
+                models[a][i] = {static_cast<Architecture>(a), static_cast<Inputs>(i)};
+        }
+        return models;
+    }();
+    return all[static_cast<int>(architecture)][static_cast<int>(inputs)];
+}
+
+CostModel::CostModel(Architecture architecture, Inputs inputs) {
+    const auto real = [](int value) { return static_cast<float>(value); };
+    const bool weights = inputs == Inputs::bf16_s4;
+    a_cycles_ = loaded_byte_cycles * real(element_bytes(inputs));
+    b_cycles_ = weights ? loaded_byte_cycles / 2 : a_cycles_;
+    for (PerRow& handicap : handicap_) handicap.fill(INFINITY);
+
+    for (const Instance& i : instances_of(architecture, inputs)) {
+        const int r = rows_++;
+        per_tile_m_[r] = 1 / real(i.tile_m());
+        per_tile_n_[r] = 1 / real(i.tile_n());
+        per_tile_k_[r] = 1 / real(i.tile_k());
+        per_wave_m_[r] = 1 / real(i.wave_m());
+        per_wave_n_[r] = 1 / real(i.wave_n());
+
+        const bool direct = i.feed == device::Feed::direct;
+        const float in_flight = direct ? real(i.stages - 1) : 1;
+        resident_[r] = real(
+            std::max(1, std::min(i.occupancy * 4 / i.wave_count(), lds_of_unit(architecture) / i.lds_bytes(inputs))));
+        tile_cycles_[r] = tile_latency / resident_[r];
+        wave_step_cycles_[r] = real(i.wave_m() * i.wave_n() * i.tile_k()) / multiply_rate(architecture, inputs);
+        step_cycles_[r] =
+            load_latency / in_flight / resident_[r] +
+            (direct ? wave_step_cycles * real(i.wave_count()) : register_byte_cycles * real(i.stage_bytes(inputs))) +
+            (weights ? weight_cycles * real(i.tile_n() * i.tile_k()) : 0);
+        step_latency_[r] =
+            lone_load_latency / in_flight + wave_step_cycles_[r] * real(std::max(i.wave_count(), 4)) * 0.6F;
+
+        handicap_[0][r] = direct ? INFINITY : 0;
+        handicap_[1][r] = direct && !takes_direct_copies(i.atom, inputs, false) ? INFINITY : 0;
+        handicap_[2][r] = 0;
+    }
+}
+
+Tally CostModel::tally(const Problem& problem) const {
+    const auto m = static_cast<float>(problem.m);
+    const auto n = static_cast<float>(problem.n);
+    const auto k = static_cast<float>(problem.k);
+    const auto count = static_cast<float>(problem.count);
+    const PerRow& handicap = handicap_[problem.aligned ? 1 + static_cast<int>(problem.along_k) : 0];
+
+    Tally tally{.outputs = count * m * n};
+    for (int r = 0; r < max_instances; ++r) {
+        const float down = tiles_along(m, per_tile_m_[r]);
+        const float across = tiles_along(n, per_tile_n_[r]);
+        const float steps = tiles_along(k, per_tile_k_[r]);
+        const float waves = tiles_along(m, per_wave_m_[r]) * tiles_along(n, per_wave_n_[r]);
+        tally.tiles[r] = count * down * across;
+        tally.steps[r] = tally.tiles[r] * steps;
+        tally.longest[r] = steps;
+        tally.cycles[r] =
+            tally.tiles[r] * tile_cycles_[r] + tally.steps[r] * step_cycles_[r] + handicap[r] +
+            count * (waves * steps * wave_step_cycles_[r] + k * (m * across * a_cycles_ + n * down * b_cycles_));
+    }
+    return tally;
+}
+
+Estimate CostModel::launch(const Tally& tally, int row, int compute_units, bool may_split) const {
+    const auto units = static_cast<float>(compute_units);
+    const float longest = tally.longest[row];
+    Estimate best{.cycles = launch_latency + tally.cycles[row] / units + longest * step_latency_[row], .depth = 0};
+    if (!may_split) return best;
+
+    // Slices that fill the machine once, and then fewer and deeper ones.
+    const float tiles = tally.tiles[row];
+    const float shallowest = std::max(std::ceil(tally.steps[row] / (units * resident_[row])), 2.F);
+    for (int doublings = 0; doublings < 4; ++doublings) {
+        const float depth = shallowest * static_cast<float>(1 << doublings);
+        if (2 * depth > longest) break;
+        const float more_tiles = std::max(tally.steps[row] / depth - tiles, longest / depth - 1);
+        const float partial_bytes = (more_tiles + std::min(more_tiles, tiles)) * tally.outputs / tiles * 4;
+        const float cycles =
+            2 * launch_latency + depth * step_latency_[row] + longest / depth * slice_latency +
+            (tally.cycles[row] + more_tiles * tile_cycles_[row] + partial_bytes * partial_byte_cycles) / units;
+        if (cycles < best.cycles) best = {.cycles = cycles, .depth = static_cast<int>(depth)};
+    }
+    return best;
+}
+
+}  // namespace wavegemm::library

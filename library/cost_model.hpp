@@ -1,0 +1,54 @@
+// Estimates how long instances take, in cycles of one compute unit. One model serves all targets: each supplies its
+// matrix rate and its LDS, and the other constants were fitted to instance sweeps on an H100.
+#pragma once
+
+#include <array>
+
+#include "library/batch.hpp"
+#include "library/instances.hpp"
+
+namespace wavegemm::library {
+
+/// A number for each row of a table. Loops over all of them become vector instructions.
+using PerRow = std::array<float, max_instances>;
+
+/// What some products would cost on each instance.
+struct Tally {
+    PerRow cycles{};  // of a full machine, so they add up
+    PerRow tiles{};
+    PerRow steps{};    // along K, of all tiles
+    PerRow longest{};  // the steps of one tile
+    float outputs = 0;
+
+    Tally& operator+=(const Tally& more);
+};
+
+struct Estimate {
+    float cycles;
+    int depth;  // tiles of more steps than this are split; 0 means none is
+};
+
+class CostModel {
+public:
+    static const CostModel& of(Architecture architecture, Inputs inputs);
+
+    CostModel() = default;
+    CostModel(Architecture architecture, Inputs inputs);
+
+    [[nodiscard]] int rows() const { return rows_; }
+
+    /// An instance that would have to gather the problem's operands costs more than any other.
+    [[nodiscard]] Tally tally(const Problem& problem) const;
+
+    /// One launch of these products on one instance, with the split of K that pays best if `may_split`.
+    [[nodiscard]] Estimate launch(const Tally& tally, int row, int compute_units, bool may_split) const;
+
+private:
+    int rows_ = 0;
+    PerRow per_tile_m_{}, per_tile_n_{}, per_tile_k_{}, per_wave_m_{}, per_wave_n_{};  // reciprocals
+    PerRow tile_cycles_{}, step_cycles_{}, wave_step_cycles_{}, step_latency_{}, resident_{};
+    std::array<PerRow, 3> handicap_{};   // for unaligned operands, aligned ones, and aligned ones along K
+    float a_cycles_ = 0, b_cycles_ = 0;  // to load one element
+};
+
+}  // namespace wavegemm::library
