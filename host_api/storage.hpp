@@ -3,6 +3,8 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
+#include <span>
 
 #include "wavegemm/wavegemm.h"
 
@@ -62,6 +64,15 @@ constexpr Lines lines_of_weight_factors(std::int64_t k, std::int64_t n, const wa
 
 inline constexpr std::int64_t max_size = INT32_MAX;
 constexpr bool is_size(std::int64_t size) { return size >= 0 && size <= max_size; }
+
+/// The stride of an array of one or more pointers, if they are evenly spaced.
+inline std::optional<std::int64_t> even_stride(std::span<const void* const> pointers) {
+    const auto number = [&](std::size_t i) { return reinterpret_cast<std::uint64_t>(pointers[i]); };
+    const std::uint64_t stride = pointers.size() > 1 ? number(1) - number(0) : 0;
+    std::uint64_t uneven = 0;
+    for (std::size_t i = 2; i < pointers.size(); ++i) uneven |= (number(i) - number(i - 1)) ^ stride;
+    return uneven == 0 ? std::optional(static_cast<std::int64_t>(stride)) : std::nullopt;
+}
 
 constexpr bool is_empty(const wavegemm_group& g) { return g.m == 0 || g.n == 0 || g.count == 0; }
 

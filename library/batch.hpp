@@ -1,68 +1,94 @@
-// A call as the library sees it: the shapes, from which kernels are chosen, and the work table that they will read.
+// A call as the library sees it: the problems, from which kernels are chosen, and the work table that they will read.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <memory>
 #include <span>
 #include <vector>
 
-#include "wavegemm/device/instance.hpp"
-#include "wavegemm/device/work_table.hpp"
+#include "wavegemm/device/flat_layout.hpp"
 
 namespace wavegemm::library {
 
-/// What a plan fixes about a product.
-struct Shape {
+/// Everything about a product that the choice of kernels depends on.
+struct Problem {
     std::int32_t m, n, k, count;
     device::Inputs inputs;
     bool column_major;
 
-    bool operator==(const Shape&) const = default;
+    // These may change from one run of a plan to the next.
+    bool along_k;             // the lines of both A and B
+    bool aligned;             // and they all start on whole chunks
+    std::int32_t flat_bytes;  // the LDS that one matrix takes in the small family, or INT32_MAX
+
+    [[nodiscard]] bool has_shape_of(const Problem& other) const {
+        return m == other.m && n == other.n && k == other.k && count == other.count && inputs == other.inputs &&
+               column_major == other.column_major;
+    }
 };
 
-/// Everything about a product that the choice of kernels depends on.
-struct Problem : Shape {
-    bool along_k;  // the lines of both A and B
-    bool aligned;  // and they all start on whole chunks
+inline bool same_problems(std::span<const Problem> x, std::span<const Problem> y) {
+    static_assert(std::has_unique_object_representations_v<Problem>);
+    return x.size() == y.size() && (x.empty() || std::memcmp(x.data(), y.data(), x.size_bytes()) == 0);
+}
 
-    bool operator==(const Problem&) const = default;
-};
-
+/// It keeps its memory from one call to the next.
 class Batch {
 public:
-    /// For exactly this many products, none of them empty.
-    explicit Batch(std::size_t products) : table_(products * sizeof(device::Product)) { problems_.reserve(products); }
+    /// Starts again, for up to this many products.
+    void reset(std::size_t products) {
+        problems_.clear();
+        problems_.reserve(products);
+        size_ = 0;
+        extend(products * sizeof(device::Product));
+    }
 
-    void add(const device::Product& product, device::Inputs inputs, std::int32_t count, bool aligned) {
-        std::memcpy(table_.data() + problems_.size() * sizeof product, &product, sizeof product);
-        problems_.push_back({{product.m, product.n, product.k, count, inputs, product.output.column_major},
-                             product.a_along_k && product.b_along_k,
-                             aligned});
+    /// Fill it in, and then call `add`. Like every product, it moves when something is appended.
+    device::Product& next_product() { return product(problems_.size()); }
+    device::Product& product(std::size_t index) { return reinterpret_cast<device::Product*>(table_.get())[index]; }
+
+    void add(device::Inputs inputs, bool aligned) {
+        const device::Product& p = product(problems_.size());
+        constexpr std::int64_t far = 1 << 20;  // no sum of spans overflows below it
+        const bool near = (p.m | p.n | p.k | p.a.ld | p.b.ld) < far && std::int64_t{p.m} * p.n <= 1 << 16;
+        const std::int64_t flat_bytes = near ? std::min(device::FlatSpans(p, inputs).slots(), far) : far;
+        problems_.push_back({p.m, p.n, p.k, p.count, inputs, p.output.column_major, p.a_along_k && p.b_along_k, aligned,
+                             flat_bytes < far ? static_cast<std::int32_t>(flat_bytes) : INT32_MAX});
     }
 
     /// Puts more in the table, and returns its offset.
     template <class T>
     std::uint64_t append(std::span<const T> items) {
-        table_.resize(device::round_up(table_.size(), alignof(device::Product)));
-        const std::uint64_t offset = table_.size();
-        const auto bytes = std::as_bytes(items);
-        table_.insert(table_.end(), bytes.begin(), bytes.end());
+        const std::uint64_t offset = size_;
+        if (!items.empty()) std::memcpy(extend(items.size_bytes()), static_cast<const void*>(items.data()), items.size_bytes());
         return offset;
     }
 
-    void split(std::uint32_t product, std::uint16_t slices, std::uint64_t partials) {
-        std::byte* record = table_.data() + product * sizeof(device::Product);
-        std::memcpy(record + offsetof(device::Product, slices), &slices, sizeof slices);
-        std::memcpy(record + offsetof(device::Product, partials), &partials, sizeof partials);
-    }
-
     [[nodiscard]] std::span<const Problem> problems() const { return problems_; }
-    [[nodiscard]] std::span<const std::byte> table() const { return table_; }
+    [[nodiscard]] std::span<const std::byte> table() const { return {table_.get(), size_}; }
+    [[nodiscard]] std::size_t capacity() const { return capacity_; }
 
 private:
+    /// Every part of the table is padded to whole chunks.
+    std::byte* extend(std::size_t bytes) {
+        const std::size_t start = size_;
+        const std::size_t end = start + device::round_up<std::size_t>(bytes, device::chunk_bytes);
+        if (end > capacity_) {
+            auto larger = std::make_unique_for_overwrite<std::byte[]>(2 * end);
+            std::copy_n(table_.get(), start, larger.get());
+            table_ = std::move(larger);
+            capacity_ = 2 * end;
+        }
+        size_ = end;
+        return table_.get() + start;
+    }
+
     std::vector<Problem> problems_;
-    std::vector<std::byte> table_;
+    std::unique_ptr<std::byte[]> table_;
+    std::size_t size_ = 0, capacity_ = 0;
 };
 
 }  // namespace wavegemm::library

@@ -6,6 +6,8 @@
 namespace wavegemm::library {
 namespace {
 
+using device::ceil_div;
+
 // A workgroup holds its place on a compute unit for these, so those that fit there share them.
 constexpr float tile_latency = 3800;  // finding the tile, its first loads and its stores
 constexpr float load_latency = 360;   // a step's, shared between the steps in flight
@@ -17,8 +19,14 @@ constexpr float loaded_byte_cycles = 0.0032F;
 constexpr float weight_cycles = 0.077F;       // dequantising one
 constexpr float partial_byte_cycles = 0.24F;  // writing it and reading it back
 
+// The small family, for a wave's round of blocks.
+constexpr float block_cycles = 60;
+constexpr float block_step_cycles = 28, byte_block_step_cycles = 14;
+constexpr float widening_factor = 1.25F, narrow_read_factor = 1.5F;
+
 // With nothing else to run.
 constexpr float lone_load_latency = 650;
+constexpr float lone_block_step_latency = 200;
 constexpr float launch_latency = 2000;
 constexpr float slice_latency = 40;  // in the kernel that sums the slices
 
@@ -51,7 +59,19 @@ float tiles_along(float size, float per_side) {
     return static_cast<float>(static_cast<int>((size - 0.5F) * per_side) + 1);
 }
 
+int blocks_of(const Problem& problem) { return ceil_div(problem.m, 4) * ceil_div(problem.n, 4); }
+
 }  // namespace
+
+int matrices_together(const Instance& instance, const Problem& problem) {
+    if (problem.count == 1) return 1;
+    const int room = instance.lds_bytes(problem.inputs) - device::FlatSpans::overhang;
+    const int most = std::min(problem.count, room / std::max(problem.flat_bytes, device::chunk_bytes));
+    const int blocks = blocks_of(problem);
+    const int whole_rounds = most * blocks / instance.threads();
+    const int fewer = whole_rounds * instance.threads() / blocks;
+    return most < problem.count && fewer * (whole_rounds + 1) > most * whole_rounds && fewer > 0 ? fewer : most;
+}
 
 Tally& Tally::operator+=(const Tally& more) {
     for (int r = 0; r < max_instances; ++r) {
@@ -76,15 +96,22 @@ const CostModel& CostModel::of(Architecture architecture, Inputs inputs) {
     return all[static_cast<int>(architecture)][static_cast<int>(inputs)];
 }
 
-CostModel::CostModel(Architecture architecture, Inputs inputs) {
+CostModel::CostModel(Architecture architecture, Inputs inputs) : instances_(instances_of(architecture, inputs)) {
     const auto real = [](int value) { return static_cast<float>(value); };
     const bool weights = inputs == Inputs::bf16_s4;
     a_cycles_ = loaded_byte_cycles * real(element_bytes(inputs));
     b_cycles_ = weights ? loaded_byte_cycles / 2 : a_cycles_;
     for (PerRow& handicap : handicap_) handicap.fill(INFINITY);
 
-    for (const Instance& i : instances_of(architecture, inputs)) {
-        const int r = rows_++;
+    for (int r = 0; r < rows(); ++r) {
+        const Instance& i = instances_[r];
+        resident_[r] = real(std::max(1, std::min(i.occupancy * 4 / i.wave_count(), lds_of_unit(architecture) / i.lds_bytes(inputs))));
+        tile_cycles_[r] = tile_latency / resident_[r];
+        if (i.family == device::Family::small) {
+            step_latency_[r] = lone_block_step_latency;
+            continue;
+        }
+        first_small_ = r + 1;
         per_tile_m_[r] = 1 / real(i.tile_m());
         per_tile_n_[r] = 1 / real(i.tile_n());
         per_tile_k_[r] = 1 / real(i.tile_k());
@@ -93,9 +120,6 @@ CostModel::CostModel(Architecture architecture, Inputs inputs) {
 
         const bool direct = i.feed == device::Feed::direct;
         const float in_flight = direct ? real(i.stages - 1) : 1;
-        resident_[r] = real(
-            std::max(1, std::min(i.occupancy * 4 / i.wave_count(), lds_of_unit(architecture) / i.lds_bytes(inputs))));
-        tile_cycles_[r] = tile_latency / resident_[r];
         wave_step_cycles_[r] = real(i.wave_m() * i.wave_n() * i.tile_k()) / multiply_rate(architecture, inputs);
         step_cycles_[r] =
             load_latency / in_flight / resident_[r] +
@@ -130,14 +154,30 @@ Tally CostModel::tally(const Problem& problem) const {
             tally.tiles[r] * tile_cycles_[r] + tally.steps[r] * step_cycles_[r] + handicap[r] +
             count * (waves * steps * wave_step_cycles_[r] + k * (m * across * a_cycles_ + n * down * b_cycles_));
     }
+    for (int r = first_small_; r < rows(); ++r) {
+        if (fits_whole(instances_[r], problem)) tally_small(problem, r, tally);
+    }
     return tally;
+}
+
+void CostModel::tally_small(const Problem& problem, int row, Tally& tally) const {
+    const Instance& instance = instances_[row];
+    const int together = matrices_together(instance, problem);
+    const int wave_size = instance.threads() / instance.wave_count();
+    const auto rounds = static_cast<float>(ceil_div(together * blocks_of(problem), wave_size));
+    const auto steps = static_cast<float>(ceil_div(problem.k, 4));
+    const float step_cycles = (is_integer(problem.inputs) ? byte_block_step_cycles : block_step_cycles) *
+                              (problem.inputs == Inputs::bf16 ? widening_factor : 1) * (problem.aligned ? 1 : narrow_read_factor);
+    tally.tiles[row] = static_cast<float>(ceil_div(problem.count, together));
+    tally.longest[row] = std::ceil(rounds / static_cast<float>(instance.wave_count())) * steps;
+    tally.cycles[row] = tally.tiles[row] * (tile_cycles_[row] + rounds * (block_cycles + steps * step_cycles));
 }
 
 Estimate CostModel::launch(const Tally& tally, int row, int compute_units, bool may_split) const {
     const auto units = static_cast<float>(compute_units);
     const float longest = tally.longest[row];
     Estimate best{.cycles = launch_latency + tally.cycles[row] / units + longest * step_latency_[row], .depth = 0};
-    if (!may_split) return best;
+    if (!may_split || row >= first_small_) return best;
 
     // Slices that fill the machine once, and then fewer and deeper ones.
     const float tiles = tally.tiles[row];

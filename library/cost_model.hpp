@@ -23,6 +23,14 @@ struct Tally {
     Tally& operator+=(const Tally& more);
 };
 
+/// For an instance of the small family: whether one of the problem's matrices fits in its LDS.
+constexpr bool fits_whole(const Instance& instance, const Problem& problem) {
+    return problem.flat_bytes <= instance.lds_bytes(problem.inputs) - device::FlatSpans::overhang;
+}
+
+/// How many its workgroups should take: as many as fit, or fewer if those leave fewer lanes idle.
+int matrices_together(const Instance& instance, const Problem& problem);
+
 struct Estimate {
     float cycles;
     int depth;  // tiles of more steps than this are split; 0 means none is
@@ -35,7 +43,7 @@ public:
     CostModel() = default;
     CostModel(Architecture architecture, Inputs inputs);
 
-    [[nodiscard]] int rows() const { return rows_; }
+    [[nodiscard]] int rows() const { return static_cast<int>(instances_.size()); }
 
     /// An instance that would have to gather the problem's operands costs more than any other.
     [[nodiscard]] Tally tally(const Problem& problem) const;
@@ -44,7 +52,10 @@ public:
     [[nodiscard]] Estimate launch(const Tally& tally, int row, int compute_units, bool may_split) const;
 
 private:
-    int rows_ = 0;
+    void tally_small(const Problem& problem, int row, Tally& tally) const;
+
+    std::span<const Instance> instances_;
+    int first_small_ = 0;  // the tiled rows come first
     PerRow per_tile_m_{}, per_tile_n_{}, per_tile_k_{}, per_wave_m_{}, per_wave_n_{};  // reciprocals
     PerRow tile_cycles_{}, step_cycles_{}, wave_step_cycles_{}, step_latency_{}, resident_{};
     std::array<PerRow, 3> handicap_{};   // for unaligned operands, aligned ones, and aligned ones along K

@@ -1,5 +1,6 @@
 #include "library/instance_names.hpp"
 
+#include <algorithm>
 #include <vector>
 
 #include "library/failure.hpp"
@@ -20,15 +21,20 @@ const char* name_of(device::AtomId atom) {
     return "mma";
 }
 
+std::string name_of(const Instance& i, Inputs inputs) {
+    const std::string arithmetic = text(library::name_of(inputs), "_", name_of(i.atom));
+    const std::string lanes = text("_m", i.m0, "n", i.n0, "k", i.k0, "_w", i.waves.m, "x", i.waves.n);
+    if (i.family == device::Family::small) return text("small_native_", arithmetic, "_", i.lds_kib, "kib", lanes, "_o", i.occupancy);
+    return text("tiled_native_", arithmetic, "_", i.tile_m(), "x", i.tile_n(), "x", i.tile_k(), lanes,
+                i.feed == device::Feed::direct ? "_d" : "_s", i.stages, "o", i.occupancy);
+}
+
 std::vector<NamedInstance> list(Architecture architecture) {
     std::vector<NamedInstance> all;
     for (int type = 0; type < device::inputs_count; ++type) {
         const auto inputs = static_cast<Inputs>(type);
         for (int row = 0; const Instance& i : instances_of(architecture, inputs)) {
-            all.push_back({text("tiled_native_", library::name_of(inputs), "_", name_of(i.atom), "_", i.tile_m(), "x",
-                                i.tile_n(), "x", i.tile_k(), "_m", i.m0, "n", i.n0, "k", i.k0, "_w", i.waves.m, "x",
-                                i.waves.n, i.feed == device::Feed::direct ? "_d" : "_s", i.stages, "o", i.occupancy),
-                           inputs, row++, i});
+            all.push_back({name_of(i, inputs), inputs, row++, i});
         }
     }
     return all;
@@ -48,6 +54,13 @@ std::span<const NamedInstance> named_instances(Architecture architecture) {
         return lists;
     }();
     return all[static_cast<int>(architecture)];
+}
+
+const NamedInstance& find_instance(std::string_view name, const Gpu& gpu) {
+    const auto all = named_instances(gpu.architecture);
+    const auto found = std::ranges::find(all, name, &NamedInstance::name);
+    if (found == all.end()) throw Failure(Cause::setting, text("a ", gpu.target, " has no instance named ", name));
+    return *found;
 }
 
 }  // namespace wavegemm::library

@@ -3,7 +3,7 @@
 #include <span>
 #include <string>
 
-#include "library/instances.hpp"
+#include "library/gpu.hpp"
 
 namespace wavegemm::library {
 
@@ -16,6 +16,8 @@ struct NamedInstance {
 
 /// Every instance of an architecture. A name is derived from its row, so it means the same kernel in every release.
 std::span<const NamedInstance> named_instances(Architecture architecture);
+
+const NamedInstance& find_instance(std::string_view name, const Gpu& gpu);
 
 const char* name_of(Inputs inputs);
 

@@ -17,6 +17,7 @@ using device::Instance;
 namespace table {
 
 using enum device::AtomId;
+using enum device::Family;
 using enum device::Feed;
 
 // clang-format off
@@ -25,6 +26,8 @@ inline constexpr std::array cdna_f32{
     Instance{.atom = mfma, .m0 = 2, .n0 = 8, .k0 = 8, .waves = {2, 2}, .stages = 1, .occupancy = 4},   // 64 x 64 x 32
     Instance{.atom = mfma, .m0 = 1, .n0 = 8, .k0 = 8, .waves = {1, 4}, .stages = 1, .occupancy = 4},   // 16 x 128 x 32
     Instance{.atom = mfma, .m0 = 2, .n0 = 8, .k0 = 4, .waves = {1, 1}, .stages = 1, .occupancy = 4},   // 32 x 32 x 16
+    Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 2, .lds_kib = 8},
+    Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 2, .lds_kib = 32},
 };
 inline constexpr std::array cdna_16_bit{
     Instance{.atom = mfma, .m0 = 4, .n0 = 16, .k0 = 16, .waves = {2, 2}, .stages = 1, .occupancy = 2},  // 128 x 128 x 64
@@ -32,6 +35,8 @@ inline constexpr std::array cdna_16_bit{
     Instance{.atom = mfma, .m0 = 1, .n0 = 8, .k0 = 32, .waves = {2, 2}, .stages = 1, .occupancy = 3},   // 32 x 64 x 128
     Instance{.atom = mfma, .m0 = 1, .n0 = 8, .k0 = 16, .waves = {1, 4}, .stages = 1, .occupancy = 4},   // 16 x 128 x 64
     Instance{.atom = mfma, .m0 = 2, .n0 = 8, .k0 = 8, .waves = {1, 1}, .stages = 1, .occupancy = 4},    // 32 x 32 x 32
+    Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 2, .lds_kib = 8},
+    Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 2, .lds_kib = 32},
 };
 inline constexpr std::array cdna_8_bit{
     Instance{.atom = mfma, .m0 = 4, .n0 = 16, .k0 = 32, .waves = {2, 2}, .stages = 1, .occupancy = 2},  // 128 x 128 x 128
@@ -39,6 +44,8 @@ inline constexpr std::array cdna_8_bit{
     Instance{.atom = mfma, .m0 = 1, .n0 = 8, .k0 = 64, .waves = {2, 2}, .stages = 1, .occupancy = 3},   // 32 x 64 x 256
     Instance{.atom = mfma, .m0 = 1, .n0 = 8, .k0 = 32, .waves = {1, 4}, .stages = 1, .occupancy = 4},   // 16 x 128 x 128
     Instance{.atom = mfma, .m0 = 2, .n0 = 8, .k0 = 16, .waves = {1, 1}, .stages = 1, .occupancy = 4},   // 32 x 32 x 64
+    Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 2, .lds_kib = 8},
+    Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 2, .lds_kib = 32},
 };
 
 inline constexpr std::array rdna3_16_bit{
@@ -47,6 +54,8 @@ inline constexpr std::array rdna3_16_bit{
     Instance{.atom = wmma_gfx11, .m0 = 1, .n0 = 16, .k0 = 128, .waves = {2, 2}, .stages = 1, .occupancy = 4},  // 32 x 64 x 128
     Instance{.atom = wmma_gfx11, .m0 = 1, .n0 = 16, .k0 = 64, .waves = {1, 4}, .stages = 1, .occupancy = 4},   // 16 x 128 x 64
     Instance{.atom = wmma_gfx11, .m0 = 2, .n0 = 16, .k0 = 32, .waves = {1, 1}, .stages = 1, .occupancy = 4},   // 32 x 32 x 32
+    Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 4, .lds_kib = 8},
+    Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 4, .lds_kib = 32},
 };
 inline constexpr std::array rdna3_8_bit{
     Instance{.atom = wmma_gfx11, .m0 = 4, .n0 = 16, .k0 = 128, .waves = {2, 4}, .stages = 1, .occupancy = 4},  // 128 x 128 x 128
@@ -54,6 +63,8 @@ inline constexpr std::array rdna3_8_bit{
     Instance{.atom = wmma_gfx11, .m0 = 1, .n0 = 16, .k0 = 256, .waves = {2, 2}, .stages = 1, .occupancy = 4},  // 32 x 64 x 256
     Instance{.atom = wmma_gfx11, .m0 = 1, .n0 = 16, .k0 = 128, .waves = {1, 4}, .stages = 1, .occupancy = 4},  // 16 x 128 x 128
     Instance{.atom = wmma_gfx11, .m0 = 2, .n0 = 16, .k0 = 64, .waves = {1, 1}, .stages = 1, .occupancy = 4},   // 32 x 32 x 64
+    Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 4, .lds_kib = 8},
+    Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 4, .lds_kib = 32},
 };
 
 inline constexpr std::array rdna4_16_bit{
@@ -62,6 +73,8 @@ inline constexpr std::array rdna4_16_bit{
     Instance{.atom = wmma_gfx12, .m0 = 1, .n0 = 16, .k0 = 64, .waves = {2, 2}, .stages = 1, .occupancy = 4},  // 32 x 64 x 128
     Instance{.atom = wmma_gfx12, .m0 = 1, .n0 = 16, .k0 = 32, .waves = {1, 4}, .stages = 1, .occupancy = 4},  // 16 x 128 x 64
     Instance{.atom = wmma_gfx12, .m0 = 2, .n0 = 16, .k0 = 16, .waves = {1, 1}, .stages = 1, .occupancy = 4},  // 32 x 32 x 32
+    Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 4, .lds_kib = 8},
+    Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 4, .lds_kib = 32},
 };
 inline constexpr std::array rdna4_8_bit{
     Instance{.atom = wmma_gfx12, .m0 = 4, .n0 = 16, .k0 = 64, .waves = {2, 4}, .stages = 1, .occupancy = 4},   // 128 x 128 x 128
@@ -69,6 +82,8 @@ inline constexpr std::array rdna4_8_bit{
     Instance{.atom = wmma_gfx12, .m0 = 1, .n0 = 16, .k0 = 128, .waves = {2, 2}, .stages = 1, .occupancy = 4},  // 32 x 64 x 256
     Instance{.atom = wmma_gfx12, .m0 = 1, .n0 = 16, .k0 = 64, .waves = {1, 4}, .stages = 1, .occupancy = 4},   // 16 x 128 x 128
     Instance{.atom = wmma_gfx12, .m0 = 2, .n0 = 16, .k0 = 32, .waves = {1, 1}, .stages = 1, .occupancy = 4},   // 32 x 32 x 64
+    Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 4, .lds_kib = 8},
+    Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 4, .lds_kib = 32},
 };
 
 inline constexpr std::array dot32_f32{
@@ -76,29 +91,41 @@ inline constexpr std::array dot32_f32{
     Instance{.atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 32, .waves = {1, 4}, .stages = 1, .occupancy = 4},  // 16 x 128 x 32
     Instance{.atom = dot_4x8, .m0 = 8, .n0 = 4, .k0 = 16, .waves = {1, 1}, .stages = 1, .occupancy = 4},  // 32 x 32 x 16
     Instance{.atom = dot_4x8, .m0 = 4, .n0 = 2, .k0 = 16, .waves = {1, 1}, .stages = 1, .occupancy = 4},  // 16 x 16 x 16
+    Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 4, .lds_kib = 8},
+    Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 4, .lds_kib = 32},
 };
 inline constexpr std::array dot32_16_bit{
     Instance{.atom = dot_4x8, .m0 = 8, .n0 = 8, .k0 = 32, .waves = {4, 2}, .stages = 2, .occupancy = 4},  // 128 x 128 x 32
     Instance{.atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 64, .waves = {1, 4}, .stages = 1, .occupancy = 4},  // 16 x 128 x 64
     Instance{.atom = dot_4x8, .m0 = 8, .n0 = 4, .k0 = 32, .waves = {1, 1}, .stages = 1, .occupancy = 4},  // 32 x 32 x 32
+    Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 4, .lds_kib = 8},
+    Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 4, .lds_kib = 32},
 };
 inline constexpr std::array dot32_8_bit{
     Instance{.atom = dot_4x8, .m0 = 8, .n0 = 8, .k0 = 64, .waves = {4, 2}, .stages = 2, .occupancy = 4},   // 128 x 128 x 64
     Instance{.atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 128, .waves = {1, 4}, .stages = 1, .occupancy = 4},  // 16 x 128 x 128
     Instance{.atom = dot_4x8, .m0 = 8, .n0 = 4, .k0 = 64, .waves = {1, 1}, .stages = 1, .occupancy = 4},   // 32 x 32 x 64
+    Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 4, .lds_kib = 8},
+    Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 4, .lds_kib = 32},
 };
 
 inline constexpr std::array dot64_f32{
     Instance{.atom = dot_8x8, .m0 = 8, .n0 = 4, .k0 = 16, .waves = {2, 2}, .stages = 2, .occupancy = 1},  // 128 x 64 x 16
     Instance{.atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 16, .waves = {1, 1}, .stages = 1, .occupancy = 1},  // 32 x 32 x 16
+    Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 2, .lds_kib = 8},
+    Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 2, .lds_kib = 32},
 };
 inline constexpr std::array dot64_16_bit{
     Instance{.atom = dot_8x8, .m0 = 8, .n0 = 4, .k0 = 32, .waves = {2, 2}, .stages = 2, .occupancy = 1},  // 128 x 64 x 32
     Instance{.atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 32, .waves = {1, 1}, .stages = 1, .occupancy = 1},  // 32 x 32 x 32
+    Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 2, .lds_kib = 8},
+    Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 2, .lds_kib = 32},
 };
 inline constexpr std::array dot64_8_bit{
     Instance{.atom = dot_8x8, .m0 = 8, .n0 = 4, .k0 = 64, .waves = {2, 2}, .stages = 2, .occupancy = 1},  // 128 x 64 x 64
     Instance{.atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 64, .waves = {1, 1}, .stages = 1, .occupancy = 1},  // 32 x 32 x 64
+    Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 2, .lds_kib = 8},
+    Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 2, .lds_kib = 32},
 };
 
 inline constexpr std::array nvidia_f32{
@@ -108,6 +135,9 @@ inline constexpr std::array nvidia_f32{
     Instance{.atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 32, .waves = {2, 1}, .stages = 1, .occupancy = 4},  // 32 x 32 x 32
     Instance{.atom = dot_4x8, .m0 = 8, .n0 = 4, .k0 = 16, .waves = {1, 1}, .stages = 1, .occupancy = 3},  // 32 x 32 x 16
     Instance{.atom = dot_4x8, .m0 = 4, .n0 = 2, .k0 = 16, .waves = {1, 1}, .stages = 1, .occupancy = 4},  // 16 x 16 x 16
+    Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 5, .lds_kib = 8},
+    Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {2, 1}, .occupancy = 5, .lds_kib = 20},
+    Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 5, .lds_kib = 40},
 };
 inline constexpr std::array nvidia_16_bit{
     Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 16, .waves = {4, 2}, .stages = 2, .occupancy = 4},                   // 128 x 64 x 64
@@ -119,6 +149,9 @@ inline constexpr std::array nvidia_16_bit{
     Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 16, .waves = {2, 2}, .feed = direct, .stages = 3, .occupancy = 4},   // 64 x 64 x 64
     Instance{.atom = mma_sync, .m0 = 2, .n0 = 8, .k0 = 32, .waves = {2, 2}, .feed = direct, .stages = 3, .occupancy = 3},   // 32 x 64 x 128
     Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 8, .waves = {1, 1}, .feed = direct, .stages = 2, .occupancy = 5},    // 32 x 32 x 32
+    Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 5, .lds_kib = 8},
+    Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {2, 1}, .occupancy = 5, .lds_kib = 20},
+    Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 5, .lds_kib = 40},
 };
 inline constexpr std::array nvidia_8_bit{
     Instance{.atom = mma_sync, .m0 = 8, .n0 = 8, .k0 = 32, .waves = {2, 4}, .stages = 2, .occupancy = 2},                   // 128 x 128 x 128
@@ -129,6 +162,9 @@ inline constexpr std::array nvidia_8_bit{
     Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 32, .waves = {2, 2}, .feed = direct, .stages = 3, .occupancy = 4},   // 64 x 64 x 128
     Instance{.atom = mma_sync, .m0 = 2, .n0 = 8, .k0 = 64, .waves = {2, 2}, .feed = direct, .stages = 3, .occupancy = 3},   // 32 x 64 x 256
     Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 16, .waves = {1, 1}, .feed = direct, .stages = 2, .occupancy = 5},   // 32 x 32 x 64
+    Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 5, .lds_kib = 8},
+    Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {2, 1}, .occupancy = 5, .lds_kib = 20},
+    Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 5, .lds_kib = 40},
 };
 inline constexpr std::array nvidia_s4{
     Instance{.atom = mma_sync, .m0 = 8, .n0 = 8, .k0 = 16, .waves = {2, 4}, .stages = 2, .occupancy = 2},  // 128 x 128 x 64
@@ -145,7 +181,10 @@ constexpr std::span<const Instance> instances_of(Architecture architecture, Inpu
     using Rows = std::span<const Instance>;
     const auto by_size = [inputs](Rows f32, Rows bits_16, Rows bits_8) {
         if (is_integer(inputs)) return bits_8;
-        return inputs == Inputs::f32 ? f32 : bits_16;
+        if (inputs == Inputs::f32) return f32;
+        // The small family takes no 4-bit weights.
+        while (inputs == Inputs::bf16_s4 && bits_16.back().family == small) bits_16 = bits_16.first(bits_16.size() - 1);
+        return bits_16;
     };
     switch (architecture) {
         case Architecture::gcn: return by_size(dot64_f32, dot64_16_bit, dot64_8_bit);

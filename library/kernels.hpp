@@ -9,23 +9,19 @@
 #include <string_view>
 
 #include "library/instances.hpp"
+#include "wavegemm/device/launch_shape.hpp"
 
 namespace wavegemm::library {
 
-struct LaunchShape {
-    std::uint32_t workgroups;
-    int threads;
-    int lds_bytes;
-};
-
 /// Launches one kernel. `argument` points to its one argument.
-using Launcher = hipError_t (*)(void* argument, LaunchShape shape, hipStream_t stream);
+using Launcher = hipError_t (*)(void* argument, device::LaunchShape shape, hipStream_t stream);
 
-/// The argument of the kernel that copies its own argument to device memory.
+/// The argument of the kernel that copies whole chunks to device memory, a thread each.
 struct Parcel {
     std::byte* to;
-    std::uint32_t words;
-    std::array<std::uint32_t, 1000> content;  // HIP allows 4 KiB of arguments
+    const std::byte* from;  // pinned host memory, or null for `content`
+    std::size_t bytes;
+    alignas(16) std::array<std::byte, 4000> content;  // HIP allows 4 KiB of arguments
 };
 
 /// The workgroup size of the kernels that are not instances.

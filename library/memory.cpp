@@ -25,15 +25,22 @@ hipMemPool_t make_pool(int device) {
     return pool;
 }
 
+/// A kernel does the copying, because a turn on the copy engine and back costs the stream several launches' time.
+hipError_t deliver(const Gpu& gpu, Parcel& parcel, hipStream_t stream) {
+    const auto workgroups = device::ceil_div<std::size_t>(parcel.bytes, std::size_t{support_threads} * device::chunk_bytes);
+    return gpu.kernels->deliver(&parcel, {static_cast<std::uint32_t>(workgroups), support_threads, 0}, stream);
+}
+
 /// Pinned buffers from which copies run. Each is reused once its last copy has finished.
 class PinnedBuffers {
 public:
     /// False if the buffers have reached their limit and none that fits is free.
-    bool copy(std::byte* to, std::span<const std::byte> bytes, hipStream_t stream) {
+    bool copy(const Gpu& gpu, std::byte* to, std::span<const std::byte> bytes, hipStream_t stream) {
         std::list<Buffer> taken = take(bytes.size());
         if (taken.empty()) return false;
         std::memcpy(taken.front().memory, bytes.data(), bytes.size());
-        hipError_t status = hipMemcpyAsync(to, taken.front().memory, bytes.size(), hipMemcpyHostToDevice, stream);
+        Parcel parcel{.to = to, .from = static_cast<const std::byte*>(taken.front().memory), .bytes = bytes.size()};
+        hipError_t status = deliver(gpu, parcel, stream);
         if (status == hipSuccess) status = hipEventRecord(taken.front().copied, stream);
         {
             const std::scoped_lock lock(mutex_);
@@ -80,12 +87,10 @@ private:
 void deliver_as_arguments(const Gpu& gpu, std::byte* to, std::span<const std::byte> bytes, hipStream_t stream) {
     Parcel parcel{};
     for (std::size_t done = 0; done < bytes.size(); done += sizeof parcel.content) {
-        const std::size_t size = std::min(bytes.size() - done, sizeof parcel.content);
         parcel.to = to + done;
-        parcel.words = static_cast<std::uint32_t>(size / 4);
-        std::memcpy(parcel.content.data(), bytes.data() + done, size);
-        check_hip(gpu.kernels->deliver(&parcel, {.workgroups = 1, .threads = support_threads, .lds_bytes = 0}, stream),
-                  "send a call's tables to the device");
+        parcel.bytes = std::min(bytes.size() - done, sizeof parcel.content);
+        std::memcpy(parcel.content.data(), bytes.data() + done, parcel.bytes);
+        check_hip(deliver(gpu, parcel, stream), "copy a call's tables to the device");
     }
 }
 
@@ -126,7 +131,7 @@ void upload(const Gpu& gpu, std::byte* to, std::span<const std::byte> bytes, hip
         check_hip(hipStreamIsCapturing(stream, &capture), "query the stream");
         static PerDevice<PinnedBuffers> pinned;
         if (capture == hipStreamCaptureStatusNone &&
-            pinned.get(gpu.index, [] { return PinnedBuffers{}; }).copy(to, bytes, stream)) {
+            pinned.get(gpu.index, [] { return PinnedBuffers{}; }).copy(gpu, to, bytes, stream)) {
             return;
         }
     }

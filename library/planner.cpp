@@ -15,8 +15,8 @@ using device::ceil_div;
 constexpr double max_tiles = 0x1p32 - 1;
 constexpr double max_scratch_bytes = 0x1p40;
 
-double tiles_of(const Shape& shape, int tile_m, int tile_n) {
-    return static_cast<double>(shape.count) * ceil_div(shape.m, tile_m) * ceil_div(shape.n, tile_n);
+double tiles_of(const Problem& problem, int tile_m, int tile_n) {
+    return static_cast<double>(problem.count) * ceil_div(problem.m, tile_m) * ceil_div(problem.n, tile_n);
 }
 
 void open_bucket(Schedule& schedule, Launcher launcher, const char* kernel, int threads, int lds_bytes) {
@@ -64,17 +64,24 @@ std::vector<std::uint32_t> launch_order(std::span<const Problem> problems, std::
     return order;
 }
 
+void add_partials(Schedule& schedule, const Problem& problem, int slices) {
+    const auto slice_bytes = static_cast<double>(device::PartialLayout(problem.m, problem.n, problem.column_major).slice_bytes());
+    const double total = static_cast<double>(schedule.scratch_bytes) + slice_bytes * slices * problem.count;
+    if (total > max_scratch_bytes) throw Failure(Cause::too_large, "splitting K that far needs more than 1 TiB of workspace");
+    schedule.scratch_bytes = static_cast<std::size_t>(total);
+}
+
 void add_split_sums(Schedule& schedule, std::span<const Problem> problems, const Gpu& gpu) {
     constexpr int side = device::block_side;
     for (const bool integer : {false, true}) {
         const Launcher launcher = integer ? gpu.kernels->split_sum_s32 : gpu.kernels->split_sum_f32;
-        for (const Split& split : schedule.splits) {
-            const Shape& shape = problems[split.product];
-            if (is_integer(shape.inputs) != integer) continue;
+        for (const Division& split : schedule.divisions) {
+            const Problem& problem = problems[split.product];
+            if (split.slices == 1 || is_integer(problem.inputs) != integer) continue;
             if (schedule.buckets.back().launcher != launcher) {
                 open_bucket(schedule, launcher, "split_sum", support_threads, side * side * 4);
             }
-            add_to_last_bucket(schedule, split.product, tiles_of(shape, side, side));
+            add_to_last_bucket(schedule, split.product, tiles_of(problem, side, side));
         }
     }
 }
@@ -88,27 +95,23 @@ Schedule make_schedule(std::span<const Problem> problems, const Gpu& gpu, const 
 
     const NamedInstance* open = nullptr;
     for (const std::uint32_t product : launch_order(problems, choices)) {
-        const Shape& shape = problems[product];
+        const Problem& problem = problems[product];
         const Choice choice = choices[product];
-        if (open == nullptr || open->inputs != shape.inputs || open->row != choice.row) {
+        if (open == nullptr || open->inputs != problem.inputs || open->row != choice.row) {
             open = &*std::ranges::find_if(named_instances(gpu.architecture), [&](const NamedInstance& named) {
-                return named.inputs == shape.inputs && named.row == choice.row;
+                return named.inputs == problem.inputs && named.row == choice.row;
             });
-            open_bucket(schedule, gpu.kernels->gemm[static_cast<int>(shape.inputs)][choice.row], open->name.c_str(),
-                        open->instance.threads(), open->instance.lds_bytes(shape.inputs));
+            open_bucket(schedule, gpu.kernels->gemm[static_cast<int>(problem.inputs)][choice.row], open->name.c_str(),
+                        open->instance.threads(), open->instance.lds_bytes(problem.inputs));
         }
-        add_to_last_bucket(schedule, product,
-                           tiles_of(shape, open->instance.tile_m(), open->instance.tile_n()) * choice.slices);
-
-        if (choice.slices == 1) continue;
-        const double bytes =
-            static_cast<double>(device::PartialLayout(shape.m, shape.n, shape.column_major).slice_bytes()) *
-            choice.slices * shape.count;
-        if (static_cast<double>(schedule.scratch_bytes) + bytes > max_scratch_bytes) {
-            throw Failure(Cause::too_large, "splitting K that far needs more than 1 TiB of workspace");
+        const Instance& instance = open->instance;
+        add_to_last_bucket(schedule, product, instance.family == device::Family::small
+                               ? ceil_div<std::int32_t>(problem.count, choice.matrices_together)
+                               : tiles_of(problem, instance.tile_m(), instance.tile_n()) * choice.slices);
+        if (choice.slices > 1 || choice.matrices_together > 1) {
+            schedule.divisions.push_back({product, choice.slices, choice.matrices_together, schedule.scratch_bytes});
         }
-        schedule.splits.push_back({.product = product, .slices = choice.slices, .partials = schedule.scratch_bytes});
-        schedule.scratch_bytes += static_cast<std::size_t>(bytes);
+        if (choice.slices > 1) add_partials(schedule, problem, choice.slices);
     }
     add_split_sums(schedule, problems, gpu);
     return schedule;

@@ -17,17 +17,18 @@ struct Bucket {
     std::uint32_t tiles;
 };
 
-struct Split {
+/// How a product is divided among workgroups, where that is not simply into tiles or single matrices.
+struct Division {
     std::uint32_t product;
-    std::uint16_t slices;
+    std::uint16_t slices, matrices_together;
     std::uint64_t partials;  // offset in the scratch
 };
 
-/// It is right for any operands of the same shapes.
+/// It is right for any operands that give the same problems.
 struct Schedule {
     std::vector<Bucket> buckets;  // in the order of launch
     std::vector<device::Entry> entries;
-    std::vector<Split> splits;
+    std::vector<Division> divisions;
     std::size_t scratch_bytes = 0;
 };
 

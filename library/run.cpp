@@ -19,7 +19,12 @@ std::size_t with_slack(std::size_t bytes) { return bytes == 0 ? 0 : bytes + work
 
 /// Completes the batch's table, and makes the kernels' argument. A table that it cannot carry is left to the caller.
 device::Launch prepare(Batch& batch, const Schedule& schedule) {
-    for (const Split& split : schedule.splits) batch.split(split.product, split.slices, split.partials);
+    for (const Division& division : schedule.divisions) {
+        device::Product& product = batch.product(division.product);
+        product.slices = division.slices;
+        product.matrices_together = division.matrices_together;
+        product.partials = division.partials;
+    }
     device::Launch launch{};
     launch.entries = batch.append(std::span(schedule.entries));
     if (resident_bytes(batch.table().size()) == 0) std::ranges::copy(batch.table(), launch.inline_table.begin());
@@ -70,12 +75,11 @@ void launch_buckets(const Schedule& schedule, device::Launch& launch, hipStream_
 }  // namespace
 
 std::size_t workspace_bytes(std::size_t table_bytes, const Schedule& schedule) {
-    return with_slack(resident_bytes(device::round_up(table_bytes, alignof(device::Product)) +
-                                     std::span(schedule.entries).size_bytes()) +
+    return with_slack(resident_bytes(table_bytes + device::round_up<std::size_t>(std::span(schedule.entries).size_bytes(), device::chunk_bytes)) +
                       schedule.scratch_bytes);
 }
 
-void run_once(const Gpu& gpu, Batch batch, const Schedule& schedule, const Venue& venue) {
+void run_once(const Gpu& gpu, Batch& batch, const Schedule& schedule, const Venue& venue) {
     device::Launch launch = prepare(batch, schedule);
     const std::size_t table_bytes = resident_bytes(batch.table().size());
     const Scratch scratch(gpu, table_bytes + schedule.scratch_bytes, venue);
@@ -87,10 +91,9 @@ void run_once(const Gpu& gpu, Batch batch, const Schedule& schedule, const Venue
     launch_buckets(schedule, launch, venue.stream);
 }
 
-Plan::Plan(const Gpu& gpu, Batch batch, const Settings& settings)
+Plan::Plan(const Gpu& gpu, Batch& batch, const Settings& settings)
     : gpu_(gpu),
-      instance_(settings.instance),
-      split_k_(settings.split_k),
+      settings_(settings),
       problems_(batch.problems().begin(), batch.problems().end()),
       schedule_(make_schedule(problems_, gpu, settings)),
       launch_(prepare(batch, schedule_)) {
@@ -113,14 +116,10 @@ void Plan::run(const Venue& venue) const {
     launch_buckets(schedule_, launch, venue.stream);
 }
 
-void Plan::run(Batch batch, const Venue& venue) const {
+void Plan::run(Batch& batch, const Venue& venue, ScheduleCache& others) const {
     require_own_device();
-    if (std::ranges::equal(batch.problems(), problems_)) {
-        run_once(gpu_, std::move(batch), schedule_, venue);
-    } else {
-        const Schedule schedule = make_schedule(batch.problems(), gpu_, {instance_, split_k_});
-        run_once(gpu_, std::move(batch), schedule, venue);
-    }
+    const bool as_planned = same_problems(batch.problems(), problems_);
+    run_once(gpu_, batch, as_planned ? schedule_ : others.schedule(batch.problems(), gpu_, settings_), venue);
 }
 
 std::size_t Plan::workspace_bytes() const { return with_slack(schedule_.scratch_bytes); }

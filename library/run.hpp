@@ -2,7 +2,7 @@
 #pragma once
 
 #include "library/memory.hpp"
-#include "library/planner.hpp"
+#include "library/schedule_cache.hpp"
 
 namespace wavegemm::library {
 
@@ -16,17 +16,18 @@ struct Venue {
 /// Enough workspace for `run_once`, wherever it starts.
 std::size_t workspace_bytes(std::size_t table_bytes, const Schedule& schedule);
 
-void run_once(const Gpu& gpu, Batch batch, const Schedule& schedule, const Venue& venue);
+/// It completes the batch's table.
+void run_once(const Gpu& gpu, Batch& batch, const Schedule& schedule, const Venue& venue);
 
 /// A schedule whose table is already on the device. It never changes, so any number of threads and streams may run it.
 class Plan {
 public:
-    Plan(const Gpu& gpu, Batch batch, const Settings& settings);
+    Plan(const Gpu& gpu, Batch& batch, const Settings& settings);
 
     void run(const Venue& venue) const;
 
-    /// Runs another batch of the same shapes, and chooses again only if its layouts or alignment differ.
-    void run(Batch batch, const Venue& venue) const;
+    /// Runs another batch of the same shapes. It needs `others` only if its layouts or alignment differ.
+    void run(Batch& batch, const Venue& venue, ScheduleCache& others) const;
 
     [[nodiscard]] std::size_t workspace_bytes() const;
     [[nodiscard]] std::span<const Problem> problems() const { return problems_; }
@@ -36,8 +37,7 @@ private:
     void require_own_device() const;
 
     const Gpu& gpu_;
-    std::string instance_;
-    int split_k_;
+    Settings settings_;
     std::vector<Problem> problems_;
     Schedule schedule_;
     ConstantMemory table_;

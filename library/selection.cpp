@@ -7,18 +7,23 @@
 
 #include "library/cost_model.hpp"
 #include "library/failure.hpp"
-#include "library/instance_names.hpp"
 
 namespace wavegemm::library {
 namespace {
 
 using device::ceil_div;
 
-const NamedInstance& find_instance(std::string_view name, const Gpu& gpu) {
-    const auto all = named_instances(gpu.architecture);
-    const auto found = std::ranges::find(all, name, &NamedInstance::name);
-    if (found == all.end()) throw Failure(Cause::setting, text("a ", gpu.target, " has no instance named ", name));
-    return *found;
+void check_pinned(const NamedInstance& pinned, std::span<const Problem> problems) {
+    for (const Problem& p : problems) {
+        if (pinned.inputs != p.inputs) {
+            throw Failure(Cause::setting, text("the instance ", pinned.name, " takes ", name_of(pinned.inputs),
+                                               " inputs, and a group has ", name_of(p.inputs)));
+        }
+        if (pinned.instance.family == device::Family::small && !fits_whole(pinned.instance, p)) {
+            throw Failure(Cause::setting, text("the instance ", pinned.name, " keeps whole matrices in LDS, and those with m = ",
+                                               p.m, ", n = ", p.n, " and k = ", p.k, " do not fit, with their padding"));
+        }
+    }
 }
 
 /// Chooses for the products of one pair of input types.
@@ -44,7 +49,13 @@ public:
         for (std::size_t p = 0; p < problems.size(); ++p) {
             if (problems[p].inputs != inputs_) continue;
             const int row = parties_[choices[p].row].row;
-            choices[p] = {static_cast<std::uint8_t>(row), slices(problems[p], instances[row], depth_[row])};
+            const Instance& instance = instances[row];
+            choices[p] = {.row = static_cast<std::uint8_t>(row), .slices = 1, .matrices_together = 1};
+            if (instance.family == device::Family::small) {
+                choices[p].matrices_together = static_cast<std::uint16_t>(matrices_together(instance, problems[p]));
+            } else {
+                choices[p].slices = slices(problems[p], instance, depth_[row]);
+            }
         }
     }
 
@@ -122,15 +133,12 @@ private:
 }  // namespace
 
 std::vector<Choice> select(std::span<const Problem> problems, const Gpu& gpu, const Settings& settings) {
-    const NamedInstance* pinned = settings.instance.empty() ? nullptr : &find_instance(settings.instance, gpu);
+    const NamedInstance* pinned = settings.instance;
+    if (pinned != nullptr) check_pinned(*pinned, problems);
     std::vector<Choice> choices(problems.size());
     std::array<bool, device::inputs_count> done{};
     for (const Problem& problem : problems) {
         if (std::exchange(done[static_cast<int>(problem.inputs)], true)) continue;
-        if (pinned != nullptr && pinned->inputs != problem.inputs) {
-            throw Failure(Cause::setting, text("the instance ", pinned->name, " takes ", name_of(pinned->inputs),
-                                               " inputs, and a group has ", name_of(problem.inputs)));
-        }
         Selector(gpu, problem.inputs, settings, pinned != nullptr ? pinned->row : -1).choose(problems, choices);
     }
     return choices;

@@ -3,24 +3,26 @@
 
 #include <cstdint>
 #include <span>
-#include <string_view>
 #include <vector>
 
 #include "library/batch.hpp"
 #include "library/gpu.hpp"
+#include "library/instance_names.hpp"
 
 namespace wavegemm::library {
 
 struct Settings {
     static constexpr int max_split = 1024;
 
-    std::string_view instance;  // empty: the cost model chooses
-    int split_k = 0;            // 0: the cost model chooses
+    const NamedInstance* instance = nullptr;  // null: the cost model chooses
+    int split_k = 0;                          // 0: the cost model chooses
+
+    bool operator==(const Settings&) const = default;
 };
 
 struct Choice {
     std::uint8_t row;  // of the table for the product's inputs
-    std::uint16_t slices;
+    std::uint16_t slices, matrices_together;
 };
 
 std::vector<Choice> select(std::span<const Problem> problems, const Gpu& gpu, const Settings& settings);

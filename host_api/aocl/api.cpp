@@ -6,7 +6,7 @@
 #include "aocl_dlp.h"
 #include "host_api/aocl/call.hpp"
 #include "host_api/aocl/execute.hpp"
-#include "host_api/storage.hpp"
+#include "host_api/reused.hpp"
 #include "wavegemm/aocl_stream.h"
 
 static_assert(sizeof(dlp_metadata_t) == 152);
@@ -57,9 +57,10 @@ void batch_gemm(const char* entry, const Types& types, const Arguments& argument
     if (arguments.group_count <= 0) return;
     std::size_t done = 0;
     const dlp_clsc_err_t code = guarded(entry, [&] {
-        const Call call = translate(types, arguments);
-        run_groups(call.groups, ordering, done);
-        if (call.fault) throw Fault(*call.fault);
+        const host::Reused<Call> call;
+        translate(types, arguments, *call);
+        run_groups(call->groups, ordering, done);
+        if (call->fault) throw Fault(*call->fault);
     });
     if (arguments.metadata == nullptr) return;
 

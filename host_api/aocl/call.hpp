@@ -32,12 +32,17 @@ struct Arguments {
 };
 
 struct Call {
-    std::vector<wavegemm_group> groups;  // those before the first bad one; A, B and C are host pointer arrays
+    std::vector<wavegemm_group> groups;  // those before the first bad one
     std::optional<Fault> fault;          // of that one
     std::deque<Extras> extras;
+
+    [[nodiscard]] std::size_t bytes_held() const {
+        return groups.capacity() * sizeof(wavegemm_group) + extras.size() * WAVEGEMM_MAX_POST_OPS * sizeof(wavegemm_post_op);
+    }
 };
 
-Call translate(const Types& types, const Arguments& arguments);
+/// Overwrites `call`, in the memory that it already has.
+void translate(const Types& types, const Arguments& arguments, Call& call);
 
 /// A character that means nothing becomes a value that the native check refuses.
 wavegemm_order order_of(char letter);

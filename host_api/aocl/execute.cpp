@@ -68,10 +68,8 @@ private:
             std::array<bool, 3> staged{};
             for (int i = 0; i < 3; ++i) {
                 if (shapes[i].empty()) continue;
-                if (t == 0) {
-                    const auto given = pointers_of(g.*members[i], g.count, shapes[i]);
-                    arrays[i] = pointers_.emplace_back(given.begin(), given.end()).data();
-                }
+                if (t == 0) arrays[i] = pointers_.emplace_back(g.count).data();
+                arrays[i][t] = Addresses((g.*members[i]).at, g.count, shapes[i])[t];
                 staged[i] = !locator_.on_device(arrays[i][t]);
             }
             if (t == 0 || staged != run_staged) groups_.emplace_back(g).count = 0;
@@ -80,7 +78,7 @@ private:
             wavegemm_group& run = groups_.back();
             for (int i = 0; i < 3; ++i) {
                 if (shapes[i].empty()) continue;
-                if (run.count == 0) (run.*members[i]).at.data = static_cast<const void*>(arrays[i] + t);
+                if (run.count == 0) (run.*members[i]).at = {static_cast<const void*>(arrays[i] + t), 0, WAVEGEMM_HOST_POINTERS};
                 if (staged[i])
                     stage(staging_, run.*members[i], arrays[i][t], shapes[i], i == 2 ? use_of_c : Staging::Use::read);
             }
@@ -95,11 +93,11 @@ private:
     std::deque<std::vector<const void*>> pointers_;
 };
 
-bool all_on_device(Groups groups, Locator& locator) {
+[[gnu::flatten]] bool all_on_device(Groups groups, Locator& locator) {
     bool all = true;
     for (const wavegemm_group& group : groups) {
         for_each_operand(
-            group, [&](auto addresses, const Footprint&, bool) { all = all && locator.all_on_device(addresses); });
+            group, [&](const Addresses& addresses, const Footprint&, bool) { all = all && locator.all_on_device(addresses); });
     }
     return all;
 }

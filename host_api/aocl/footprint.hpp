@@ -36,11 +36,20 @@ constexpr Footprint footprint_of_b(const wavegemm_group& g) {
     return footprint(host::lines_of_b(g), g.b.ld, g.b.type);
 }
 
-/// A, B or C of each matrix. The array may be null if the matrices have no elements.
-inline std::span<const void* const> pointers_of(const wavegemm_matrix& matrix, std::int64_t count,
-                                                const Footprint& shape) {
-    return {static_cast<const void* const*>(matrix.at.data), static_cast<std::size_t>(shape.empty() ? 0 : count)};
-}
+/// Where an operand lies for each matrix that has one, whether it is strided or a host array.
+struct Addresses {
+    wavegemm_operand at;
+    std::int64_t count;
+
+    Addresses(const wavegemm_operand& operand, std::int64_t matrices, const Footprint& shape)
+        : at(operand), count(shape.empty() ? 0 : matrices) {}
+
+    [[nodiscard]] bool strided() const { return at.batching == WAVEGEMM_STRIDED; }
+    const void* operator[](std::int64_t t) const {
+        if (strided()) return static_cast<const std::byte*>(at.data) + t * at.stride_bytes;
+        return static_cast<const void* const*>(at.data)[t];
+    }
+};
 
 /// Calls `visit(values, footprint)` for each operand in memory of a group's post-ops and dequantization.
 template <class PostOp, class Dequantization, class Visit>
@@ -66,14 +75,14 @@ template <class Visit>
 void for_each_operand(const wavegemm_group& g, Visit visit) {
     if (host::is_empty(g)) return;
     const auto offer = [&](const wavegemm_matrix& matrix, const Footprint& shape, bool written) {
-        visit(pointers_of(matrix, g.count, shape), shape, written);
+        visit(Addresses(matrix.at, g.count, shape), shape, written);
     };
     offer(g.a, footprint_of_a(g), false);
     offer(g.b, footprint_of_b(g), false);
     offer(g.c, footprint_of_c(g), true);
     for_each_extra(g, std::span(g.post_ops, g.post_op_count), g.dequantization,
                    [&](const wavegemm_values& values, const Footprint& shape) {
-                       visit(std::span(&values.at.data, 1), shape, false);
+                       visit(Addresses(values.at, 1, shape), shape, false);
                    });
 }
 

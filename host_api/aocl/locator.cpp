@@ -1,7 +1,5 @@
 #include "host_api/aocl/locator.hpp"
 
-#include <algorithm>
-
 #include "host_api/aocl/fault.hpp"
 #include "library/failure.hpp"
 
@@ -29,14 +27,10 @@ bool is_managed(const Attributes& attributes) {
 
 }  // namespace
 
-bool Locator::all_on_device(std::span<const void* const> addresses) {
-    return std::ranges::all_of(addresses, [this](const void* address) { return on_device(address); });
-}
-
 bool Locator::look_up(const void* address) {
     const auto known = by_end_.upper_bound(reinterpret_cast<std::uintptr_t>(address));
     if (known != by_end_.end() && known->second.holds(address)) {
-        latest_ = known->second;
+        recent_[next_++ % recent_.size()] = known->second;
         return true;
     }
 
@@ -58,8 +52,8 @@ bool Locator::look_up(const void* address) {
     hipDeviceptr_t base = nullptr;
     std::size_t bytes = 0;
     if (hipMemGetAddressRange(&base, &bytes, const_cast<void*>(address)) == hipSuccess) {
-        latest_ = {reinterpret_cast<std::uintptr_t>(base), bytes};
-        by_end_.emplace(latest_.base + bytes, latest_);
+        const Allocation found{reinterpret_cast<std::uintptr_t>(base), bytes};
+        by_end_[found.base + bytes] = recent_[next_++ % recent_.size()] = found;
     } else {
         static_cast<void>(hipGetLastError());  // memory that a graph will allocate has no range yet
     }

@@ -204,6 +204,8 @@ private:
 }  // namespace
 
 std::optional<Fault> translate(const dlp_metadata_t* metadata, const wavegemm_group& group, Extras& extras) {
+    extras.post_ops.clear();
+    extras.dequantization = {};
     return Translator(group, extras).run(metadata);
 }
 

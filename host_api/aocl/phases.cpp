@@ -18,27 +18,28 @@ struct Range {
     [[nodiscard]] bool meets(const Range& other) const { return begin < other.end && other.begin < end; }
 };
 
-Range hull(std::span<const void* const> addresses, const Footprint& shape) {
+Range hull(const Addresses& addresses, const Footprint& shape) {
     Range range;
-    for (const void* address : addresses) {
-        range = {std::min(range.begin, number(address)), std::max(range.end, number(address) + shape.span())};
+    const std::int64_t step = addresses.strided() ? std::max<std::int64_t>(addresses.count - 1, 1) : 1;
+    for (std::int64_t t = 0; t < addresses.count; t += step) {
+        range = {std::min(range.begin, number(addresses[t])), std::max(range.end, number(addresses[t]) + shape.span())};
     }
     return range;
 }
 
 /// The usual case, in linear time: the groups' outputs follow each other, and no input lies among them.
-bool plainly_independent(Groups groups) {
+[[gnu::flatten]] bool plainly_independent(Groups groups) {
     Range outputs;
     for (const wavegemm_group& g : groups) {
         if (host::is_empty(g)) continue;
         const Footprint shape = footprint_of_c(g);
-        const Range own = hull(pointers_of(g.c, g.count, shape), shape);
+        const Range own = hull({g.c.at, g.count, shape}, shape);
         if (own.begin < outputs.end) return false;
         outputs = {std::min(outputs.begin, own.begin), own.end};
     }
     bool apart = true;
     for (const wavegemm_group& g : groups) {
-        for_each_operand(g, [&](auto addresses, const Footprint& shape, bool written) {
+        for_each_operand(g, [&](const Addresses& addresses, const Footprint& shape, bool written) {
             apart = apart && (written || !hull(addresses, shape).meets(outputs));
         });
     }
@@ -65,8 +66,8 @@ bool share_bytes(const Region& first, const Region& second) {
 std::vector<std::uint32_t> dependencies(Groups groups) {
     std::vector<Region> regions;
     for (std::uint32_t g = 0; g < groups.size(); ++g) {
-        for_each_operand(groups[g], [&](auto addresses, const Footprint& shape, bool written) {
-            for (const void* address : addresses) regions.push_back({number(address), shape, g, written});
+        for_each_operand(groups[g], [&](const Addresses& addresses, const Footprint& shape, bool written) {
+            for (std::int64_t t = 0; t < addresses.count; ++t) regions.push_back({number(addresses[t]), shape, g, written});
         });
     }
     std::ranges::sort(regions, {}, &Region::begin);

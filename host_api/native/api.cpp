@@ -5,6 +5,7 @@
 
 #include "host_api/native/check.hpp"
 #include "host_api/native/describe.hpp"
+#include "host_api/reused.hpp"
 #include "host_api/storage.hpp"
 #include "library/failure.hpp"
 #include "library/instance_names.hpp"
@@ -59,20 +60,27 @@ wavegemm_status guarded(Body body) noexcept {
     }
 }
 
-library::Batch checked_batch(const wavegemm_group* groups, std::size_t count,
-                             PointerArrays arrays = PointerArrays::compact) {
-    std::size_t valid = 0;
-    check_groups(groups, count, valid);
-    return describe({groups, count}, arrays);
-}
+/// What a thread keeps from one call to the next.
+struct Workbench {
+    library::Batch batch;
+    library::ScheduleCache schedules;
 
-library::Settings settings_of(const wavegemm_settings* given) {
+    [[nodiscard]] std::size_t bytes_held() const { return batch.capacity(); }
+
+    void load(const wavegemm_group* groups, std::size_t count, PointerArrays arrays = PointerArrays::compact) {
+        std::size_t valid = 0;
+        check_groups(groups, count, valid);
+        describe({groups, count}, arrays, batch);
+    }
+};
+
+library::Settings settings_of(const wavegemm_settings* given, const library::Gpu& gpu) {
     if (given == nullptr) return {};
     if (given->split_k < 0 || given->split_k > library::Settings::max_split) {
         throw Refusal(WAVEGEMM_ERROR_SETTING,
                       text("split_k is ", given->split_k, ", but must be from 0 to ", library::Settings::max_split));
     }
-    return {.instance = given->instance != nullptr ? given->instance : "", .split_k = given->split_k};
+    return {.instance = given->instance != nullptr ? &library::find_instance(given->instance, gpu) : nullptr, .split_k = given->split_k};
 }
 
 library::Venue venue_of(const wavegemm_workspace* workspace, hipStream_t stream) {
@@ -89,8 +97,7 @@ void check_same_shapes(std::span<const wavegemm_group> groups, std::span<const l
     }
     for (std::size_t group = 0, product = 0; group < groups.size(); ++group) {
         if (is_empty(groups[group])) continue;
-        if (const library::Shape& shape = planned[product];
-            static_cast<const library::Shape&>(given[product++]) != shape) {
+        if (const library::Problem& shape = planned[product]; !given[product++].has_shape_of(shape)) {
             throw Refusal(WAVEGEMM_ERROR_PLAN_MISMATCH,
                           text("group ", group, ": the plan is for ", shape.count,
                                shape.column_major ? " column" : " row", "-major ", library::name_of(shape.inputs),
@@ -108,7 +115,8 @@ wavegemm_instance public_form(const library::NamedInstance& named) {
          {WAVEGEMM_U8, WAVEGEMM_S8}}};
     const auto [a, b] = types[static_cast<int>(named.inputs)];
     const device::Instance& i = named.instance;
-    return {named.name.c_str(), a, b, i.m0, i.n0, i.k0, i.tile_m(), i.tile_n(), i.tile_k(), i.stages};
+    if (i.family == device::Family::small) return {named.name.c_str(), WAVEGEMM_SMALL, a, b, i.m0, i.n0, i.k0};
+    return {named.name.c_str(), WAVEGEMM_TILED, a, b, i.m0, i.n0, i.k0, i.tile_m(), i.tile_n(), i.tile_k(), i.stages};
 }
 
 }  // namespace
@@ -122,11 +130,12 @@ const char* wavegemm_last_error() { return last_error.data(); }
 wavegemm_status wavegemm_batch_gemm(const wavegemm_group* groups, size_t group_count, const wavegemm_settings* settings,
                                     const wavegemm_workspace* workspace, hipStream_t stream) {
     return guarded([&] {
-        library::Batch batch = checked_batch(groups, group_count);
-        if (batch.problems().empty()) return;
+        const Reused<Workbench> own;
+        own->load(groups, group_count);
+        if (own->batch.problems().empty()) return;
         const library::Gpu& gpu = library::current_gpu();
-        const library::Schedule schedule = library::make_schedule(batch.problems(), gpu, settings_of(settings));
-        library::run_once(gpu, std::move(batch), schedule, venue_of(workspace, stream));
+        const library::Schedule& schedule = own->schedules.schedule(own->batch.problems(), gpu, settings_of(settings, gpu));
+        library::run_once(gpu, own->batch, schedule, venue_of(workspace, stream));
     });
 }
 
@@ -134,10 +143,10 @@ wavegemm_status wavegemm_workspace_size(const wavegemm_group* groups, size_t gro
                                         const wavegemm_settings* settings, size_t* bytes) {
     return guarded([&] {
         check_not_null(bytes, "bytes");
-        const library::Batch batch = checked_batch(groups, group_count, PointerArrays::verbatim);
-        *bytes = library::workspace_bytes(
-            batch.table().size(),
-            library::make_schedule(batch.problems(), library::current_gpu(), settings_of(settings)));
+        const Reused<Workbench> own;
+        own->load(groups, group_count, PointerArrays::verbatim);
+        const library::Gpu& gpu = library::current_gpu();
+        *bytes = library::workspace_bytes(own->batch.table().size(), own->schedules.schedule(own->batch.problems(), gpu, settings_of(settings, gpu)));
     });
 }
 
@@ -151,8 +160,10 @@ wavegemm_status wavegemm_plan_create(wavegemm_plan** plan, const wavegemm_group*
     return guarded([&] {
         check_not_null(static_cast<const void*>(plan), "plan");
         *plan = nullptr;
-        library::Batch batch = checked_batch(groups, group_count);
-        *plan = new wavegemm_plan(library::current_gpu(), std::move(batch), settings_of(settings));
+        const Reused<Workbench> own;
+        own->load(groups, group_count);
+        const library::Gpu& gpu = library::current_gpu();
+        *plan = new wavegemm_plan(gpu, own->batch, settings_of(settings, gpu));
     });
 }
 
@@ -169,9 +180,10 @@ wavegemm_status wavegemm_plan_run_on(const wavegemm_plan* plan, const wavegemm_g
                                      const wavegemm_workspace* workspace, hipStream_t stream) {
     return guarded([&] {
         check_not_null(plan, "plan");
-        library::Batch batch = checked_batch(groups, group_count);
-        check_same_shapes({groups, group_count}, batch.problems(), plan->problems());
-        plan->run(std::move(batch), venue_of(workspace, stream));
+        const Reused<Workbench> own;
+        own->load(groups, group_count);
+        check_same_shapes({groups, group_count}, own->batch.problems(), plan->problems());
+        plan->run(own->batch, venue_of(workspace, stream), own->schedules);
     });
 }
 

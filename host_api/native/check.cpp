@@ -210,7 +210,7 @@ void check_not_null(const void* pointer, const char* name) {
     if (pointer == nullptr) refuse(WAVEGEMM_ERROR_NULL_POINTER, name, " is null");
 }
 
-void check_groups(const wavegemm_group* groups, std::size_t count, std::size_t& valid) {
+[[gnu::flatten]] void check_groups(const wavegemm_group* groups, std::size_t count, std::size_t& valid) {
     valid = 0;
     if (count > WAVEGEMM_MAX_GROUPS)
         refuse(WAVEGEMM_ERROR_SIZE, "the call has ", count, " groups, but may have at most ", WAVEGEMM_MAX_GROUPS);

@@ -24,6 +24,16 @@ bool is_s32(double value) {
     return value >= INT32_MIN && value <= INT32_MAX && static_cast<std::int32_t>(value) == value;
 }
 
+struct Scalars {
+    bool wrap_alpha, wrap_beta;
+};
+
+/// With 8-bit inputs, whole scalars act in wrapping s32 arithmetic as far as the type of C allows.
+Scalars scalars_of(const wavegemm_group& g, bool integer_sums) {
+    const bool wrap_alpha = integer_sums && is_s32(g.alpha);
+    return {wrap_alpha, wrap_alpha && g.c.type != WAVEGEMM_F32 && g.c.type != WAVEGEMM_BF16 && is_s32(g.beta)};
+}
+
 /// Describes one group.
 class Describer {
 public:
@@ -33,60 +43,68 @@ public:
     void add_to_batch() {
         const device::Inputs inputs = inputs_of(g_.a.type, g_.b.type).value_or(device::Inputs{});
         const bool reordered = g_.b.format == WAVEGEMM_REORDERED;
-        device::Product product{};
-        product.m = static_cast<std::int32_t>(g_.m);
-        product.n = static_cast<std::int32_t>(g_.n);
-        product.k = static_cast<std::int32_t>(g_.k);
-        product.slices = 1;
-        product.a_along_k = lines_are_rows(g_.order, g_.a.transpose);
-        product.b_along_k = reordered || !lines_are_rows(g_.order, g_.b.transpose);
+        device::Matrix a{};
+        device::Matrix b{};
         if (g_.k > 0) {
-            product.a = {address(g_.a.at), g_.a.ld};
-            product.b = {address(g_.b.at), reordered ? device::reordered_ld(g_.k, bits_of(g_.b.type)) : g_.b.ld};
+            a = {address(g_.a.at), g_.a.ld};
+            b = {address(g_.b.at), reordered ? device::reordered_ld(g_.k, bits_of(g_.b.type)) : g_.b.ld};
         }
+        const auto pitches = static_cast<std::uint64_t>(a.ld | b.ld) * element_bytes(inputs);
+        const bool aligned = (address_bits_ | pitches) % device::chunk_bytes == 0;
+        const device::Matrix c{address(g_.c.at), g_.c.ld};
 
-        const std::uint64_t input_bits = address_bits_;
-
-        device::Output& output = product.output;
-        output.c = {address(g_.c.at), g_.c.ld};
-        output.type = stored_type(g_.c.type);
-        output.column_major = g_.order == WAVEGEMM_COLUMN_MAJOR;
-        compile_scalars(output, is_integer(inputs));
+        const Scalars scalars = scalars_of(g_, is_integer(inputs));
+        if (g_.beta != 0) emit_beta(c, scalars.wrap_beta);
         for (const wavegemm_post_op& op : std::span(g_.post_ops, g_.post_op_count)) compile(op);
         if (inputs == device::Inputs::bf16_s4 && g_.k > 0) {
-            const device::Dequantization dequantization{
-                .scale = factors(g_.dequantization->scale),
-                .zero_point = factors(g_.dequantization->zero_point),
-                .group_size = static_cast<std::int32_t>(weight_group_size(g_.k, *g_.dequantization))};
+            const device::Dequantization dequantization{.scale = factors(g_.dequantization->scale),
+                                                        .zero_point = factors(g_.dequantization->zero_point),
+                                                        .group_size = static_cast<std::int32_t>(weight_group_size(g_.k, *g_.dequantization))};
             batch_.append(std::span(&dequantization, 1));
         }
         const std::span<const Step> steps(steps_.data(), step_count_);
-        output.steps = batch_.append(steps);
-        output.step_count = step_count_;
-        output.reads_matrices = std::ranges::find(steps, Step::Form::matrix, &Step::form) != steps.end();
+        const std::uint64_t first_step = batch_.append(steps);
 
-        const auto pitches = static_cast<std::uint64_t>(product.a.ld | product.b.ld) * element_bytes(inputs);
-        batch_.add(product, inputs, static_cast<std::int32_t>(g_.count),
-                   (input_bits | pitches) % device::chunk_bytes == 0);
+        batch_.next_product() = {
+            .a = a,
+            .b = b,
+            .output = {.c = c,
+                       .steps = first_step,
+                       .wrap_alpha = scalars.wrap_alpha ? static_cast<std::int32_t>(g_.alpha) : 1,
+                       .alpha = scalars.wrap_alpha ? 1 : static_cast<float>(g_.alpha),
+                       .step_count = step_count_,
+                       .type = stored_type(g_.c.type),
+                       .column_major = g_.order == WAVEGEMM_COLUMN_MAJOR,
+                       .adds_wrapping = scalars.wrap_beta && g_.beta != 0,
+                       .exact = scalars.wrap_beta && g_.post_op_count == 0,
+                       .reads_matrices = std::ranges::find(steps, Step::Form::matrix, &Step::form) != steps.end()},
+            .m = static_cast<std::int32_t>(g_.m),
+            .n = static_cast<std::int32_t>(g_.n),
+            .k = static_cast<std::int32_t>(g_.k),
+            .count = static_cast<std::int32_t>(g_.count),
+            .slices = 1,
+            .matrices_together = 1,
+            .a_along_k = lines_are_rows(g_.order, g_.a.transpose),
+            .b_along_k = reordered || !lines_are_rows(g_.order, g_.b.transpose)};
+        batch_.add(inputs, aligned);
     }
 
 private:
     Address address(const wavegemm_operand& at) {
-        const auto base = reinterpret_cast<std::uint64_t>(at.data);
-        if (at.batching == WAVEGEMM_STRIDED) {
-            const std::int64_t stride = g_.count > 1 ? at.stride_bytes : 0;
-            address_bits_ |= base | stride;
-            return {base, stride};
-        }
-        if (at.batching == WAVEGEMM_DEVICE_POINTERS) return {base, Address::array_on_device};
+        if (at.batching == WAVEGEMM_STRIDED) return strided(at.data, g_.count > 1 ? at.stride_bytes : 0);
+        if (at.batching == WAVEGEMM_DEVICE_POINTERS) return {reinterpret_cast<std::uint64_t>(at.data), Address::array_on_device};
+        return from_host_array({static_cast<const void* const*>(at.data), static_cast<std::size_t>(g_.count)});
+    }
 
-        const std::span pointers(static_cast<const void* const*>(at.data), g_.count);
-        const auto number = [&](std::size_t i) { return reinterpret_cast<std::uint64_t>(pointers[i]); };
-        const std::uint64_t stride = g_.count > 1 ? number(1) - number(0) : 0;
-        std::uint64_t uneven = 0;
-        for (std::size_t i = 2; i < pointers.size(); ++i) uneven |= (number(i) - number(i - 1)) ^ stride;
-        address_bits_ |= number(0) | stride | uneven;
-        if (uneven == 0 && arrays_ == PointerArrays::compact) return {number(0), static_cast<std::int64_t>(stride)};
+    Address strided(const void* first, std::int64_t stride) {
+        address_bits_ |= reinterpret_cast<std::uint64_t>(first) | stride;
+        return {reinterpret_cast<std::uint64_t>(first), stride};
+    }
+
+    Address from_host_array(std::span<const void* const> pointers) {
+        const std::optional<std::int64_t> stride = arrays_ == PointerArrays::compact ? even_stride(pointers) : std::nullopt;
+        if (stride) return strided(pointers[0], *stride);
+        for (const void* pointer : pointers) address_bits_ |= reinterpret_cast<std::uint64_t>(pointer);
         return {batch_.append(pointers), Address::array_in_table};
     }
 
@@ -99,22 +117,13 @@ private:
                 .present = true};
     }
 
-    /// With 8-bit inputs, whole scalars act in wrapping s32 arithmetic as far as the type of C allows.
-    void compile_scalars(device::Output& output, bool integer_sums) {
-        const bool integer_c = g_.c.type != WAVEGEMM_F32 && g_.c.type != WAVEGEMM_BF16;
-        const bool wrap_alpha = integer_sums && is_s32(g_.alpha);
-        const bool wrap_beta = wrap_alpha && integer_c && is_s32(g_.beta);
-        output.wrap_alpha = wrap_alpha ? static_cast<std::int32_t>(g_.alpha) : 1;
-        output.alpha = wrap_alpha ? 1 : static_cast<float>(g_.alpha);
-        output.exact = wrap_beta && g_.post_op_count == 0;
-        if (g_.beta == 0) return;
-        output.adds_wrapping = wrap_beta;
-        steps_[step_count_++] = {.operand = output.c,
-                                 .constant = wrap_beta ? static_cast<std::uint32_t>(static_cast<std::int32_t>(g_.beta))
-                                                       : std::bit_cast<std::uint32_t>(static_cast<float>(g_.beta)),
+    void emit_beta(const device::Matrix& c, bool wraps) {
+        steps_[step_count_++] = {.operand = c,
+                                 .constant = wraps ? static_cast<std::uint32_t>(static_cast<std::int32_t>(g_.beta))
+                                                   : std::bit_cast<std::uint32_t>(static_cast<float>(g_.beta)),
                                  .form = Step::Form::matrix,
-                                 .type = output.type,
-                                 .action = wrap_beta ? Step::Action::add_wrapping : Step::Action::add_scaled};
+                                 .type = stored_type(g_.c.type),
+                                 .action = wraps ? Step::Action::add_wrapping : Step::Action::add_scaled};
     }
 
     [[nodiscard]] Step::Form form_of(wavegemm_extent extent) const {
@@ -183,12 +192,11 @@ private:
 
 }  // namespace
 
-library::Batch describe(std::span<const wavegemm_group> groups, PointerArrays arrays) {
-    library::Batch batch(groups.size() - std::ranges::count_if(groups, is_empty));
+[[gnu::flatten]] void describe(std::span<const wavegemm_group> groups, PointerArrays arrays, library::Batch& batch) {
+    batch.reset(groups.size());
     for (const wavegemm_group& group : groups) {
         if (!is_empty(group)) Describer(group, batch, arrays).add_to_batch();
     }
-    return batch;
 }
 
 }  // namespace wavegemm::host

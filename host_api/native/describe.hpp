@@ -14,6 +14,6 @@ enum class PointerArrays {
 };
 
 /// Empty groups are left out.
-library::Batch describe(std::span<const wavegemm_group> groups, PointerArrays arrays = PointerArrays::compact);
+void describe(std::span<const wavegemm_group> groups, PointerArrays arrays, library::Batch& batch);
 
 }  // namespace wavegemm::host

@@ -4,9 +4,11 @@
 // binary serves unlike targets, and the host needs only the number.
 #pragma once
 
+#include <algorithm>
 #include <utility>
 
-#include "library/kernels/launcher.hpp"
+#include "library/kernels.hpp"
+#include "wavegemm/device/small_gemm.hpp"
 #include "wavegemm/device/tiled_gemm.hpp"
 
 namespace wavegemm::library::inline WAVEGEMM_TARGET {
@@ -15,6 +17,7 @@ template <Inputs In, int Row>
 struct TableRow {
     static constexpr int rows = static_cast<int>(instances_of(device::arch::architecture, In).size());
     static_assert(rows <= max_instances);
+    static_assert(std::ranges::is_sorted(instances_of(device::arch::architecture, In), {}, &Instance::family));
 
     static constexpr bool exists = Row < rows;
     static constexpr Instance instance = instances_of(device::arch::architecture, In)[exists ? Row : 0];
@@ -24,12 +27,18 @@ struct TableRow {
 template <Inputs In, int Row>
 __global__ void WAVEGEMM_LAUNCH_BOUNDS((TableRow<In, Row>::threads), (TableRow<In, Row>::occupancy))
     gemm(WAVEGEMM_ADDRESSED const device::Launch launch) {
-    if constexpr (TableRow<In, Row>::exists) device::tiled_gemm<TableRow<In, Row>::instance, In>(launch);
+    using Own = TableRow<In, Row>;
+    device::arch::wait_for_turn();
+    if constexpr (Own::exists && Own::instance.family == device::Family::tiled) {
+        device::tiled_gemm<Own::instance, In>(launch);
+    } else if constexpr (Own::exists) {
+        device::small_gemm<Own::instance, In>(launch);
+    }
 }
 
 template <Inputs In, int Row>
-hipError_t launch_gemm(void* argument, LaunchShape shape, hipStream_t stream) {
-    return launch(&gemm<In, Row>, argument, shape, stream);
+hipError_t launch_gemm(void* argument, device::LaunchShape shape, hipStream_t stream) {
+    return device::arch::launch(&gemm<In, Row>, argument, shape, stream);
 }
 
 template <Inputs In, int... Rows>

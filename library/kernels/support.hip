@@ -1,5 +1,5 @@
 // The kernels that are not instances.
-#include "library/kernels/launcher.hpp"
+#include "library/kernels.hpp"
 #include "wavegemm/device/pack.hpp"
 #include "wavegemm/device/split_sum.hpp"
 
@@ -9,21 +9,30 @@ static_assert(support_threads * 4 == device::block_side * device::block_side, "s
 
 template <class Sum>
 __global__ void __launch_bounds__(support_threads) split_sum(WAVEGEMM_ADDRESSED const device::Launch launch) {
+    device::arch::wait_for_turn();
     device::split_sum<Sum>(launch);
 }
 
-__global__ void __launch_bounds__(support_threads) pack(const device::PackJob job) { device::pack(job); }
+__global__ void __launch_bounds__(support_threads) pack(const device::PackJob job) {
+    device::arch::wait_for_turn();
+    device::pack(job);
+}
 
 __global__ void __launch_bounds__(support_threads) deliver(WAVEGEMM_ADDRESSED const Parcel parcel) {
-    const std::uint32_t* content = device::arch::argument_address(parcel)->content.data();
-    for (std::size_t i = threadIdx.x; i < parcel.words; i += support_threads) {
-        device::arch::store(parcel.to + 4 * i, device::arch::load_constant(content + i));
-    }
+    namespace arch = device::arch;
+    const std::size_t at = (std::size_t{blockIdx.x} * support_threads + arch::thread()) * sizeof(device::Chunk);
+    if (at >= parcel.bytes) return;
+    // No kernel writes what it reads, so the slow read from the host need not wait for its turn.
+    const std::byte* from = parcel.from != nullptr ? parcel.from : arch::argument_address(parcel)->content.data();
+    const device::Chunk chunk = arch::load_constant(reinterpret_cast<const device::Chunk*>(from + at));
+    arch::wait_for_turn();
+    arch::store(parcel.to + at, chunk);
 }
 
 namespace {
 
 [[maybe_unused]] const bool registered = [] {
+    using device::arch::launch;
     Kernels& kernels = kernels_built_for(WAVEGEMM_BUILT_FOR);
     kernels.split_sum_f32 = [](auto... arguments) { return launch(&split_sum<float>, arguments...); };
     kernels.split_sum_s32 = [](auto... arguments) { return launch(&split_sum<std::int32_t>, arguments...); };

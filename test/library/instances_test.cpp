@@ -1,4 +1,4 @@
-// Forces every instance of the device through every layout and every awkward placement of its operands.
+// Forces every tiled instance of the device through every layout and every awkward placement of its operands.
 #include <algorithm>
 #include <functional>
 
@@ -14,7 +14,7 @@ protected:
     static void for_each(const std::function<void(const wavegemm_settings&, Recipe, const wavegemm_instance&)>& test) {
         int tested = 0;
         for (const wavegemm_instance& i : instances()) {
-            if (i.a_type != GetParam().a || i.b_type != GetParam().b) continue;
+            if (i.family != WAVEGEMM_TILED || i.a_type != GetParam().a || i.b_type != GetParam().b) continue;
             SCOPED_TRACE(i.name);
             test({.instance = i.name, .split_k = 1},
                  {.types = GetParam(),

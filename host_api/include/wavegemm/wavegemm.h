@@ -205,8 +205,14 @@ WAVEGEMM_API wavegemm_status wavegemm_reorder(wavegemm_order order, const wavege
 
 /* ---- The kernels of the current device */
 
+typedef WAVEGEMM_ENUM(wavegemm_family){
+    WAVEGEMM_TILED, /* a workgroup takes a tile of C; any product will do */
+    WAVEGEMM_SMALL, /* a workgroup takes whole matrices, which must fit in its LDS; it has no tile or stages, and never splits K */
+} wavegemm_family;
+
 typedef struct wavegemm_instance {
     const char* name;
+    wavegemm_family family;
     wavegemm_type a_type, b_type;
     int m0, n0, k0; /* the block of C that a lane accumulates, and the K elements that it takes a step */
     int tile_m, tile_n, tile_k;

@@ -21,6 +21,20 @@ WAVEGEMM_DEVICE bool allows_wide_access(const std::byte* first, std::int64_t pit
     return arch::unaligned_access || ((low_bits(first) | static_cast<std::uint32_t>(pitch)) & (bytes - 1)) == 0;
 }
 
+/// The lower, or the upper, halves of two words.
+WAVEGEMM_DEVICE std::uint32_t join_halves(std::uint32_t x, std::uint32_t y, bool upper) {
+    return upper ? arch::pick_bytes<2, 3, 6, 7>(x, y) : arch::pick_bytes<0, 1, 4, 5>(x, y);
+}
+
+WAVEGEMM_DEVICE std::uint32_t interleave_bytes(std::uint32_t x, std::uint32_t y, bool upper) {
+    return upper ? arch::pick_bytes<2, 6, 3, 7>(x, y) : arch::pick_bytes<0, 4, 1, 5>(x, y);
+}
+
+/// Byte `e` of four words. The picks that two values of `e` share are made once.
+WAVEGEMM_DEVICE std::uint32_t column_of_bytes(std::uint32_t w0, std::uint32_t w1, std::uint32_t w2, std::uint32_t w3, int e) {
+    return join_halves(interleave_bytes(w0, w1, e >= 2), interleave_bytes(w2, w3, e >= 2), e % 2 == 1);
+}
+
 /// The words of a chunk in which the first `bytes` bytes are all ones.
 WAVEGEMM_DEVICE Chunk leading_mask(int bytes) {
     Chunk mask;

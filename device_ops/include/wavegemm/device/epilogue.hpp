@@ -1,12 +1,15 @@
 // The one epilogue: alpha and beta, the post-op chain, rounding, saturation and the store.
 //
-// The chain and the output type are run-time data. The code is a loop over small patches staged in LDS, so its size
-// does not depend on the tile, and any order of C gets wide stores.
+// The chain and the output type are run-time data. A kernel loops over patches, in which a lane has 16 elements, so the
+// code's size does not depend on the tile. A patch has:
+//   quads()                    where the lane's elements lie in C
+//   hold(v), read_held(v)      room for a value that a later step needs
+//   store<Bytes>(c, ld, quad)  the way to C, where quad(i) makes the Quad of the lane's elements from i on
 #pragma once
 
 #include "wavegemm/device/activations.hpp"
 #include "wavegemm/device/atom.hpp"
-#include "wavegemm/device/patch.hpp"
+#include "wavegemm/device/quads.hpp"
 #include "wavegemm/device/table_access.hpp"
 
 namespace wavegemm::device::inline WAVEGEMM_TARGET {
@@ -43,41 +46,20 @@ WAVEGEMM_DEVICE void prefetch_matrices(const Table& table, const Output& output,
     }
 }
 
-template <class Sum, int Pitch>
+template <class Sum>
 class Epilogue {
-    using Part = Patch<Pitch>;
     using Action = Step::Action;
-    static constexpr int size = Part::size;
+    using Floats = LaneValues;
+    static constexpr int size = lane_elements;
     static constexpr bool integer = std::is_integral_v<Sum>;
-    using Floats = float[size];
 
 public:
     WAVEGEMM_DEVICE Epilogue(const Table& table, const Output& output, std::uint32_t matrix)
         : table_(table), output_(output), matrix_(matrix), c_(table.resolve(output.c.at, matrix)) {}
 
-    /// One wave turns the block of sums at LDS offset `staging` into the `extent` of C that starts at `corner`.
-    WAVEGEMM_DEVICE void finish(int staging, Spot corner, Spot extent) const {
-#pragma unroll 1
-        for (int line = 0; line < extent.line; line += Part::lines) {
-            finish(Part(staging + line * Pitch * 4, {corner.line + line, corner.position},
-                        {smaller(extent.line - line, Part::lines), extent.position}));
-        }
-    }
-
-private:
-    template <class Body>
-    WAVEGEMM_DEVICE static void each(Body body) {
-#pragma unroll
-        for (int i = 0; i < size; ++i) body(i);
-    }
-
-    // While sums are still integers, x holds their bits.
-    WAVEGEMM_DEVICE static std::uint32_t bits_of(float x) { return std::bit_cast<std::uint32_t>(x); }
-    WAVEGEMM_DEVICE static float from_bits(std::uint32_t bits) { return std::bit_cast<float>(bits); }
-
-    WAVEGEMM_DEVICE void finish(const Part& patch) const {
-        Floats x;
-        patch.read_staged(x);
+    /// `x` has the bits of the lane's sums.
+    template <class Patch>
+    WAVEGEMM_DEVICE void finish(Patch& patch, Floats& x) const {
         if (integer && output_.wrap_alpha != 1)
             each([&](int i) { x[i] = from_bits(bits_of(x[i]) * output_.wrap_alpha); });
         if (!integer || !output_.adds_wrapping) make_real(x);
@@ -93,18 +75,30 @@ private:
         store(patch, x);
     }
 
+private:
+    template <class Body>
+    WAVEGEMM_DEVICE static void each(Body body) {
+#pragma unroll
+        for (int i = 0; i < size; ++i) body(i);
+    }
+
+    // While sums are still integers, x holds their bits.
+    WAVEGEMM_DEVICE static std::uint32_t bits_of(float x) { return std::bit_cast<std::uint32_t>(x); }
+    WAVEGEMM_DEVICE static float from_bits(std::uint32_t bits) { return std::bit_cast<float>(bits); }
+
     WAVEGEMM_DEVICE void make_real(Floats& x) const {
         if (integer && output_.exact) return;
         if constexpr (integer) each([&](int i) { x[i] = static_cast<float>(std::bit_cast<std::int32_t>(x[i])); });
         if (output_.alpha != 1) each([&](int i) { x[i] *= output_.alpha; });
     }
 
-    WAVEGEMM_DEVICE void apply(const Step& step, const Part& patch, Floats& x) const {
+    template <class Patch>
+    WAVEGEMM_DEVICE void apply(const Step& step, Patch& patch, Floats& x) const {
         const float constant = from_bits(step.constant);
         Floats v;
         if (step.form == Step::Form::matrix) {
             std::uint32_t bits[size];
-            patch.load_matrix(table_.resolve(step.operand.at, matrix_), step.operand.ld, step.type, bits);
+            patch.quads().load_matrix(table_.resolve(step.operand.at, matrix_), step.operand.ld, step.type, bits);
             if (integer && step.action == Action::add_wrapping) {
                 each([&](int i) {
                     x[i] = from_bits(bits_of(x[i]) + step.constant * integer_from_high(step.type, bits[i]));
@@ -117,7 +111,7 @@ private:
             float four[4] = {constant, constant, constant, constant};
             if (step.form != Step::Form::constant) {
                 std::uint32_t bits[4];
-                patch.load_vector(table_.resolve(step.operand.at, matrix_), step.type, step.form, bits);
+                patch.quads().load_vector(table_.resolve(step.operand.at, matrix_), step.type, step.form, bits);
                 widen(step.type, bits, four);
             }
             // Most steps are a bias, a scale or a ReLU, and need no more than these four values.
@@ -133,10 +127,9 @@ private:
             each([&](int i) { v[i] = either(four[i / 4], four[i % 4]); });
         }
 
-        // Few chains hold a value, so it waits in the LDS that the sums have left, and costs no registers.
         if (step.combine != Step::Combine::none) {
             Floats held;
-            patch.read_staged(held);
+            patch.read_held(held);
             each([&](int i) { v[i] = step.combine == Step::Combine::held_minus ? held[i] - v[i] : held[i] * v[i]; });
         }
         if (step.action <= Action::at_least) {
@@ -150,7 +143,7 @@ private:
         } else if (step.action == Action::swish) {
             each([&](int i) { x[i] = activation::swish(x[i], v[i]); });
         } else {
-            patch.write_staged(v);
+            patch.hold(v);
         }
     }
 
@@ -175,7 +168,8 @@ private:
         }
     }
 
-    WAVEGEMM_DEVICE void store(const Part& patch, Floats& x) const {
+    template <class Patch>
+    WAVEGEMM_DEVICE void store(const Patch& patch, Floats& x) const {
         const Type type = output_.type;
         if (type == Type::bf16) {
             patch.template store<2>(c_, output_.c.ld, [&](int i) {

@@ -68,7 +68,13 @@ constexpr bool takes_direct_copies(AtomId atom, Inputs inputs, bool along_k) {
     return along_k || (atom == AtomId::mma_sync && element_bytes(inputs) == 2);
 }
 
+enum class Family : std::uint8_t {
+    tiled,  // a workgroup takes a tile of C
+    small,  // a workgroup takes as many whole matrices as fit in its LDS; its atom gives only the wave's size
+};
+
 struct Instance {
+    Family family = Family::tiled;
     AtomId atom;
     int m0, n0;  // the block of C that a lane accumulates
     int k0;      // the K elements that it takes a step
@@ -76,6 +82,7 @@ struct Instance {
     Feed feed = Feed::registers;
     int stages = 2;     // LDS buffers: with one, a step needs two barriers
     int occupancy = 2;  // waves that must fit on a SIMD, which caps the registers
+    int lds_kib = 0;  // of the small family
 
     [[nodiscard]] constexpr int wave_m() const { return m0 * shape_of(atom).lanes.m; }
     [[nodiscard]] constexpr int wave_n() const { return n0 * shape_of(atom).lanes.n; }
@@ -91,6 +98,7 @@ struct Instance {
     }
     /// The epilogue reuses the main loop's buffers.
     [[nodiscard]] constexpr int lds_bytes(Inputs inputs) const {
+        if (family == Family::small) return lds_kib * 1024;
         return larger(stages * stage_bytes(inputs), wave_count() * block_bytes(atom));
     }
 };

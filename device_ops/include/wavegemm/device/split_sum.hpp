@@ -1,7 +1,7 @@
 // The second half of a split product: adds the slices' sums in a fixed order, and runs the epilogue.
 #pragma once
 
-#include "wavegemm/device/epilogue.hpp"
+#include "wavegemm/device/staged_block.hpp"
 
 namespace wavegemm::device::inline WAVEGEMM_TARGET {
 
@@ -38,7 +38,7 @@ WAVEGEMM_DEVICE void split_sum(const Launch& launch) {
     }
     arch::store_lds((own.line * block_side + own.position) * 4, total);
     arch::sync_workgroup();
-    if (arch::wave() == 0) Epilogue<Sum, block_side>(Table(launch), product.output, matrix).finish(0, corner, extent);
+    if (arch::wave() == 0) finish_block<block_side>(Epilogue<Sum>(Table(launch), product.output, matrix), 0, corner, extent);
 }
 
 }  // namespace wavegemm::device::inline WAVEGEMM_TARGET

@@ -151,23 +151,15 @@ private:
         for (int i = 0; i < chunks; ++i) arch::store_lds(Tile::moved(corner, i * rows_apart, 0), raw_[i].words);
     }
 
-    /// Element `e` of the `per_word` lines from `line` on, as one word. The picks that two elements share are made
-    /// once.
+    /// Element `e` of the `per_word` lines from `line` on, as one word.
     [[nodiscard]] WAVEGEMM_DEVICE std::uint32_t column(int line, int e) const {
         const auto word = [&](int i) { return raw_[line + i].words[e / per_word]; };
-        const auto halves = [](std::uint32_t x, std::uint32_t y, bool upper) {
-            return upper ? arch::pick_bytes<2, 3, 6, 7>(x, y) : arch::pick_bytes<0, 1, 4, 5>(x, y);
-        };
-        const auto interleaved = [](std::uint32_t x, std::uint32_t y, bool upper) {
-            return upper ? arch::pick_bytes<2, 6, 3, 7>(x, y) : arch::pick_bytes<0, 4, 1, 5>(x, y);
-        };
         if constexpr (per_word == 1) {
             return word(0);
         } else if constexpr (per_word == 2) {
-            return halves(word(0), word(1), e % 2 == 1);
+            return join_halves(word(0), word(1), e % 2 == 1);
         } else {
-            const bool upper = e % 4 >= 2;
-            return halves(interleaved(word(0), word(1), upper), interleaved(word(2), word(3), upper), e % 2 == 1);
+            return column_of_bytes(word(0), word(1), word(2), word(3), e % 4);
         }
     }
 

@@ -1,7 +1,7 @@
 // The tiled kernel: a workgroup computes one tile of C, or one slice along K of its sums.
 #pragma once
 
-#include "wavegemm/device/epilogue.hpp"
+#include "wavegemm/device/staged_block.hpp"
 #include "wavegemm/device/register_loop.hpp"
 #include "wavegemm/device/weight_loader.hpp"
 
@@ -72,7 +72,7 @@ WAVEGEMM_DEVICE void store_sums(const Launch& launch, const Product& product, co
         output = raw_output<Sum<In>>(launch.scratch + product.partials + slice * layout.slice_bytes(), layout.ld,
                                      column_major);
     }
-    const Epilogue<Sum<In>, block_pitch(I.atom)> epilogue(Table(launch), output, place.matrix);
+    const Epilogue<Sum<In>> epilogue(Table(launch), output, place.matrix);
     const Coord extent = wave_extent<I>(product, corner);
 #pragma unroll 1
     for (int block = 0; block < Wave::blocks_down * Wave::blocks_across; ++block) {
@@ -81,8 +81,7 @@ WAVEGEMM_DEVICE void store_sums(const Launch& launch, const Product& product, co
         if (row >= extent.row || column >= extent.column) continue;
         wave_tile.stage(block, staging, column_major);
         arch::sync_wave();
-        epilogue.finish(
-            staging, in_order(product, {corner.row + row, corner.column + column}),
+        finish_block<block_pitch(I.atom)>(epilogue, staging, in_order(product, {corner.row + row, corner.column + column}),
             in_order(product, {smaller(extent.row - row, block_side), smaller(extent.column - column, block_side)}));
         arch::sync_wave();
     }

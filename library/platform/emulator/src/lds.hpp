@@ -27,6 +27,7 @@ private:
     struct Use {
         std::uint64_t epoch = 0;
         std::uint32_t readers = 0, writers = 0;
+        std::uint8_t read = 0, written = 0;  // a bit for each byte
     };
 
     std::size_t bytes_;

@@ -163,7 +163,3 @@ hipError_t hipGetDeviceProperties(hipDeviceProp_t* properties, int device) {
 }
 
 hipError_t hipDeviceSynchronize() { return api_call(require_no_capture); }
-
-hipError_t hipFuncSetAttribute(const void* /*kernel*/, hipFuncAttribute /*attribute*/, int value) {
-    return api_call([&] { require(std::cmp_less_equal(value, current_device().lds_bytes)); });
-}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "wavegemm/device/architecture.hpp"
+#include "wavegemm/device/launch_shape.hpp"
 #include "wavegemm/device/numbers.hpp"
 #include "wavegemm/device/vector.hpp"
 
@@ -43,6 +44,25 @@ using Bfloat16x8 = Vector<__bf16, 8>;
 #else
 using Bfloat16x8 = Vector<short, 8>;  // not every host compiler has __bf16
 #endif
+
+// ---- Launching
+
+/// HIP takes a kernel's untyped address. Converting only at the call lets a CPU model of HIP see the kernel's type.
+template <class Function>
+struct KernelAddress {
+    Function* function;
+
+    operator const void*() const { return reinterpret_cast<const void*>(function); }
+};
+
+/// Launches a kernel of one argument. It returns its own status, which <<<>>> would mix with the caller's last error.
+template <class Function>
+hipError_t launch(Function* kernel, void* argument, LaunchShape shape, hipStream_t stream) {
+    return hipLaunchKernel(KernelAddress<Function>{kernel}, dim3(shape.workgroups), dim3(shape.threads), &argument, shape.lds_bytes, stream);
+}
+
+/// Such a kernel calls this before it touches global memory. On NVIDIA it may have started before the one ahead of it ended.
+WAVEGEMM_DEVICE void wait_for_turn() {}
 
 // ---- Waves
 
@@ -174,9 +194,25 @@ WAVEGEMM_DEVICE void store_lds(int offset, T value) {
     __builtin_memcpy(reinterpret_cast<T*>(lds_address(offset)), &value, sizeof(T));
 }
 
+/// Copies the chunks at offsets `from`, `from + step` ... below `to`, from `base` to LDS at `lds`. They have arrived after
+/// `wait_for_copies`. A batch of loads is in flight at a time; a spare one repeats the first.
+WAVEGEMM_DEVICE void copy_chunks_to_lds(int lds, const std::byte* base, int from, int to, int step) {
+    constexpr int batch = 4;
+#pragma unroll 1
+    for (; from < to; from += batch * step) {
+        const auto offset = [&](int i) { return from + i * step < to ? from + i * step : from; };
+        Chunk chunks[batch];
+#pragma unroll
+        for (int i = 0; i < batch; ++i) chunks[i] = load<Chunk>(base + offset(i));
+#pragma unroll
+        for (int i = 0; i < batch; ++i) store_lds(lds + offset(i), chunks[i]);
+    }
+}
+
+WAVEGEMM_DEVICE void wait_for_copies() {}
+
 // ---- Arithmetic
 
-/// `dividend` and `divisor` are the same in all lanes.
 WAVEGEMM_DEVICE std::uint32_t divide(std::uint32_t dividend, std::uint32_t divisor) { return dividend / divisor; }
 
 WAVEGEMM_DEVICE int lowest_bit(std::uint32_t bits) { return __builtin_ctz(bits); }

@@ -7,6 +7,7 @@
 #include <type_traits>
 
 #include "wavegemm/device/architecture.hpp"
+#include "wavegemm/device/launch_shape.hpp"
 #include "wavegemm/device/vector.hpp"
 
 #define WAVEGEMM_HAS_DIRECT_COPIES 1
@@ -22,6 +23,23 @@ inline constexpr int wave_size = 32;
 inline constexpr bool unaligned_access = false;
 
 using Half = __half;
+
+// ---- Launching
+
+template <class Function>
+hipError_t launch(Function* kernel, void* argument, LaunchShape shape, hipStream_t stream) {
+    if (shape.lds_bytes > 48 * 1024) {
+        const hipError_t status = cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shape.lds_bytes);
+        if (status != hipSuccess) return status;
+    }
+    cudaLaunchAttribute early{.id = cudaLaunchAttributeProgrammaticStreamSerialization, .val = {.programmaticStreamSerializationAllowed = 1}};
+    const cudaLaunchConfig_t config{dim3(shape.workgroups), dim3(shape.threads), static_cast<std::size_t>(shape.lds_bytes), stream, &early, 1};
+    return cudaLaunchKernelExC(&config, reinterpret_cast<const void*>(kernel), &argument);
+}
+
+WAVEGEMM_DEVICE void wait_for_turn() {
+    asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
+}
 
 // ---- Waves
 
@@ -117,6 +135,18 @@ WAVEGEMM_DEVICE void copy_to_lds(int offset, const std::byte* address, int bytes
     const auto to = static_cast<std::uint32_t>(__cvta_generic_to_shared(lds_address(offset)));
     asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(to), "l"(address), "r"(bytes) : "memory");
 }
+
+WAVEGEMM_DEVICE void copy_to_lds(int offset, const std::byte* address) {
+    const auto to = static_cast<std::uint32_t>(__cvta_generic_to_shared(lds_address(offset)));
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(to), "l"(address) : "memory");
+}
+
+WAVEGEMM_DEVICE void copy_chunks_to_lds(int lds, const std::byte* base, int from, int to, int step) {
+#pragma unroll 2
+    for (; from < to; from += step) copy_to_lds(lds + from, base + from);
+}
+
+WAVEGEMM_DEVICE void wait_for_copies() { asm volatile("cp.async.wait_all;" ::: "memory"); }
 
 WAVEGEMM_DEVICE void close_copy_group() { asm volatile("cp.async.commit_group;" ::: "memory"); }
 

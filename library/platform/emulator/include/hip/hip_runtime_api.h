@@ -42,14 +42,11 @@ typedef struct hipDeviceProp_t {
     size_t sharedMemPerBlock;
 } hipDeviceProp_t;
 
-typedef enum hipFuncAttribute { hipFuncAttributeMaxDynamicSharedMemorySize = 8 } hipFuncAttribute;
-
 hipError_t hipGetDeviceCount(int* count);
 hipError_t hipGetDevice(int* device);
 hipError_t hipSetDevice(int device);
 hipError_t hipGetDeviceProperties(hipDeviceProp_t* properties, int device);
 hipError_t hipDeviceSynchronize(void);
-hipError_t hipFuncSetAttribute(const void* kernel, hipFuncAttribute attribute, int value);
 
 /* Streams, events and graphs */
 

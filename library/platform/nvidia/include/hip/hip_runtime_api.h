@@ -23,9 +23,6 @@
 #define hipGetDevice cudaGetDevice
 #define hipSetDevice cudaSetDevice
 #define hipDeviceSynchronize cudaDeviceSynchronize
-#define hipFuncSetAttribute cudaFuncSetAttribute
-#define hipFuncAttributeMaxDynamicSharedMemorySize cudaFuncAttributeMaxDynamicSharedMemorySize
-#define hipLaunchKernel cudaLaunchKernel
 
 /* Streams, events and graphs */
 #define hipStream_t cudaStream_t

@@ -1,0 +1,127 @@
+// The 4 x 4 block of C that a lane of the small family accumulates, from whole matrices in LDS.
+#pragma once
+
+#include "ck/utility/inner_product.hpp"
+#include "wavegemm/device/atom.hpp"
+#include "wavegemm/device/quads.hpp"
+
+namespace wavegemm::device::inline WAVEGEMM_TARGET {
+
+/// A lane's four rows of A, or columns of B.
+struct LaneRows {
+    int first;  // the LDS offset of the first one's first element
+    int pitch;  // of the operand's lines, in bytes
+    int count;  // that the operand has; the others hold anything
+};
+
+/// Reads four K elements of each of four rows at a time.
+template <Inputs In, bool AlongK>
+class RowReader {
+    static constexpr int size = element_bytes(In);
+
+public:
+    using Row = std::conditional_t<is_integer(In), std::uint32_t, ck::float4_t>;
+
+    WAVEGEMM_DEVICE explicit RowReader(const LaneRows& rows) : pitch_(rows.pitch), wide_((rows.first | rows.pitch) % (4 * size) == 0) {
+#pragma unroll
+        for (int q = 0; q < 4; ++q) lines_[q] = rows.first + (AlongK ? smaller(q, rows.count - 1) : q) * pitch_;
+    }
+
+    /// Elements from `k_left` on are zeros. That is only looked at in the `Last` step.
+    template <bool Last>
+    WAVEGEMM_DEVICE void read(Row (&rows)[4], int k_left) {
+        Quad<size> quads[4];
+        const auto line = [&](int q) { return Last && !AlongK && q >= k_left ? lines_[0] : lines_[q]; };
+        if (wide_) {
+#pragma unroll
+            for (int q = 0; q < 4; ++q) quads[q] = arch::load_lds<Quad<size>>(line(q));
+        } else {
+#pragma unroll
+            for (int q = 0; q < 4; ++q) quads[q] = gather(line(q));
+        }
+#pragma unroll
+        for (int q = 0; q < 4; ++q) lines_[q] += 4 * (AlongK ? size : pitch_);
+#pragma unroll
+        for (int i = 0; i < 4; ++i) rows[i] = row_of(quads, i, Last ? k_left : 4);
+    }
+
+private:
+    WAVEGEMM_DEVICE static Quad<size> gather(int line) {
+        std::uint32_t e[4];
+#pragma unroll
+        for (int i = 0; i < 4; ++i) e[i] = arch::load_lds<Unsigned<size>>(line + i * size);
+        if constexpr (size == 4) {
+            return Chunk{e[0], e[1], e[2], e[3]};
+        } else if constexpr (size == 2) {
+            return Words<2>{join_halves(e[0], e[1], false), join_halves(e[2], e[3], false)};
+        } else {
+            return join_halves(interleave_bytes(e[0], e[1], false), interleave_bytes(e[2], e[3], false), false);
+        }
+    }
+
+    WAVEGEMM_DEVICE static Row row_of(const Quad<size> (&quads)[4], int i, int depth) {
+        if constexpr (is_integer(In)) {
+            const std::uint32_t word = AlongK ? quads[i] : column_of_bytes(quads[0], quads[1], quads[2], quads[3], i);
+            return depth < 4 ? word & ((1U << 8 * depth) - 1) : word;
+        } else {
+            Row row;
+#pragma unroll
+            for (int k = 0; k < 4; ++k) {
+                const std::uint32_t bits = AlongK ? element_of<size>(quads[i], k) : element_of<size>(quads[k], i);
+                row[k] = k < depth ? std::bit_cast<float>(bits << (32 - 8 * size)) : 0;
+            }
+            return row;
+        }
+    }
+
+    int lines_[4];
+    int pitch_;
+    bool wide_;
+};
+
+template <Inputs In>
+class LaneTile {
+public:
+    WAVEGEMM_DEVICE LaneTile(const LaneRows& a, const LaneRows& b, const Product& product) {
+        if (product.a_along_k) {
+            product.b_along_k ? multiply<true, true>(a, b, product.k) : multiply<true, false>(a, b, product.k);
+        } else {
+            product.b_along_k ? multiply<false, true>(a, b, product.k) : multiply<false, false>(a, b, product.k);
+        }
+    }
+
+    /// The sums' bits, line by line of C.
+    WAVEGEMM_DEVICE void in_order(bool column_major, LaneValues& values) const {
+        const auto either = [column_major](Sum<In> by_row, Sum<In> by_column) { return column_major ? by_column : by_row; };
+#pragma unroll
+        for (int i = 0; i < lane_elements; ++i) values[i] = std::bit_cast<float>(either(sums_[i / 4][i % 4], sums_[i % 4][i / 4]));
+    }
+
+private:
+    template <bool AAlongK, bool BAlongK>
+    WAVEGEMM_DEVICE void multiply(const LaneRows& rows_of_a, const LaneRows& rows_of_b, int k) {
+        RowReader<In, AAlongK> a(rows_of_a);
+        RowReader<In, BAlongK> b(rows_of_b);
+#pragma unroll 1
+        for (; k >= 4; k -= 4) step<false>(a, b, k);
+        if (k > 0) step<true>(a, b, k);
+    }
+
+    template <bool Last, class ReaderA, class ReaderB>
+    WAVEGEMM_DEVICE void step(ReaderA& a, ReaderB& b, int k_left) {
+        using RowOfB = std::conditional_t<is_integer(In), ck::int8x4_t, ck::float4_t>;
+        using RowOfA = std::conditional_t<In == Inputs::u8_s8, ck::uint8x4_t, RowOfB>;
+        typename ReaderA::Row x[4];
+        typename ReaderB::Row y[4];
+        a.template read<Last>(x, k_left);
+        b.template read<Last>(y, k_left);
+#pragma unroll
+        for (int i = 0; i < lane_elements; ++i) {
+            ck::inner_product(std::bit_cast<RowOfA>(x[i / 4]), std::bit_cast<RowOfB>(y[i % 4]), sums_[i / 4][i % 4]);
+        }
+    }
+
+    Sum<In> sums_[4][4]{};
+};
+
+}  // namespace wavegemm::device::inline WAVEGEMM_TARGET

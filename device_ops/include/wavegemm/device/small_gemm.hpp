@@ -1,0 +1,122 @@
+// The small kernel: a workgroup takes several whole matrices of one product, and each lane a 4 x 4 block of one of them.
+#pragma once
+
+#include "wavegemm/device/epilogue.hpp"
+#include "wavegemm/device/flat_operand.hpp"
+#include "wavegemm/device/lane_tile.hpp"
+
+namespace wavegemm::device::inline WAVEGEMM_TARGET {
+
+/// A lane's block in the epilogue. It goes to C's flat copy in LDS if there is one, and otherwise straight to C.
+class LanePatch {
+public:
+    /// `staged_c` is the LDS offset of the matrix, or negative.
+    WAVEGEMM_DEVICE LanePatch(Spot first, Spot last, int staged_c) : quads_{first, last}, staged_c_(staged_c) {}
+
+    [[nodiscard]] WAVEGEMM_DEVICE Quads<1> quads() const {
+        return {{arch::opaque(quads_.first.line), arch::opaque(quads_.first.position)}, quads_.last};
+    }
+
+    WAVEGEMM_DEVICE void hold(const LaneValues& values) { copy(values, held_); }
+    WAVEGEMM_DEVICE void read_held(LaneValues& values) const { copy(held_, values); }
+
+    template <int Bytes, class MakeQuad>
+    WAVEGEMM_DEVICE void store(std::byte* c, std::int64_t ld, MakeQuad make_quad) const {
+        const Quad<Bytes> quad[4] = {make_quad(0), make_quad(4), make_quad(8), make_quad(12)};
+        const auto element = [&](int q, int e) { return static_cast<Unsigned<Bytes>>(element_of<Bytes>(quad[q], e)); };
+        const auto [first, last] = quads_;
+        if (staged_c_ >= 0) {
+            const int pitch = static_cast<int>(ld) * Bytes;
+            const bool wide = (staged_c_ | pitch) % (4 * Bytes) == 0;
+#pragma unroll
+            for (int q = 0; q < 4; ++q) {
+                if (first.line + q > last.line) break;
+                const int at = staged_c_ + (first.line + q) * pitch + first.position * Bytes;
+                if (wide) {
+                    arch::store_lds(at, quad[q]);
+                    continue;
+                }
+#pragma unroll
+                for (int e = 0; e < 4; ++e) {
+                    if (first.position + e <= last.position) arch::store_lds(at + e * Bytes, element(q, e));
+                }
+            }
+        } else if (quads_.whole<Bytes>(c, ld)) {
+            quads_.store_lines<Bytes>(c, ld, [&](int q) { return quad[q]; });
+        } else {
+#pragma unroll
+            for (int e = 0; e < 4; ++e) {
+                Quads<1>{{first.line, first.position + e}, last}.store_lines<Bytes>(c, ld, [&](int q) { return element(q, e); });
+            }
+        }
+    }
+
+private:
+    WAVEGEMM_DEVICE static void copy(const LaneValues& from, LaneValues& to) {
+#pragma unroll
+        for (int i = 0; i < lane_elements; ++i) to[i] = from[i];
+    }
+
+    Quads<1> quads_;
+    int staged_c_;
+    LaneValues held_{};
+};
+
+template <Instance I, Inputs In>
+WAVEGEMM_DEVICE void small_gemm(const Launch& launch) {
+    constexpr int threads = I.threads(), size = element_bytes(In);
+    static_assert(I.m0 == 4 && I.n0 == 4 && I.k0 == 4 && In != Inputs::bf16_s4);
+    static_assert(I.lds_bytes(In) <= lds_limit_of(arch::architecture));
+
+    const Table table(launch);
+    const Work work = find_work(launch);
+    const Product product = table.product(work.product);
+    const std::uint32_t first = work.tile * product.matrices_together;
+    const int count = smaller<int>(product.matrices_together, product.count - first);
+
+    const FlatSpans spans(product, In);
+    int region = 0;
+    const auto operand = [&](const Matrix& matrix, std::int64_t span) {
+        const FlatOperand<threads> flat(table, matrix.at, first, count, static_cast<int>(span), region);
+        region += count * FlatSpans::slot(static_cast<int>(span));
+        return flat;
+    };
+    const auto c = operand(product.output.c, spans.c);
+    const auto a = operand(product.a, spans.a);
+    const auto b = operand(product.b, spans.b);
+    a.load_chunks();
+    b.load_chunks();
+    a.load_ends();
+    b.load_ends();
+    arch::wait_for_copies();
+    arch::sync_workgroup();
+
+    // Neighbouring lanes take neighbouring blocks of a line of C.
+    const Spot extent = in_order(product, {product.m, product.n});
+    const std::uint32_t across = (extent.position + 3) / 4;
+    const std::uint32_t blocks = (extent.line + 3) / 4 * across;
+#pragma unroll 1
+    for (std::uint32_t item = arch::thread(); item < count * blocks; item += threads) {
+        const int matrix = static_cast<int>(arch::divide(item, blocks));
+        const std::uint32_t block = item - matrix * blocks;
+        const std::uint32_t down = arch::divide(block, across);
+        const Spot corner{.line = static_cast<int>(down * 4), .position = static_cast<int>((block - down * across) * 4)};
+
+        const auto rows = [&](const FlatOperand<threads>& flat, const Matrix& given, bool along_k, int from, int total) {
+            const int pitch = static_cast<int>(given.ld) * size;
+            return LaneRows{.first = flat.offset_of(matrix) + from * (along_k ? pitch : size), .pitch = pitch, .count = total - from};
+        };
+        const auto [row, column] = in_order(product, {corner.line, corner.position});
+        const LaneTile<In> tile(rows(a, product.a, product.a_along_k, row, product.m),
+                                rows(b, product.b, product.b_along_k, column, product.n), product);
+
+        LaneValues sums;
+        tile.in_order(product.output.column_major, sums);
+        LanePatch patch(corner, {extent.line - 1, extent.position - 1}, spans.c > 0 ? c.offset_of(matrix) : -1);
+        Epilogue<Sum<In>>(table, product.output, first + matrix).finish(patch, sums);
+    }
+    arch::sync_workgroup();
+    c.store();
+}
+
+}  // namespace wavegemm::device::inline WAVEGEMM_TARGET

@@ -1,0 +1,95 @@
+// Runs the epilogue on a square block of sums that a wave has staged in LDS.
+#pragma once
+
+#include "wavegemm/device/epilogue.hpp"
+
+namespace wavegemm::device::inline WAVEGEMM_TARGET {
+
+/// The lines of a staged block that a wave holds in registers at one time. `Pitch` counts words.
+template <int Pitch>
+class WavePatch {
+    static constexpr int quads_in_line = block_side / 4, apart = arch::wave_size / quads_in_line;
+    static constexpr int line_bytes = Pitch * 4;
+
+public:
+    static constexpr int lines = 4 * apart;
+
+    /// `staging` is the LDS offset of its first line, `corner` its place in C, and `last` the block's last element.
+    WAVEGEMM_DEVICE WavePatch(int staging, Spot corner, Spot last) : staging_(staging), corner_(corner), last_(last) {}
+
+    [[nodiscard]] WAVEGEMM_DEVICE Quads<apart> quads() const { return placed<apart>(own()); }
+
+    /// At first that is the sums. Few chains hold a value, so it waits in the LDS that they have left.
+    WAVEGEMM_DEVICE void read_held(LaneValues& values) const {
+        const int first = staged(own());
+#pragma unroll
+        for (int q = 0; q < 4; ++q) {
+            const auto quad = arch::load_lds<Vector<float, 4>>(first + q * apart * line_bytes);
+#pragma unroll
+            for (int e = 0; e < 4; ++e) values[4 * q + e] = quad[e];
+        }
+    }
+
+    WAVEGEMM_DEVICE void hold(const LaneValues& values) const {
+        write([&](int i) { return Vector<float, 4>{values[i], values[i + 1], values[i + 2], values[i + 3]}; });
+    }
+
+    /// `quad(i)` is the Quad of the lane's elements from i on.
+    template <int Bytes, class MakeQuad>
+    WAVEGEMM_DEVICE void store(std::byte* c, std::int64_t ld, MakeQuad quad) const {
+        if (const auto mine = quads(); mine.template whole<Bytes>(c, ld)) {
+            mine.template store_lines<Bytes>(c, ld, [&](int q) { return quad(4 * q); });
+            return;
+        }
+        // Narrow stores coalesce only if neighbouring lanes hold neighbouring elements: deal them out again.
+        write(quad);
+        arch::sync_wave();
+        constexpr int lines_at_once = arch::wave_size / block_side;
+        const int self = lane();
+        const Spot dealt{.line = self / block_side, .position = self % block_side};
+        const int first = staged({dealt.line, dealt.position / 4 * 4}) + dealt.position % 4 * Bytes;
+        placed<lines_at_once>(dealt).template store_lines<Bytes, lines / lines_at_once>(
+            c, ld, [&](int i) { return arch::load_lds<Unsigned<Bytes>>(first + i * lines_at_once * line_bytes); });
+    }
+
+private:
+    WAVEGEMM_DEVICE static int lane() { return static_cast<int>(arch::opaque(arch::thread()) % arch::wave_size); }
+
+    /// The lane's first quad in the patch.
+    WAVEGEMM_DEVICE static Spot own() {
+        const int self = lane();
+        return {.line = self / quads_in_line, .position = self % quads_in_line * 4};
+    }
+
+    template <int Apart>
+    [[nodiscard]] WAVEGEMM_DEVICE Quads<Apart> placed(Spot at) const {
+        return {.first = {corner_.line + at.line, corner_.position + at.position}, .last = last_};
+    }
+
+    [[nodiscard]] WAVEGEMM_DEVICE int staged(Spot at) const { return staging_ + at.line * line_bytes + at.position * 4; }
+
+    template <class MakeQuad>
+    WAVEGEMM_DEVICE void write(MakeQuad quad) const {
+        const int first = staged(own());
+#pragma unroll
+        for (int q = 0; q < 4; ++q) arch::store_lds(first + q * apart * line_bytes, quad(4 * q));
+    }
+
+    int staging_;
+    Spot corner_, last_;
+};
+
+/// One wave turns the sums at LDS offset `staging` into the `extent` of C that starts at `corner`.
+template <int Pitch, class Sum>
+WAVEGEMM_DEVICE void finish_block(const Epilogue<Sum>& epilogue, int staging, Spot corner, Spot extent) {
+    const Spot last{.line = corner.line + (extent.line - 1), .position = corner.position + (extent.position - 1)};
+#pragma unroll 1
+    for (int line = 0; line < extent.line; line += WavePatch<Pitch>::lines) {
+        const WavePatch<Pitch> patch(staging + line * Pitch * 4, {corner.line + line, corner.position}, last);
+        LaneValues sums;
+        patch.read_held(sums);
+        epilogue.finish(patch, sums);
+    }
+}
+
+}  // namespace wavegemm::device::inline WAVEGEMM_TARGET
