@@ -20,9 +20,10 @@ struct Problem {
     bool column_major;
 
     // These may change from one run of a plan to the next.
-    bool along_k;             // the lines of both A and B
-    bool aligned;             // and they all start on whole chunks
-    std::int32_t flat_bytes;  // the LDS that one matrix takes in the small family, or INT32_MAX
+    bool a_along_k, b_along_k;
+    bool aligned;  // all lines of A and B start on whole chunks
+    std::uint8_t step_count;
+    std::uint16_t flat_chunks;  // the LDS that one matrix takes in the small family, or UINT16_MAX
 
     [[nodiscard]] bool has_shape_of(const Problem& other) const {
         return m == other.m && n == other.n && k == other.k && count == other.count && inputs == other.inputs &&
@@ -52,11 +53,11 @@ public:
 
     void add(device::Inputs inputs, bool aligned) {
         const device::Product& p = product(problems_.size());
-        constexpr std::int64_t far = 1 << 20;  // no sum of spans overflows below it
-        const bool near = (p.m | p.n | p.k | p.a.ld | p.b.ld) < far && std::int64_t{p.m} * p.n <= 1 << 16;
-        const std::int64_t flat_bytes = near ? std::min(device::FlatSpans(p, inputs).slots(), far) : far;
-        problems_.push_back({p.m, p.n, p.k, p.count, inputs, p.output.column_major, p.a_along_k && p.b_along_k, aligned,
-                             flat_bytes < far ? static_cast<std::int32_t>(flat_bytes) : INT32_MAX});
+        // Nothing larger fits in LDS, and nothing smaller overflows.
+        const bool near = (p.m | p.n | p.k | p.a.ld | p.b.ld) < 1 << 20 && std::int64_t{p.m} * p.n <= 1 << 16;
+        const std::int64_t chunks = near ? device::FlatSpans(p, inputs).slots() / device::chunk_bytes : UINT16_MAX;
+        problems_.push_back({p.m, p.n, p.k, p.count, inputs, p.output.column_major, p.a_along_k, p.b_along_k, aligned,
+                             p.output.step_count, static_cast<std::uint16_t>(std::min<std::int64_t>(chunks, UINT16_MAX))});
     }
 
     /// Puts more in the table, and returns its offset.

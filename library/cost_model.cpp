@@ -1,6 +1,7 @@
 #include "library/cost_model.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 namespace wavegemm::library {
@@ -9,28 +10,31 @@ namespace {
 using device::ceil_div;
 
 // A workgroup holds its place on a compute unit for these, so those that fit there share them.
-constexpr float tile_latency = 3800;  // finding the tile, its first loads and its stores
-constexpr float load_latency = 360;   // a step's, shared between the steps in flight
+constexpr float tile_latency = 2700;        // finding a tile, and its first loads
+constexpr float small_tile_latency = 1900;  // the same in the small family
+constexpr float load_latency = 430;         // a step's, shared between the steps in flight
+constexpr float block_latency = 840;        // a wave's epilogue on one staged block
+constexpr float chain_latency = 1100;       // and each step of a chain there
 
 // Throughput.
-constexpr float wave_step_cycles = 9;           // a wave's barrier and bookkeeping in a step
-constexpr float register_byte_cycles = 0.013F;  // a byte of a tile that passes through registers
-constexpr float loaded_byte_cycles = 0.0032F;
-constexpr float weight_cycles = 0.077F;       // dequantising one
-constexpr float partial_byte_cycles = 0.24F;  // writing it and reading it back
+constexpr float register_byte_cycles = 0.0113F;   // a byte of a tile that passes through registers
+constexpr float fragment_byte_cycles = 0.00175F;  // one that a wave reads from LDS for a matrix instruction
+constexpr float loaded_byte_cycles = 0.009F;
+constexpr float weight_cycles = 0.072F;      // dequantising one
+constexpr float partial_byte_cycles = 0.3F;  // writing it and reading it back
+constexpr float exposed_share = 0.55F;       // of the multiplying, that does not hide behind the rest
 
-// The small family, for a wave's round of blocks.
-constexpr float block_cycles = 60;
-constexpr float block_step_cycles = 28, byte_block_step_cycles = 14;
-constexpr float widening_factor = 1.25F, narrow_read_factor = 1.5F;
+// The small family, for a wave's round of blocks and each of its steps along K.
+constexpr float round_cycles = 62;
+constexpr float float_step_cycles = 43, byte_step_cycles = 20, bank_conflict_cycles = 3.7F;
 
 // With nothing else to run.
-constexpr float lone_load_latency = 650;
+constexpr float lone_load_latency = 720;
 constexpr float lone_block_step_latency = 200;
 constexpr float launch_latency = 2000;
 constexpr float slice_latency = 40;  // in the kernel that sums the slices
 
-/// Sustained multiply-adds a cycle. An RDNA unit is a pair of compute units, as HIP counts them.
+/// Multiply-adds a cycle, with the instructions in use. An RDNA unit is a pair of compute units, as HIP counts them.
 float multiply_rate(Architecture architecture, Inputs inputs) {
     const auto rates = [inputs](float f32, float bits_16, float bits_8) {
         if (is_integer(inputs)) return bits_8;
@@ -46,7 +50,7 @@ float multiply_rate(Architecture architecture, Inputs inputs) {
         case Architecture::rdna4: return rates(128, 1024, 2048);
         case Architecture::nvidia: break;
     }
-    return rates(128, 1280, 2560);
+    return rates(128, 1024, 2048);
 }
 
 int lds_of_unit(Architecture architecture) {
@@ -61,12 +65,20 @@ float tiles_along(float size, float per_side) {
 
 int blocks_of(const Problem& problem) { return ceil_div(problem.m, 4) * ceil_div(problem.n, 4); }
 
+/// Neighbouring lanes of the small family read rows that are four apart. If those are lines, they may share banks.
+int bank_conflicts(const Problem& problem) {
+    if (!(problem.column_major ? problem.a_along_k : problem.b_along_k)) return 0;
+    const int lanes = std::min(ceil_div(problem.column_major ? problem.m : problem.n, 4), 32);
+    const int sharing = 1 << std::countr_zero(static_cast<unsigned>(problem.k * element_bytes(problem.inputs)) | 32U);
+    return ceil_div(lanes * sharing, 32) - 1;
+}
+
 }  // namespace
 
 int matrices_together(const Instance& instance, const Problem& problem) {
     if (problem.count == 1) return 1;
     const int room = instance.lds_bytes(problem.inputs) - device::FlatSpans::overhang;
-    const int most = std::min(problem.count, room / std::max(problem.flat_bytes, device::chunk_bytes));
+    const int most = std::min(problem.count, room / (problem.flat_chunks * device::chunk_bytes));
     const int blocks = blocks_of(problem);
     const int whole_rounds = most * blocks / instance.threads();
     const int fewer = whole_rounds * instance.threads() / blocks;
@@ -106,8 +118,8 @@ CostModel::CostModel(Architecture architecture, Inputs inputs) : instances_(inst
     for (int r = 0; r < rows(); ++r) {
         const Instance& i = instances_[r];
         resident_[r] = real(std::max(1, std::min(i.occupancy * 4 / i.wave_count(), lds_of_unit(architecture) / i.lds_bytes(inputs))));
-        tile_cycles_[r] = tile_latency / resident_[r];
         if (i.family == device::Family::small) {
+            tile_cycles_[r] = small_tile_latency / resident_[r];
             step_latency_[r] = lone_block_step_latency;
             continue;
         }
@@ -120,13 +132,16 @@ CostModel::CostModel(Architecture architecture, Inputs inputs) : instances_(inst
 
         const bool direct = i.feed == device::Feed::direct;
         const float in_flight = direct ? real(i.stages - 1) : 1;
-        wave_step_cycles_[r] = real(i.wave_m() * i.wave_n() * i.tile_k()) / multiply_rate(architecture, inputs);
-        step_cycles_[r] =
-            load_latency / in_flight / resident_[r] +
-            (direct ? wave_step_cycles * real(i.wave_count()) : register_byte_cycles * real(i.stage_bytes(inputs))) +
-            (weights ? weight_cycles * real(i.tile_n() * i.tile_k()) : 0);
-        step_latency_[r] =
-            lone_load_latency / in_flight + wave_step_cycles_[r] * real(std::max(i.wave_count(), 4)) * 0.6F;
+        const float blocks = real(i.wave_m() * i.wave_n()) / (device::block_side * device::block_side);
+        tile_cycles_[r] = (tile_latency + blocks * block_latency) / resident_[r];
+        chain_cycles_[r] = blocks * chain_latency / resident_[r];
+
+        const float multiplying = exposed_share * real(i.wave_m() * i.wave_n() * i.tile_k()) / multiply_rate(architecture, inputs);
+        const int fragment_bytes = shape_of(i.atom).values.n > 1 ? (i.wave_m() + i.wave_n()) * i.tile_k() * element_bytes(inputs) : 0;
+        wave_step_cycles_[r] = multiplying + fragment_byte_cycles * real(fragment_bytes);
+        step_cycles_[r] = load_latency / in_flight / resident_[r] + (direct ? 0 : register_byte_cycles * real(i.stage_bytes(inputs))) +
+                          (weights ? weight_cycles * real(i.tile_n() * i.tile_k()) : 0);
+        step_latency_[r] = lone_load_latency / in_flight + multiplying * real(std::max(i.wave_count(), 4));
 
         handicap_[0][r] = direct ? INFINITY : 0;
         handicap_[1][r] = direct && !takes_direct_copies(i.atom, inputs, false) ? INFINITY : 0;
@@ -139,7 +154,8 @@ Tally CostModel::tally(const Problem& problem) const {
     const auto n = static_cast<float>(problem.n);
     const auto k = static_cast<float>(problem.k);
     const auto count = static_cast<float>(problem.count);
-    const PerRow& handicap = handicap_[problem.aligned ? 1 + static_cast<int>(problem.along_k) : 0];
+    const auto chain = static_cast<float>(problem.step_count);
+    const PerRow& handicap = handicap_[problem.aligned ? 1 + static_cast<int>(problem.a_along_k && problem.b_along_k) : 0];
 
     Tally tally{.outputs = count * m * n};
     for (int r = 0; r < max_instances; ++r) {
@@ -151,7 +167,7 @@ Tally CostModel::tally(const Problem& problem) const {
         tally.steps[r] = tally.tiles[r] * steps;
         tally.longest[r] = steps;
         tally.cycles[r] =
-            tally.tiles[r] * tile_cycles_[r] + tally.steps[r] * step_cycles_[r] + handicap[r] +
+            tally.tiles[r] * (tile_cycles_[r] + chain * chain_cycles_[r]) + tally.steps[r] * step_cycles_[r] + handicap[r] +
             count * (waves * steps * wave_step_cycles_[r] + k * (m * across * a_cycles_ + n * down * b_cycles_));
     }
     for (int r = first_small_; r < rows(); ++r) {
@@ -166,11 +182,11 @@ void CostModel::tally_small(const Problem& problem, int row, Tally& tally) const
     const int wave_size = instance.threads() / instance.wave_count();
     const auto rounds = static_cast<float>(ceil_div(together * blocks_of(problem), wave_size));
     const auto steps = static_cast<float>(ceil_div(problem.k, 4));
-    const float step_cycles = (is_integer(problem.inputs) ? byte_block_step_cycles : block_step_cycles) *
-                              (problem.inputs == Inputs::bf16 ? widening_factor : 1) * (problem.aligned ? 1 : narrow_read_factor);
+    const float step_cycles = (is_integer(problem.inputs) ? byte_step_cycles : float_step_cycles) +
+                              bank_conflict_cycles * static_cast<float>(bank_conflicts(problem));
     tally.tiles[row] = static_cast<float>(ceil_div(problem.count, together));
     tally.longest[row] = std::ceil(rounds / static_cast<float>(instance.wave_count())) * steps;
-    tally.cycles[row] = tally.tiles[row] * (tile_cycles_[row] + rounds * (block_cycles + steps * step_cycles));
+    tally.cycles[row] = tally.tiles[row] * (tile_cycles_[row] + rounds * (round_cycles + steps * step_cycles));
 }
 
 Estimate CostModel::launch(const Tally& tally, int row, int compute_units, bool may_split) const {

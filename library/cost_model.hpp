@@ -25,7 +25,7 @@ struct Tally {
 
 /// For an instance of the small family: whether one of the problem's matrices fits in its LDS.
 constexpr bool fits_whole(const Instance& instance, const Problem& problem) {
-    return problem.flat_bytes <= instance.lds_bytes(problem.inputs) - device::FlatSpans::overhang;
+    return problem.flat_chunks * device::chunk_bytes <= instance.lds_bytes(problem.inputs) - device::FlatSpans::overhang;
 }
 
 /// How many its workgroups should take: as many as fit, or fewer if those leave fewer lanes idle.
@@ -57,7 +57,7 @@ private:
     std::span<const Instance> instances_;
     int first_small_ = 0;  // the tiled rows come first
     PerRow per_tile_m_{}, per_tile_n_{}, per_tile_k_{}, per_wave_m_{}, per_wave_n_{};  // reciprocals
-    PerRow tile_cycles_{}, step_cycles_{}, wave_step_cycles_{}, step_latency_{}, resident_{};
+    PerRow tile_cycles_{}, chain_cycles_{}, step_cycles_{}, wave_step_cycles_{}, step_latency_{}, resident_{};
     std::array<PerRow, 3> handicap_{};   // for unaligned operands, aligned ones, and aligned ones along K
     float a_cycles_ = 0, b_cycles_ = 0;  // to load one element
 };

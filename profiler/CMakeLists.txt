@@ -2,7 +2,7 @@ find_package(CLI11 CONFIG REQUIRED)
 find_package(fmt CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 
-add_library(wavegemm_profiler_core STATIC bench.cpp report.cpp timing.cpp workload.cpp)
+add_library(wavegemm_profiler_core STATIC bench.cpp draw.cpp report.cpp timing.cpp workload.cpp)
 target_link_libraries(wavegemm_profiler_core PUBLIC wavegemm_harness fmt::fmt-header-only nlohmann_json::nlohmann_json)
 
 # The peer is the only code that links a vendor BLAS.

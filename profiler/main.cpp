@@ -6,8 +6,10 @@
 #include <cstring>
 #include <filesystem>
 #include <fstream>
+#include <iostream>
 
 #include "harness/hip_objects.hpp"
+#include "profiler/draw.hpp"
 #include "profiler/report.hpp"
 #include "profiler/timing.hpp"
 #include "wavegemm/wavegemm.hpp"
@@ -107,10 +109,23 @@ int run(int argc, char** argv) {
     bench->add_option("--split-k", command.options.split_k, "Cut K into this many parts there")
         ->check(CLI::Range(1, 1024));
     bench->add_flag("--no-peer", no_peer, "Do not time the vendor's BLAS");
+
+    std::vector<std::string> classes = drawable_classes();
+    int count = 20;
+    unsigned seed = 1;
+    CLI::App* draw = app.add_subcommand("draw", "Print random workloads for bench; it needs no GPU");
+    draw->add_option("classes", classes, "The classes to go round; without any, all")->transform(CLI::IsMember(drawable_classes(), CLI::ignore_case));
+    draw->add_option("--count", count, "How many workloads")->check(CLI::Range(1, 100'000))->capture_default_str();
+    draw->add_option("--seed", seed, "The same seed gives the same workloads")->capture_default_str();
     try {
         app.parse(argc, argv);
     } catch (const CLI::ParseError& error) {
         return app.exit(error) == 0 ? 0 : 2;
+    }
+    if (draw->parsed()) {
+        draw_workloads(classes, count, seed, std::cout);
+        if (!std::cout.flush()) throw std::runtime_error("cannot write the workloads");
+        return 0;
     }
     command.options.peer = !no_peer;
     return run(command);

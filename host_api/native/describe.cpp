@@ -59,33 +59,33 @@ public:
         if (inputs == device::Inputs::bf16_s4 && g_.k > 0) {
             const device::Dequantization dequantization{.scale = factors(g_.dequantization->scale),
                                                         .zero_point = factors(g_.dequantization->zero_point),
-                                                        .group_size = static_cast<std::int32_t>(weight_group_size(g_.k, *g_.dequantization))};
+                                                        .group_size = static_cast<std::int32_t>(weight_group_size(g_.k, *g_.dequantization)), .padded = reordered};
             batch_.append(std::span(&dequantization, 1));
         }
         const std::span<const Step> steps(steps_.data(), step_count_);
         const std::uint64_t first_step = batch_.append(steps);
 
-        batch_.next_product() = {
-            .a = a,
-            .b = b,
-            .output = {.c = c,
-                       .steps = first_step,
-                       .wrap_alpha = scalars.wrap_alpha ? static_cast<std::int32_t>(g_.alpha) : 1,
-                       .alpha = scalars.wrap_alpha ? 1 : static_cast<float>(g_.alpha),
-                       .step_count = step_count_,
-                       .type = stored_type(g_.c.type),
-                       .column_major = g_.order == WAVEGEMM_COLUMN_MAJOR,
-                       .adds_wrapping = scalars.wrap_beta && g_.beta != 0,
-                       .exact = scalars.wrap_beta && g_.post_op_count == 0,
-                       .reads_matrices = std::ranges::find(steps, Step::Form::matrix, &Step::form) != steps.end()},
-            .m = static_cast<std::int32_t>(g_.m),
-            .n = static_cast<std::int32_t>(g_.n),
-            .k = static_cast<std::int32_t>(g_.k),
-            .count = static_cast<std::int32_t>(g_.count),
-            .slices = 1,
-            .matrices_together = 1,
-            .a_along_k = lines_are_rows(g_.order, g_.a.transpose),
-            .b_along_k = reordered || !lines_are_rows(g_.order, g_.b.transpose)};
+        // Field by field: an initialiser would first clear the record, which takes as long as all the rest.
+        device::Product& product = batch_.next_product();
+        product.a = a;
+        product.b = b;
+        product.output = {.c = c,
+                          .steps = first_step,
+                          .wrap_alpha = scalars.wrap_alpha ? static_cast<std::int32_t>(g_.alpha) : 1,
+                          .alpha = scalars.wrap_alpha ? 1 : static_cast<float>(g_.alpha),
+                          .step_count = step_count_,
+                          .type = stored_type(g_.c.type),
+                          .column_major = g_.order == WAVEGEMM_COLUMN_MAJOR,
+                          .adds_wrapping = scalars.wrap_beta && g_.beta != 0,
+                          .exact = scalars.wrap_beta && g_.post_op_count == 0,
+                          .reads_matrices = std::ranges::find(steps, Step::Form::matrix, &Step::form) != steps.end()};
+        product.m = static_cast<std::int32_t>(g_.m);
+        product.n = static_cast<std::int32_t>(g_.n);
+        product.k = static_cast<std::int32_t>(g_.k);
+        product.count = static_cast<std::int32_t>(g_.count);
+        product.slices = product.matrices_together = 1;
+        product.a_along_k = lines_are_rows(g_.order, g_.a.transpose);
+        product.b_along_k = reordered || !lines_are_rows(g_.order, g_.b.transpose);
         batch_.add(inputs, aligned);
     }
 

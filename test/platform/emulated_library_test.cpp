@@ -1,7 +1,7 @@
 // What only the emulator can show about the library: its instructions, its launches and how it meets HIP's failures.
 #include "harness/aocl_call.hpp"
+#include "test/platform/counted.hpp"
 #include "test/support/support.hpp"
-#include "wavegemm/emulator/inspect.hpp"
 
 namespace wavegemm::test {
 namespace {
@@ -33,14 +33,36 @@ TEST(EmulatedLibrary, ExecutesTheTargetsOwnMatrixInstructions) {
     if (!expected.contains(target())) GTEST_SKIP() << "no expectation for " << target();
 
     for (int i = 0; const Types types : {f32, bf16_to_f32, s8_to_s32}) {
-        emulator::take_counters();
-        ASSERT_TRUE(runs_right({{.types = types, .m = 96, .n = 96, .k = 64}}));
-        const auto executed = emulator::take_counters().instructions;
+        const auto executed = counted([&] { EXPECT_TRUE(runs_right({{.types = types, .m = 200, .n = 200, .k = 64}})); }).instructions;
         if (const std::string& mnemonic = expected.at(target())[i++]; mnemonic.empty()) {
             EXPECT_THAT(executed, testing::IsEmpty());  // plain multiply-adds
         } else {
             EXPECT_THAT(executed, ElementsAre(Key(mnemonic)));
         }
+    }
+}
+
+TEST(EmulatedLibrary, MovesSmallMatricesInFewMoreTransactionsThanTheirBytesNeed) {
+    for (const auto [m, n, k] : {std::array{8, 8, 8}, {23, 17, 29}, {5, 7, 3}}) {
+        constexpr int count = 300;
+        const Recipe recipe{.types = f32, .m = m, .n = n, .k = k, .count = count};
+        const auto all = instances();
+        const wavegemm_settings small{.instance = std::ranges::find(all, WAVEGEMM_SMALL, &wavegemm_instance::family)->name};
+        const auto transactions = counted([&] { EXPECT_TRUE(runs_right({recipe}, small)); }).global_transactions;
+        EXPECT_LE(static_cast<double>(transactions), 1.25 * count * (m * k + k * n + m * n) * 4 / 64) << describe(recipe);
+    }
+}
+
+TEST(EmulatedLibrary, HasNoBankConflictInTheMainLoopOfItsLargestTiles) {
+    if (!target().starts_with("gfx94") && target() != "gfx950") GTEST_SKIP() << "its LDS phases are not published";
+    for (const Types types : {f32, bf16_to_f32, s8_to_s32}) {
+        const auto all = instances();
+        const wavegemm_instance& largest = *std::ranges::find(all, types.a, &wavegemm_instance::a_type);
+        const auto conflicts = [&](std::int64_t steps) {
+            const Recipe recipe{.types = types, .m = largest.tile_m, .n = largest.tile_n, .k = steps * largest.tile_k, .transb = WAVEGEMM_TRANSPOSE};
+            return counted([&] { EXPECT_TRUE(runs_right({recipe}, {.instance = largest.name, .split_k = 1})); }).lds_bank_conflicts;
+        };
+        EXPECT_EQ(conflicts(2), conflicts(1)) << largest.name;
     }
 }
 
@@ -53,9 +75,7 @@ TEST(EmulatedLibrary, RunsBlocksOfOneMatrixThroughAoclInOneLaunch) {
         for (wavegemm_operand* at : {&block.b.at, &block.c.at}) at->data = static_cast<const float*>(at->data) + 8 * j;
         --j;
     }
-    emulator::take_counters();
-    AoclCall(blocks).run();
-    EXPECT_EQ(emulator::take_counters().launches, 1);
+    EXPECT_EQ(counted([&] { AoclCall(blocks).run(); }).launches, 1);
     EXPECT_TRUE(is_right(batch));
 }
 

@@ -1,9 +1,9 @@
 // The emulator is worth having only if it fails where a card would. These tests run on an emulated gfx942.
 #include <numeric>
 
+#include "test/platform/counted.hpp"
 #include "test/platform/faulty_kernels.hpp"
 #include "test/support/support.hpp"
-#include "wavegemm/emulator/inspect.hpp"
 
 namespace wavegemm::test {
 namespace {
@@ -91,6 +91,21 @@ TEST(Emulator, PoisonsFreshMemoryAndBoundsLds) {
 TEST(Emulator, RefusesAnotherTargetsInstruction) {
     EXPECT_EQ(foreign_mfma(), hipErrorLaunchFailure);
     EXPECT_THAT(last_fault(), HasSubstr("has no v_mfma_i32_16x16x16i8"));
+}
+
+TEST(Emulator, CountsBankConflictsInEachOfAReadsEightPhases) {
+    for (const auto& [pitch, ways] : {std::pair{128, 4}, {128 + 16, 2}, {128 + 32, 1}}) {
+        EXPECT_EQ(counted([bytes = pitch] { check_hip(read_fragments(bytes)); }).lds_bank_conflicts, 8 * (ways - 1));
+    }
+}
+
+TEST(Emulator, CountsTheSegmentsThatALoadTouches) {
+    const Array<int> array(128);
+    const auto transactions = [&](int shift) {
+        return counted([&] { check_hip(copy_shifted(array.data(), array.data(), shift, true)); }).global_transactions;
+    };
+    EXPECT_EQ(transactions(0), 4);
+    EXPECT_EQ(transactions(1), 5);
 }
 
 TEST(Emulator, RunsEachWorkgroupOnceAndOutOfOrder) {

@@ -21,6 +21,8 @@ __global__ void copy_kernel(int* out, const int* in, int shift, bool watched) {
 
 __global__ void fresh_lds_kernel(int* out, int offset) { out[threadIdx.x] = arch::load_lds<int>(offset); }
 
+__global__ void fragments_kernel(int pitch) { arch::load_lds<device::Chunk>(arch::lane() % 16 * pitch + arch::lane() / 16 * 16); }
+
 __global__ void mfma_kernel(float* c, const float* a, const float* b, bool right_layout) {
     const int lane = arch::lane();
     const auto d = __builtin_amdgcn_mfma_f32_16x16x4f32(a[lane % 16 * 4 + lane / 16], b[lane],
@@ -46,6 +48,11 @@ hipError_t copy_shifted(int* out, const int* in, int shift, bool watched) {
 
 hipError_t read_fresh_lds(int* out, int offset) {
     hipLaunchKernelGGL(fresh_lds_kernel, 1, 1, 256, nullptr, out, offset);
+    return hipGetLastError();
+}
+
+hipError_t read_fragments(int pitch) {
+    hipLaunchKernelGGL(fragments_kernel, 1, 64, 4096, nullptr, pitch);
     return hipGetLastError();
 }
 

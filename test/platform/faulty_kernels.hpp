@@ -16,6 +16,9 @@ hipError_t copy_shifted(int* out, const int* in, int shift, bool watched);
 /// out[t] is the word at this offset of 256 bytes of fresh LDS.
 hipError_t read_fresh_lds(int* out, int offset);
 
+/// Each of 64 lanes reads a fragment of a 16 x 16 MFMA from LDS rows that are `pitch` bytes apart.
+hipError_t read_fragments(int pitch);
+
 /// One MFMA on row-major 16 x 4 and 4 x 16 matrices. The wrong layout stores C as gfx11's WMMA would hold it.
 hipError_t one_mfma(float* c, const float* a, const float* b, bool right_layout);
 

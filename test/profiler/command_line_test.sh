@@ -21,6 +21,8 @@ expect() {
 }
 
 expect 0 '--output' bench --help
+expect 0 '"name":"deep_1"' draw Small deep --count 2
+expect 2 'tiny' draw tiny
 expect 2 'missing.jsonl' bench missing.jsonl
 expect 2 'no workload or class named other' bench in.jsonl --only other
 expect 0 '3 of 3 verified' bench in.jsonl --output out.jsonl

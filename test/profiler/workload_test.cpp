@@ -1,8 +1,10 @@
 #include "profiler/workload.hpp"
 
 #include <nlohmann/json.hpp>
+#include <set>
 #include <sstream>
 
+#include "profiler/draw.hpp"
 #include "profiler/report.hpp"
 #include "test/support/support.hpp"
 
@@ -72,6 +74,26 @@ TEST(Workloads, AreRefusedWithTheLineAndTheCause) {
                         testing::AllOf(testing::StartsWith("line 3"), HasSubstr(fault.second))));
     }
     EXPECT_THAT([] { read("\n"); }, testing::ThrowsMessage<std::runtime_error>(HasSubstr("no workload")));
+}
+
+TEST(Workloads, ThatAreDrawnFollowTheirSeedAndCoverEveryTypeAndLayout) {
+    const auto drawn = [](unsigned seed) {
+        std::ostringstream file;
+        draw_workloads(drawable_classes(), 160, seed, file);
+        return file.str();
+    };
+    EXPECT_TRUE(drawn(1) == drawn(1));
+    EXPECT_FALSE(drawn(1) == drawn(2));
+    std::set<std::array<int, 3>> types;
+    std::set<std::array<int, 3>> layouts;
+    for (const Workload& workload : read(drawn(1))) {
+        EXPECT_GE(workload.bytes(), 30e6) << workload.name;
+        const Recipe& first = workload.groups[0];
+        types.insert({first.types.a, first.types.b, first.types.c});
+        layouts.insert({first.order, first.transa, first.transb});
+    }
+    EXPECT_EQ(types.size(), entry_points().size());
+    EXPECT_EQ(layouts.size(), 8);
 }
 
 TEST(Reports, KeepANameAsText) {

@@ -24,36 +24,28 @@ public:
         const int rows = smaller(panel.rows - panel.first_row, AlongK ? Tile::rows : Tile::row_bytes / ElementBytes);
         next_ = panel.matrix + panel.index(panel.first_row, panel.first_k) * ElementBytes + line * pitch_ + byte;
         lds_ = Tile::offset(line, byte);
-        whole_chunks_ = AlongK || rows * ElementBytes % chunk_bytes == 0;
         before_ = AlongK ? byte : line;
         room_ = AlongK ? rows - line : smaller(rows * ElementBytes - byte, line < Tile::rows ? chunk_bytes : 0);
     }
 
     /// `k_left` counts from this tile's start.
     WAVEGEMM_DEVICE void start(int tile, int k_left) {
-        if (k_left >= tile_k && whole_chunks_) {
-            each_line(tile, [](int /*line*/, int to, const std::byte* from) { arch::copy_to_lds(to, from); });
-        } else {
-            const int left = smaller(k_left, tile_k) * (AlongK ? ElementBytes : 1) - arch::opaque(before_);
-            each_line(tile, [&](int line, int to, const std::byte* from) {
-                arch::copy_to_lds(to, from, AlongK ? larger(smaller(left, chunk_bytes), 0) : line < left ? room_ : 0);
-            });
+        const int depth = smaller(k_left, tile_k);
+        const std::byte* from = next_;
+#pragma unroll
+        for (int i = 0; i < chunks; ++i, from += lines_apart * pitch_) {
+            const int to = Tile::moved(tile + lds_, i * lines_apart, 0);
+            if constexpr (AlongK) {
+                if (i * lines_apart < room_)
+                    arch::copy_to_lds(to, from, larger(smaller(depth * ElementBytes - before_, chunk_bytes), 0));
+            } else {
+                if (room_ > 0) arch::copy_to_lds(to, from, i * lines_apart < depth - before_ ? room_ : 0);
+            }
         }
         next_ += AlongK ? Tile::row_bytes : tile_k * pitch_;
     }
 
 private:
-    /// Calls `copy(line, to, from)` for each of the thread's chunks that the operand has across K.
-    template <class Copy>
-    WAVEGEMM_DEVICE void each_line(int tile, Copy copy) const {
-        const std::byte* from = next_;
-#pragma unroll
-        for (int line = 0; line < chunks * lines_apart; line += lines_apart, from += lines_apart * pitch_) {
-            if ((AlongK ? line : 0) < room_) copy(line, Tile::moved(tile + lds_, line, 0), from);
-        }
-    }
-
-    bool whole_chunks_;  // across K
     const std::byte* next_;
     std::int64_t pitch_;
     int lds_;

@@ -23,7 +23,8 @@ struct FlatSpans {
         return bytes == 0 ? 0 : (bytes + 2 * chunk_bytes - 2) / chunk_bytes * chunk_bytes;
     }
 
-    [[nodiscard]] constexpr std::int64_t slots() const { return slot(a) + slot(b) + slot(c); }
+    /// All that one matrix takes. A chunk more says where its three operands start.
+    [[nodiscard]] constexpr std::int64_t slots() const { return chunk_bytes + slot(a) + slot(b) + slot(c); }
 
     /// Lanes read a little past the last matrix, into sums that they do not store.
     static constexpr int overhang = chunk_bytes;

@@ -21,6 +21,9 @@ public:
         bytes_ = at.stride == span ? count * span : span;
     }
 
+    /// Where the next operand of these `count` matrices can start.
+    [[nodiscard]] WAVEGEMM_DEVICE int region_end(int count) const { return region_ + count * slot_; }
+
     /// The LDS offset of a matrix's first element.
     [[nodiscard]] WAVEGEMM_DEVICE int offset_of(int matrix) const {
         if (pieces_ == 0) return region_;

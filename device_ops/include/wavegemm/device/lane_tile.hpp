@@ -31,7 +31,7 @@ public:
     template <bool Last>
     WAVEGEMM_DEVICE void read(Row (&rows)[4], int k_left) {
         Quad<size> quads[4];
-        const auto line = [&](int q) { return Last && !AlongK && q >= k_left ? lines_[0] : lines_[q]; };
+        const auto line = [&](int q) { return Last && !AlongK ? lines_[0] + smaller(q, k_left - 1) * pitch_ : lines_[q]; };
         if (wide_) {
 #pragma unroll
             for (int q = 0; q < 4; ++q) quads[q] = arch::load_lds<Quad<size>>(line(q));

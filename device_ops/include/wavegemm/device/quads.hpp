@@ -29,8 +29,8 @@ WAVEGEMM_DEVICE std::uint32_t element_of(const Quad<Bytes>& quad, int e) {
 inline constexpr int lane_elements = 16;
 using LaneValues = float[lane_elements];
 
-/// Four quads at the same position of lines that are `Apart`. Operands arrive as `load_high` gives them. Where an element
-/// lies past `last` its operand repeats one that does not, which saves the masks.
+/// Four quads at the same position of lines that are `Apart`. Operands arrive as `load_high` gives them. For an element
+/// past `last` they are anything, but nothing is read from there.
 template <int Apart>
 struct Quads {
     Spot first, last;
@@ -63,7 +63,15 @@ struct Quads {
                 }
             } else {
 #pragma unroll
-                for (int i = 0; i < lane_elements; ++i) bits[i] = load_high<bytes>(at(i / 4, smaller(first.position + i % 4, last.position)));
+                for (int e = 0; e < 4; ++e) {
+#pragma unroll
+                    for (int q = 0; q < 4; ++q) bits[4 * q + e] = 0;
+                    if (first.position > last.position - e) continue;
+#pragma unroll
+                    for (int q = 0; q < 4; ++q) bits[4 * q + e] = arch::load<Unsigned<bytes>>(at(q, first.position) + e * bytes);
+                }
+#pragma unroll
+                for (std::uint32_t& element : bits) element <<= 32 - 8 * bytes;
             }
         });
     }

@@ -62,61 +62,82 @@ private:
     LaneValues held_{};
 };
 
+/// The matrices of one workgroup. Its LDS holds a chunk for each that says where its operands start, then all C, A and B.
+template <Inputs In, int Threads>
+struct MatrixRun {
+    Table table;
+    Product product;
+    std::uint32_t first;
+    int count;
+
+    /// Each phase of the kernel makes its own, so that nothing takes registers in between.
+    WAVEGEMM_DEVICE MatrixRun(const Launch& launch, const Work& work)
+        : table(launch),
+          product(table.product(arch::opaque_uniform(work.product))),
+          first(work.tile * product.matrices_together),
+          count(smaller<int>(product.matrices_together, product.count - first)) {}
+
+    [[nodiscard]] WAVEGEMM_DEVICE FlatOperand<Threads> c() const {
+        return {table, product.output.c.at, first, count, static_cast<int>(FlatSpans(product, In).c), count * chunk_bytes};
+    }
+
+    WAVEGEMM_DEVICE void load() const {
+        const FlatSpans spans(product, In);
+        const FlatOperand<Threads> flat_c = c();
+        const FlatOperand<Threads> a(table, product.a.at, first, count, static_cast<int>(spans.a), flat_c.region_end(count));
+        const FlatOperand<Threads> b(table, product.b.at, first, count, static_cast<int>(spans.b), a.region_end(count));
+        a.load_chunks();
+        b.load_chunks();
+#pragma unroll 1
+        for (int t = static_cast<int>(arch::thread()); t < count; t += Threads) {
+            arch::store_lds(t * chunk_bytes, Vector<int, 4>{a.offset_of(t), b.offset_of(t), spans.c > 0 ? flat_c.offset_of(t) : -1, 0});
+        }
+        a.load_ends();
+        b.load_ends();
+        arch::wait_for_copies();
+    }
+};
+
 template <Instance I, Inputs In>
 WAVEGEMM_DEVICE void small_gemm(const Launch& launch) {
     constexpr int threads = I.threads(), size = element_bytes(In);
+    using Run = MatrixRun<In, threads>;
     static_assert(I.m0 == 4 && I.n0 == 4 && I.k0 == 4 && In != Inputs::bf16_s4);
     static_assert(I.lds_bytes(In) <= lds_limit_of(arch::architecture));
 
-    const Table table(launch);
     const Work work = find_work(launch);
-    const Product product = table.product(work.product);
-    const std::uint32_t first = work.tile * product.matrices_together;
-    const int count = smaller<int>(product.matrices_together, product.count - first);
-
-    const FlatSpans spans(product, In);
-    int region = 0;
-    const auto operand = [&](const Matrix& matrix, std::int64_t span) {
-        const FlatOperand<threads> flat(table, matrix.at, first, count, static_cast<int>(span), region);
-        region += count * FlatSpans::slot(static_cast<int>(span));
-        return flat;
-    };
-    const auto c = operand(product.output.c, spans.c);
-    const auto a = operand(product.a, spans.a);
-    const auto b = operand(product.b, spans.b);
-    a.load_chunks();
-    b.load_chunks();
-    a.load_ends();
-    b.load_ends();
-    arch::wait_for_copies();
+    const Run run(launch, work);
+    run.load();
     arch::sync_workgroup();
 
     // Neighbouring lanes take neighbouring blocks of a line of C.
+    const Product& product = run.product;
     const Spot extent = in_order(product, {product.m, product.n});
     const std::uint32_t across = (extent.position + 3) / 4;
     const std::uint32_t blocks = (extent.line + 3) / 4 * across;
 #pragma unroll 1
-    for (std::uint32_t item = arch::thread(); item < count * blocks; item += threads) {
+    for (std::uint32_t item = arch::thread(); item < run.count * blocks; item += threads) {
         const int matrix = static_cast<int>(arch::divide(item, blocks));
         const std::uint32_t block = item - matrix * blocks;
         const std::uint32_t down = arch::divide(block, across);
         const Spot corner{.line = static_cast<int>(down * 4), .position = static_cast<int>((block - down * across) * 4)};
 
-        const auto rows = [&](const FlatOperand<threads>& flat, const Matrix& given, bool along_k, int from, int total) {
+        const auto starts = arch::load_lds<Vector<int, 4>>(matrix * chunk_bytes);
+        const auto rows = [](int start, const Matrix& given, bool along_k, int from, int total) {
             const int pitch = static_cast<int>(given.ld) * size;
-            return LaneRows{.first = flat.offset_of(matrix) + from * (along_k ? pitch : size), .pitch = pitch, .count = total - from};
+            return LaneRows{.first = start + from * (along_k ? pitch : size), .pitch = pitch, .count = total - from};
         };
         const auto [row, column] = in_order(product, {corner.line, corner.position});
-        const LaneTile<In> tile(rows(a, product.a, product.a_along_k, row, product.m),
-                                rows(b, product.b, product.b_along_k, column, product.n), product);
+        const LaneTile<In> tile(rows(starts[0], product.a, product.a_along_k, row, product.m),
+                                rows(starts[1], product.b, product.b_along_k, column, product.n), product);
 
         LaneValues sums;
         tile.in_order(product.output.column_major, sums);
-        LanePatch patch(corner, {extent.line - 1, extent.position - 1}, spans.c > 0 ? c.offset_of(matrix) : -1);
-        Epilogue<Sum<In>>(table, product.output, first + matrix).finish(patch, sums);
+        LanePatch patch(corner, {extent.line - 1, extent.position - 1}, starts[2]);
+        Epilogue<Sum<In>>(run.table, Run(launch, work).product.output, run.first + matrix).finish(patch, sums);
     }
     arch::sync_workgroup();
-    c.store();
+    Run(launch, work).c().store();
 }
 
 }  // namespace wavegemm::device::inline WAVEGEMM_TARGET

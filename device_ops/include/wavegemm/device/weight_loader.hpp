@@ -17,7 +17,7 @@ class WeightLoader {
     static constexpr int rows_apart = Threads / units_in_row;
     static constexpr int units = ceil_div(Tile::rows, rows_apart);
 
-    /// Scales or zero points. An absent one reads as 0.
+    /// Scales or zero points. An absent one reads as 0. The strides are kept out of the scalar registers, which are full.
     struct Factors {
         const std::byte* elements;
         std::int64_t group_stride;
@@ -26,8 +26,8 @@ class WeightLoader {
 
         WAVEGEMM_DEVICE Factors(const Table& table, const WeightFactors& given, std::uint32_t matrix)
             : elements(given.present ? table.resolve(given.at, matrix) : nullptr),
-              group_stride(given.group_stride),
-              column_stride(given.column_stride),
+              group_stride(arch::opaque(given.group_stride)),
+              column_stride(arch::opaque<std::uint32_t>(given.column_stride)),
               type(given.type) {}
 
         /// Zero-extended. Anything more would have to wait for the load.
@@ -60,6 +60,7 @@ public:
           row_(static_cast<int>(arch::thread() % Threads / units_in_row)),
           position_(static_cast<int>(arch::thread() % units_in_row * unit)),
           k_left_(panel.k - panel.first_k - position_),
+          shortest_unit_(dequantization.padded ? 1 : unit),
           packed_(panel.along_k && panel.ld % 2 == 0 && allows_wide_access(panel.matrix, panel.ld / 2, chunk_bytes) &&
                   (group_size_ % unit == 0 || dequantization.group_size >= panel.k)) {}
 
@@ -77,17 +78,18 @@ public:
 
     WAVEGEMM_DEVICE void commit(int tile) {
         const int corner = tile + Tile::offset(row_, position_ * 2);
-        if (whole()) {
+        if (whole() || k_left_ <= 0) {
 #pragma unroll
             for (int i = 0; i < units; ++i) {
                 if (!exists(i)) continue;
                 const float scale = scales_.value(scale_[i]);
                 const float zero_point = zero_points_.value(zero_point_[i]);
+                Chunk pairs[4];
 #pragma unroll
-                for (int w = 0; w < 4; ++w) {
-                    arch::store_lds(Tile::moved(corner, i * rows_apart, w * chunk_bytes),
-                                    dequantize(nibbles_[i][w], scale, zero_point));
-                }
+                for (int w = 0; w < 4; ++w) pairs[w] = dequantize(nibbles_[i][w], scale, zero_point);
+                if (k_left_ < unit) zero_tail(pairs);
+#pragma unroll
+                for (int w = 0; w < 4; ++w) arch::store_lds(Tile::moved(corner, i * rows_apart, w * chunk_bytes), pairs[w]);
             }
         } else {
 #pragma unroll 1
@@ -103,7 +105,7 @@ public:
     }
 
 private:
-    [[nodiscard]] WAVEGEMM_DEVICE bool whole() const { return packed_ && k_left_ >= unit; }
+    [[nodiscard]] WAVEGEMM_DEVICE bool whole() const { return packed_ && k_left_ >= shortest_unit_; }
     [[nodiscard]] WAVEGEMM_DEVICE std::uint32_t first_k() const {
         return static_cast<std::uint32_t>(panel_.k) - k_left_;
     }
@@ -131,6 +133,15 @@ private:
         return pairs;
     }
 
+    WAVEGEMM_DEVICE void zero_tail(Chunk (&pairs)[4]) const {
+#pragma unroll
+        for (int c = 0; c < 4; ++c) {
+            const Chunk mask = leading_mask(k_left_ * 2 - c * chunk_bytes);
+#pragma unroll
+            for (int w = 0; w < 4; ++w) pairs[c][w] &= mask[w];
+        }
+    }
+
     [[nodiscard]] WAVEGEMM_DEVICE float gather(int j, int e) const {
         if (e >= k_left_) return 0;
         const std::uint32_t l = first_k() + e;
@@ -146,6 +157,7 @@ private:
     std::uint32_t group_size_;
     int row_, position_;  // of the thread's first unit in the tile
     int k_left_;          // weights from there to the end of the column
+    int shortest_unit_;   // that may be loaded as a whole chunk
     bool packed_;
 
     Chunk nibbles_[units]{};

@@ -76,6 +76,7 @@ struct WeightFactors {
 struct alignas(16) Dequantization {
     WeightFactors scale, zero_point;
     std::int32_t group_size;
+    bool padded;  // every line of B can be read to the end of its last chunk
 };
 
 /// How a sum becomes an element of C. An integer sum is multiplied by `wrap_alpha` modulo 2^32, and takes a first step

@@ -12,6 +12,7 @@
 #include "matrix_unit.hpp"
 #include "memory.hpp"
 #include "runtime.hpp"
+#include "traffic.hpp"
 #include "wavegemm/emulator/inspect.hpp"
 
 namespace wavegemm::emulator {
@@ -24,6 +25,7 @@ namespace {
 using boost::context::fiber;
 
 constexpr std::uint64_t max_threads = 1024;
+bool counting_traffic = false;
 
 /// What a lane is waiting for the rest of its wave to reach.
 enum class Wait { nothing, exit, barrier, wave_barrier, ballot, first_lane, other_lane, matrix };
@@ -31,7 +33,7 @@ enum class Wait { nothing, exit, barrier, wave_barrier, ballot, first_lane, othe
 struct Lane {
     fiber self, scheduler;
     dim3 index;
-    int wave = 0;
+    int wave = 0, number = 0;  // in its wave
     Wait wait = Wait::nothing;
     bool unreleased_lds = false;
     int source = 0;
@@ -76,6 +78,7 @@ public:
         for (std::size_t i = 0; i < lanes_.size(); ++i) {
             lanes_[i].index = coordinates(i, block);
             lanes_[i].wave = static_cast<int>(i) / device.wave_size;
+            lanes_[i].number = static_cast<int>(i) % device.wave_size;
         }
     }
 
@@ -120,17 +123,18 @@ public:
         const auto holds = [&](std::span<const std::byte> region) {
             return first >= region.data() && first + bytes <= region.data() + region.size();
         };
-        if (holds(latest_allocation_) || (access == Access::read && holds(kernel.first_argument))) return;
+        if (holds(latest_allocation_) || (access != Access::write && holds(kernel.first_argument))) return;
         latest_allocation_ = memory_.allocation_at(address);
         if (holds(latest_allocation_)) return;
         std::ostringstream message;
-        message << (access == Access::read ? "a read" : "a write") << " of " << bytes << " bytes at " << address
+        message << (access == Access::write ? "a write" : "a read") << " of " << bytes << " bytes at " << address
                 << " lies outside the device's allocations";
         throw Fault(message.str());
     }
 
     const Kernel& kernel;
     Lds lds;
+    Traffic traffic;
     Lane* lane = nullptr;  // the one that is running
 
 private:
@@ -179,6 +183,7 @@ private:
                     throw Fault("a wave's lanes wait at different operations");
                 common = next.wait;
             }
+            if (counting_traffic) traffic.settle(device_.isa, counters());
             if (common == Wait::exit || common == Wait::barrier) return common;
             exchange(wave, common);
         }
@@ -245,10 +250,14 @@ const void* first_argument() { return running->kernel.first_argument.data(); }
 
 void observe_global(Access access, const void* address, std::size_t bytes) {
     running->check_bounds(access, address, bytes);
+    if (counting_traffic && access != Access::constant) {
+        running->traffic.record({.lds = false, .access = access, .bytes = bytes}, running->lane->number, reinterpret_cast<std::uintptr_t>(address));
+    }
 }
 
 void observe_lds(Access access, int offset, std::size_t bytes) {
     running->lds.observe(access, offset, bytes, running->lane->wave);
+    if (counting_traffic) running->traffic.record({.lds = true, .access = access, .bytes = bytes}, running->lane->number, offset);
     if (access == Access::write) running->lane->unreleased_lds = true;
 }
 
@@ -280,6 +289,10 @@ void multiply_matrices(MatrixOperands operands) {
 }
 
 void execute(const Instruction& instruction) { running->count(instruction); }
+
+void count_traffic(bool on) {
+    release_call([&] { counting_traffic = on; });
+}
 
 Counters take_counters() {
     Counters taken;

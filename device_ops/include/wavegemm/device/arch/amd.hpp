@@ -6,7 +6,7 @@
 #include "wavegemm/device/numbers.hpp"
 #include "wavegemm/device/vector.hpp"
 
-// A CPU model of the GPU defines these two to see the accesses. `kind` is `read` or `write`.
+// A CPU model of the GPU defines these two to see the accesses. `kind` is `read`, `write` or `constant`.
 #ifndef WAVEGEMM_OBSERVE_GLOBAL
 #define WAVEGEMM_OBSERVE_GLOBAL(kind, address, bytes) static_cast<void>(0)
 #define WAVEGEMM_OBSERVE_LDS(kind, offset, bytes) static_cast<void>(0)
@@ -156,7 +156,7 @@ WAVEGEMM_DEVICE void prefetch(const std::byte* address) { opaque(std::uint32_t{l
 /// Reads what does not change during the kernel. If all lanes read one address, the value lands in scalar registers.
 template <class T>
 WAVEGEMM_DEVICE T load_constant(const T* address) {
-    WAVEGEMM_OBSERVE_GLOBAL(read, address, sizeof(T));
+    WAVEGEMM_OBSERVE_GLOBAL(constant, address, sizeof(T));
     struct {
         std::uint32_t words[sizeof(T) / 4];
     } copy;
@@ -195,17 +195,20 @@ WAVEGEMM_DEVICE void store_lds(int offset, T value) {
 }
 
 /// Copies the chunks at offsets `from`, `from + step` ... below `to`, from `base` to LDS at `lds`. They have arrived after
-/// `wait_for_copies`. A batch of loads is in flight at a time; a spare one repeats the first.
+/// `wait_for_copies`. A batch of loads is in flight at a time.
 WAVEGEMM_DEVICE void copy_chunks_to_lds(int lds, const std::byte* base, int from, int to, int step) {
     constexpr int batch = 4;
 #pragma unroll 1
     for (; from < to; from += batch * step) {
-        const auto offset = [&](int i) { return from + i * step < to ? from + i * step : from; };
-        Chunk chunks[batch];
+        Chunk chunks[batch]{};
 #pragma unroll
-        for (int i = 0; i < batch; ++i) chunks[i] = load<Chunk>(base + offset(i));
+        for (int i = 0; i < batch; ++i) {
+            if (from + i * step < to) chunks[i] = load<Chunk>(base + from + i * step);
+        }
 #pragma unroll
-        for (int i = 0; i < batch; ++i) store_lds(lds + offset(i), chunks[i]);
+        for (int i = 0; i < batch; ++i) {
+            if (from + i * step < to) store_lds(lds + from + i * step, chunks[i]);
+        }
     }
 }
 

@@ -15,8 +15,13 @@ std::string last_fault();
 struct Counters {
     std::uint64_t launches = 0;
     std::map<std::string, std::uint64_t> instructions;  // matrix and dot instructions, by mnemonic
+
+    // These two are kept only after `count_traffic(true)`, and see only what goes through the kernels' accessors.
+    std::uint64_t global_transactions = 0;  // the 64-byte segments that each load or store instruction touches
+    std::uint64_t lds_bank_conflicts = 0;   // extra cycles; on CDNA only, as RDNA's rules are not published
 };
 Counters take_counters();
+void count_traffic(bool on);
 
 /// Makes the runtime call after the next `calls` fail, once; a negative number makes none fail. Calls that release
 /// something are not counted. Returns whether an earlier request was still waiting.

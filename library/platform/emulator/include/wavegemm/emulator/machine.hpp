@@ -26,7 +26,7 @@ extern dim3 threadIdx, blockIdx, blockDim, gridDim;
 extern void* dynamic_lds;
 const void* first_argument();
 
-enum class Access { read, write };
+enum class Access { read, write, constant };  // the last reads a table, through the scalar cache
 void observe_global(Access access, const void* address, std::size_t bytes);
 void observe_lds(Access access, int offset, std::size_t bytes);
 
