@@ -156,6 +156,7 @@ void AoclCall::run_singly() { dispatch(*this, true); }
 
 std::vector<int> AoclCall::codes() const {
     std::vector<int> all;
+    all.reserve(records.size());
     for (const Metadata& record : records) all.push_back(record.root.error_hndl.error_code);
     return all;
 }

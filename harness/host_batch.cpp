@@ -23,11 +23,11 @@ std::int64_t round_up(std::int64_t count, std::int64_t unit) { return (count + u
 /// bits. Its length is a prime, so no plausible wrong offset reads the same numbers.
 std::span<const std::byte> pool_of(wavegemm_type type) {
     constexpr std::int64_t length = 262'139;
-    const auto make = [](wavegemm_type element, double reach) {
-        std::vector<std::byte> bytes(bytes_of(length, element));
-        std::mt19937 random(element);
+    const auto make = [](wavegemm_type of, double reach) {
+        std::vector<std::byte> bytes(bytes_of(length, of));
+        std::mt19937 random(of);
         std::uniform_real_distribution draw(-reach, reach);
-        for (std::int64_t i = 0; i < length; ++i) write_element(bytes.data(), element, i, draw(random));
+        for (std::int64_t i = 0; i < length; ++i) write_element(bytes.data(), of, i, draw(random));
         return bytes;
     };
     static const auto f32 = make(WAVEGEMM_F32, 1);

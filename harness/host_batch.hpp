@@ -26,8 +26,6 @@ enum class Placement {
 class GroupList {
 public:
     GroupList() = default;
-    GroupList(GroupList&&) = default;
-    GroupList& operator=(GroupList&&) = default;
     GroupList(const GroupList&) = delete;
     GroupList& operator=(const GroupList&) = delete;
     ~GroupList() = default;

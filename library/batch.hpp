@@ -57,14 +57,16 @@ public:
         const bool near = (p.m | p.n | p.k | p.a.ld | p.b.ld) < 1 << 20 && std::int64_t{p.m} * p.n <= 1 << 16;
         const std::int64_t chunks = near ? device::FlatSpans(p, inputs).slots() / device::chunk_bytes : UINT16_MAX;
         problems_.push_back({p.m, p.n, p.k, p.count, inputs, p.output.column_major, p.a_along_k, p.b_along_k, aligned,
-                             p.output.step_count, static_cast<std::uint16_t>(std::min<std::int64_t>(chunks, UINT16_MAX))});
+                             p.output.step_count,
+                             static_cast<std::uint16_t>(std::min<std::int64_t>(chunks, UINT16_MAX))});
     }
 
     /// Puts more in the table, and returns its offset.
     template <class T>
     std::uint64_t append(std::span<const T> items) {
         const std::uint64_t offset = size_;
-        if (!items.empty()) std::memcpy(extend(items.size_bytes()), static_cast<const void*>(items.data()), items.size_bytes());
+        if (!items.empty())
+            std::memcpy(extend(items.size_bytes()), static_cast<const void*>(items.data()), items.size_bytes());
         return offset;
     }
 

@@ -117,7 +117,8 @@ CostModel::CostModel(Architecture architecture, Inputs inputs) : instances_(inst
 
     for (int r = 0; r < rows(); ++r) {
         const Instance& i = instances_[r];
-        resident_[r] = real(std::max(1, std::min(i.occupancy * 4 / i.wave_count(), lds_of_unit(architecture) / i.lds_bytes(inputs))));
+        resident_[r] = real(
+            std::max(1, std::min(i.occupancy * 4 / i.wave_count(), lds_of_unit(architecture) / i.lds_bytes(inputs))));
         if (i.family == device::Family::small) {
             tile_cycles_[r] = small_tile_latency / resident_[r];
             step_latency_[r] = lone_block_step_latency;
@@ -136,10 +137,13 @@ CostModel::CostModel(Architecture architecture, Inputs inputs) : instances_(inst
         tile_cycles_[r] = (tile_latency + blocks * block_latency) / resident_[r];
         chain_cycles_[r] = blocks * chain_latency / resident_[r];
 
-        const float multiplying = exposed_share * real(i.wave_m() * i.wave_n() * i.tile_k()) / multiply_rate(architecture, inputs);
-        const int fragment_bytes = shape_of(i.atom).values.n > 1 ? (i.wave_m() + i.wave_n()) * i.tile_k() * element_bytes(inputs) : 0;
+        const float multiplying =
+            exposed_share * real(i.wave_m() * i.wave_n() * i.tile_k()) / multiply_rate(architecture, inputs);
+        const int fragment_bytes =
+            shape_of(i.atom).values.n > 1 ? (i.wave_m() + i.wave_n()) * i.tile_k() * element_bytes(inputs) : 0;
         wave_step_cycles_[r] = multiplying + fragment_byte_cycles * real(fragment_bytes);
-        step_cycles_[r] = load_latency / in_flight / resident_[r] + (direct ? 0 : register_byte_cycles * real(i.stage_bytes(inputs))) +
+        step_cycles_[r] = load_latency / in_flight / resident_[r] +
+                          (direct ? 0 : register_byte_cycles * real(i.stage_bytes(inputs))) +
                           (weights ? weight_cycles * real(i.tile_n() * i.tile_k()) : 0);
         step_latency_[r] = lone_load_latency / in_flight + multiplying * real(std::max(i.wave_count(), 4));
 
@@ -155,7 +159,8 @@ Tally CostModel::tally(const Problem& problem) const {
     const auto k = static_cast<float>(problem.k);
     const auto count = static_cast<float>(problem.count);
     const auto chain = static_cast<float>(problem.step_count);
-    const PerRow& handicap = handicap_[problem.aligned ? 1 + static_cast<int>(problem.a_along_k && problem.b_along_k) : 0];
+    const PerRow& handicap =
+        handicap_[problem.aligned ? 1 + static_cast<int>(problem.a_along_k && problem.b_along_k) : 0];
 
     Tally tally{.outputs = count * m * n};
     for (int r = 0; r < max_instances; ++r) {
@@ -167,7 +172,8 @@ Tally CostModel::tally(const Problem& problem) const {
         tally.steps[r] = tally.tiles[r] * steps;
         tally.longest[r] = steps;
         tally.cycles[r] =
-            tally.tiles[r] * (tile_cycles_[r] + chain * chain_cycles_[r]) + tally.steps[r] * step_cycles_[r] + handicap[r] +
+            tally.tiles[r] * (tile_cycles_[r] + chain * chain_cycles_[r]) + tally.steps[r] * step_cycles_[r] +
+            handicap[r] +
             count * (waves * steps * wave_step_cycles_[r] + k * (m * across * a_cycles_ + n * down * b_cycles_));
     }
     for (int r = first_small_; r < rows(); ++r) {
@@ -195,10 +201,10 @@ Estimate CostModel::launch(const Tally& tally, int row, int compute_units, bool 
     Estimate best{.cycles = launch_latency + tally.cycles[row] / units + longest * step_latency_[row], .depth = 0};
     if (!may_split || row >= first_small_) return best;
 
-    // Slices that fill the machine once, and then fewer and deeper ones.
+    // Slices that fill the machine four times, and then fewer and deeper ones.
     const float tiles = tally.tiles[row];
-    const float shallowest = std::max(std::ceil(tally.steps[row] / (units * resident_[row])), 2.F);
-    for (int doublings = 0; doublings < 4; ++doublings) {
+    const float shallowest = std::max(std::ceil(tally.steps[row] / (4 * units * resident_[row])), 2.F);
+    for (int doublings = 0; doublings < 6; ++doublings) {
         const float depth = shallowest * static_cast<float>(1 << doublings);
         if (2 * depth > longest) break;
         const float more_tiles = std::max(tally.steps[row] / depth - tiles, longest / depth - 1);

@@ -25,7 +25,8 @@ struct Tally {
 
 /// For an instance of the small family: whether one of the problem's matrices fits in its LDS.
 constexpr bool fits_whole(const Instance& instance, const Problem& problem) {
-    return problem.flat_chunks * device::chunk_bytes <= instance.lds_bytes(problem.inputs) - device::FlatSpans::overhang;
+    return problem.flat_chunks * device::chunk_bytes <=
+           instance.lds_bytes(problem.inputs) - device::FlatSpans::overhang;
 }
 
 /// How many its workgroups should take: as many as fit, or fewer if those leave fewer lanes idle.
@@ -55,7 +56,7 @@ private:
     void tally_small(const Problem& problem, int row, Tally& tally) const;
 
     std::span<const Instance> instances_;
-    int first_small_ = 0;  // the tiled rows come first
+    int first_small_ = 0;                                                              // the tiled rows come first
     PerRow per_tile_m_{}, per_tile_n_{}, per_tile_k_{}, per_wave_m_{}, per_wave_n_{};  // reciprocals
     PerRow tile_cycles_{}, chain_cycles_{}, step_cycles_{}, wave_step_cycles_{}, step_latency_{}, resident_{};
     std::array<PerRow, 3> handicap_{};   // for unaligned operands, aligned ones, and aligned ones along K

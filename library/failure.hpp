@@ -18,7 +18,7 @@ struct Failure : std::runtime_error {
 };
 
 template <class... Parts>
-[[gnu::cold, gnu::noinline]] std::string text(Parts... parts) {
+[[gnu::cold, gnu::noinline]] std::string text(const Parts&... parts) {
     std::ostringstream stream;
     stream.imbue(std::locale::classic());
     (stream << ... << parts);

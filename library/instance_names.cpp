@@ -24,7 +24,8 @@ const char* name_of(device::AtomId atom) {
 std::string name_of(const Instance& i, Inputs inputs) {
     const std::string arithmetic = text(library::name_of(inputs), "_", name_of(i.atom));
     const std::string lanes = text("_m", i.m0, "n", i.n0, "k", i.k0, "_w", i.waves.m, "x", i.waves.n);
-    if (i.family == device::Family::small) return text("small_native_", arithmetic, "_", i.lds_kib, "kib", lanes, "_o", i.occupancy);
+    if (i.family == device::Family::small)
+        return text("small_native_", arithmetic, "_", i.lds_kib, "kib", lanes, "_o", i.occupancy);
     return text("tiled_native_", arithmetic, "_", i.tile_m(), "x", i.tile_n(), "x", i.tile_k(), lanes,
                 i.feed == device::Feed::direct ? "_d" : "_s", i.stages, "o", i.occupancy);
 }

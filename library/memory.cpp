@@ -27,7 +27,8 @@ hipMemPool_t make_pool(int device) {
 
 /// A kernel does the copying, because a turn on the copy engine and back costs the stream several launches' time.
 hipError_t deliver(const Gpu& gpu, Parcel& parcel, hipStream_t stream) {
-    const auto workgroups = device::ceil_div<std::size_t>(parcel.bytes, std::size_t{support_threads} * device::chunk_bytes);
+    const auto workgroups =
+        device::ceil_div<std::size_t>(parcel.bytes, std::size_t{support_threads} * device::chunk_bytes);
     return gpu.kernels->deliver(&parcel, {static_cast<std::uint32_t>(workgroups), support_threads, 0}, stream);
 }
 

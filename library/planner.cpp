@@ -65,9 +65,11 @@ std::vector<std::uint32_t> launch_order(std::span<const Problem> problems, std::
 }
 
 void add_partials(Schedule& schedule, const Problem& problem, int slices) {
-    const auto slice_bytes = static_cast<double>(device::PartialLayout(problem.m, problem.n, problem.column_major).slice_bytes());
+    const auto slice_bytes =
+        static_cast<double>(device::PartialLayout(problem.m, problem.n, problem.column_major).slice_bytes());
     const double total = static_cast<double>(schedule.scratch_bytes) + slice_bytes * slices * problem.count;
-    if (total > max_scratch_bytes) throw Failure(Cause::too_large, "splitting K that far needs more than 1 TiB of workspace");
+    if (total > max_scratch_bytes)
+        throw Failure(Cause::too_large, "splitting K that far needs more than 1 TiB of workspace");
     schedule.scratch_bytes = static_cast<std::size_t>(total);
 }
 
@@ -105,7 +107,8 @@ Schedule make_schedule(std::span<const Problem> problems, const Gpu& gpu, const 
                         open->instance.threads(), open->instance.lds_bytes(problem.inputs));
         }
         const Instance& instance = open->instance;
-        add_to_last_bucket(schedule, product, instance.family == device::Family::small
+        add_to_last_bucket(schedule, product,
+                           instance.family == device::Family::small
                                ? ceil_div<std::int32_t>(problem.count, choice.matrices_together)
                                : tiles_of(problem, instance.tile_m(), instance.tile_n()) * choice.slices);
         if (choice.slices > 1 || choice.matrices_together > 1) {

@@ -75,7 +75,8 @@ void launch_buckets(const Schedule& schedule, device::Launch& launch, hipStream_
 }  // namespace
 
 std::size_t workspace_bytes(std::size_t table_bytes, const Schedule& schedule) {
-    return with_slack(resident_bytes(table_bytes + device::round_up<std::size_t>(std::span(schedule.entries).size_bytes(), device::chunk_bytes)) +
+    return with_slack(resident_bytes(table_bytes + device::round_up<std::size_t>(
+                                                       std::span(schedule.entries).size_bytes(), device::chunk_bytes)) +
                       schedule.scratch_bytes);
 }
 

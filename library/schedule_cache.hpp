@@ -12,7 +12,8 @@ public:
     /// It is valid until the next call.
     const Schedule& schedule(std::span<const Problem> problems, const Gpu& gpu, const Settings& settings) {
         for (const Entry& entry : entries_) {
-            if (entry.gpu == &gpu && entry.settings == settings && same_problems(entry.problems, problems)) return entry.schedule;
+            if (entry.gpu == &gpu && entry.settings == settings && same_problems(entry.problems, problems))
+                return entry.schedule;
         }
         Entry& oldest = entries_[next_++ % entries_.size()];
         oldest.gpu = nullptr;  // in case the rest throws

@@ -20,8 +20,9 @@ void check_pinned(const NamedInstance& pinned, std::span<const Problem> problems
                                                " inputs, and a group has ", name_of(p.inputs)));
         }
         if (pinned.instance.family == device::Family::small && !fits_whole(pinned.instance, p)) {
-            throw Failure(Cause::setting, text("the instance ", pinned.name, " keeps whole matrices in LDS, and those with m = ",
-                                               p.m, ", n = ", p.n, " and k = ", p.k, " do not fit, with their padding"));
+            throw Failure(Cause::setting,
+                          text("the instance ", pinned.name, " keeps whole matrices in LDS, and those with m = ", p.m,
+                               ", n = ", p.n, " and k = ", p.k, " do not fit, with their padding"));
         }
     }
 }

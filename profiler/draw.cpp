@@ -47,11 +47,14 @@ class Dice {
 public:
     explicit Dice(unsigned seed) : engine_(seed) {}
 
-    std::int64_t between(std::int64_t low, std::int64_t high) { return low + static_cast<std::int64_t>(engine_() % (high - low + 1)); }
+    std::int64_t between(std::int64_t low, std::int64_t high) {
+        return low + static_cast<std::int64_t>(engine_() % (high - low + 1));
+    }
 
     std::int64_t size(Range range) {
         while (true) {
-            const std::int64_t octave = range.low << between(0, std::bit_width(static_cast<std::uint64_t>((range.high - 1) / range.low)) - 1);
+            const std::int64_t octave =
+                range.low << between(0, std::bit_width(static_cast<std::uint64_t>((range.high - 1) / range.low)) - 1);
             if (const std::int64_t value = between(octave, 2 * octave); value <= range.high) return value;
         }
     }
@@ -61,7 +64,8 @@ public:
         constexpr std::array inputs{WAVEGEMM_S4, WAVEGEMM_S8, WAVEGEMM_BF16, WAVEGEMM_F32};
         const wavegemm_type b = inputs[kinds == Kinds::s4 ? 0 : between(1, kinds == Kinds::int8 ? 1 : 3)];
         while (true) {
-            const harness::EntryPoint& entry = harness::entry_points()[between(0, std::ssize(harness::entry_points()) - 1)];
+            const harness::EntryPoint& entry =
+                harness::entry_points()[between(0, std::ssize(harness::entry_points()) - 1)];
             if (entry.types.b == b) return entry;
         }
     }

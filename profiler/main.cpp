@@ -114,7 +114,8 @@ int run(int argc, char** argv) {
     int count = 20;
     unsigned seed = 1;
     CLI::App* draw = app.add_subcommand("draw", "Print random workloads for bench; it needs no GPU");
-    draw->add_option("classes", classes, "The classes to go round; without any, all")->transform(CLI::IsMember(drawable_classes(), CLI::ignore_case));
+    draw->add_option("classes", classes, "The classes to go round; without any, all")
+        ->transform(CLI::IsMember(drawable_classes(), CLI::ignore_case));
     draw->add_option("--count", count, "How many workloads")->check(CLI::Range(1, 100'000))->capture_default_str();
     draw->add_option("--seed", seed, "The same seed gives the same workloads")->capture_default_str();
     try {

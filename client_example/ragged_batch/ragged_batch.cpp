@@ -1,6 +1,7 @@
 // Four bf16 layers of unlike sizes in one call, each with a bias and GELU: Y = gelu(X * W^T + bias).
 #include <cmath>
 #include <deque>
+#include <numbers>
 #include <random>
 #include <wavegemm/wavegemm.hpp>
 
@@ -37,9 +38,11 @@ int count_wrong(const Layer& layer) {
     for (std::int64_t i = 0; i < layer.m; ++i) {
         for (std::int64_t j = 0; j < layer.n; ++j) {
             double sum = bias[j];
-            for (std::int64_t l = 0; l < layer.k; ++l) sum += float(x[i * layer.k + l]) * float(w[j * layer.k + l]);
-            const double expected = sum / 2 * (1 + std::erf(sum / std::sqrt(2.0)));
-            wrong += std::abs(float(y[i * layer.n + j]) - expected) <= 1e-4 + std::abs(expected) / 256 ? 0 : 1;
+            for (std::int64_t l = 0; l < layer.k; ++l)
+                sum += static_cast<float>(x[i * layer.k + l]) * static_cast<float>(w[j * layer.k + l]);
+            const double expected = sum / 2 * (1 + std::erf(sum / std::numbers::sqrt2));
+            wrong +=
+                std::abs(static_cast<float>(y[i * layer.n + j]) - expected) <= 1e-4 + std::abs(expected) / 256 ? 0 : 1;
         }
     }
     return wrong;

@@ -51,7 +51,8 @@ std::optional<Fault> missing_array(const Arguments& x) {
 wavegemm_operand operand_of(const void* const* array, md_t count) {
     if (array != nullptr && count > 0 && array[0] != nullptr) {
         const std::optional<std::int64_t> stride = host::even_stride({array, static_cast<std::size_t>(count)});
-        if (stride && (count == 1 || (*stride > 0 && *stride < INT32_MAX / 4))) return {array[0], *stride, WAVEGEMM_STRIDED};
+        if (stride && (count == 1 || (*stride > 0 && *stride < INT32_MAX / 4)))
+            return {array[0], *stride, WAVEGEMM_STRIDED};
     }
     return {static_cast<const void*>(array), 0, WAVEGEMM_HOST_POINTERS};
 }
@@ -71,8 +72,10 @@ wavegemm_group core_of(const Types& types, const Arguments& x, md_t g, md_t firs
             .count = x.group_size[g],
             .alpha = scalar(x.alpha),
             .beta = scalar(x.beta),
-            .a = {pointers(x.a, used && x.k[g] > 0), x.lda[g], types.a, transpose_of(x.transa[g]), checked_format(x.mem_format_a[g])},
-            .b = {pointers(x.b, used && x.k[g] > 0), x.ldb[g], types.b, transpose_of(x.transb[g]), checked_format(x.mem_format_b[g])},
+            .a = {pointers(x.a, used && x.k[g] > 0), x.lda[g], types.a, transpose_of(x.transa[g]),
+                  checked_format(x.mem_format_a[g])},
+            .b = {pointers(x.b, used && x.k[g] > 0), x.ldb[g], types.b, transpose_of(x.transb[g]),
+                  checked_format(x.mem_format_b[g])},
             .c = {pointers(x.c, used), x.ldc[g], types.c, WAVEGEMM_NO_TRANSPOSE, WAVEGEMM_PLAIN},
             .order = order_of(x.order[g])};
 }

@@ -37,12 +37,13 @@ struct Call {
     std::deque<Extras> extras;
 
     [[nodiscard]] std::size_t bytes_held() const {
-        return groups.capacity() * sizeof(wavegemm_group) + extras.size() * WAVEGEMM_MAX_POST_OPS * sizeof(wavegemm_post_op);
+        return groups.capacity() * sizeof(wavegemm_group) +
+               extras.size() * WAVEGEMM_MAX_POST_OPS * sizeof(wavegemm_post_op);
     }
 };
 
 /// Overwrites `call`, in the memory that it already has.
-void translate(const Types& types, const Arguments& arguments, Call& call);
+void translate(const Types& types, const Arguments& x, Call& call);
 
 /// A character that means nothing becomes a value that the native check refuses.
 wavegemm_order order_of(char letter);

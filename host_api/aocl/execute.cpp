@@ -78,7 +78,8 @@ private:
             wavegemm_group& run = groups_.back();
             for (int i = 0; i < 3; ++i) {
                 if (shapes[i].empty()) continue;
-                if (run.count == 0) (run.*members[i]).at = {static_cast<const void*>(arrays[i] + t), 0, WAVEGEMM_HOST_POINTERS};
+                if (run.count == 0)
+                    (run.*members[i]).at = {static_cast<const void*>(arrays[i] + t), 0, WAVEGEMM_HOST_POINTERS};
                 if (staged[i])
                     stage(staging_, run.*members[i], arrays[i][t], shapes[i], i == 2 ? use_of_c : Staging::Use::read);
             }
@@ -96,8 +97,9 @@ private:
 [[gnu::flatten]] bool all_on_device(Groups groups, Locator& locator) {
     bool all = true;
     for (const wavegemm_group& group : groups) {
-        for_each_operand(
-            group, [&](const Addresses& addresses, const Footprint&, bool) { all = all && locator.all_on_device(addresses); });
+        for_each_operand(group, [&](const Addresses& addresses, const Footprint&, bool) {
+            all = all && locator.all_on_device(addresses);
+        });
     }
     return all;
 }

@@ -17,12 +17,15 @@ public:
 
     /// Throws a Fault for the memory of another device.
     bool on_device(const void* address) {
-        return std::ranges::any_of(recent_, [address](const Allocation& a) { return a.holds(address); }) || look_up(address);
+        return std::ranges::any_of(recent_, [address](const Allocation& a) { return a.holds(address); }) ||
+               look_up(address);
     }
 
     bool all_on_device(const Addresses& addresses) {
         if (addresses.count > 2 && addresses.strided() && on_device(addresses[0])) {
-            const auto holds_all = [&](const Allocation& a) { return a.holds(addresses[0]) && a.holds(addresses[addresses.count - 1]); };
+            const auto holds_all = [&](const Allocation& a) {
+                return a.holds(addresses[0]) && a.holds(addresses[addresses.count - 1]);
+            };
             if (std::ranges::any_of(recent_, holds_all)) return true;
         }
         for (std::int64_t t = 0; t < addresses.count; ++t) {

@@ -67,7 +67,8 @@ std::vector<std::uint32_t> dependencies(Groups groups) {
     std::vector<Region> regions;
     for (std::uint32_t g = 0; g < groups.size(); ++g) {
         for_each_operand(groups[g], [&](const Addresses& addresses, const Footprint& shape, bool written) {
-            for (std::int64_t t = 0; t < addresses.count; ++t) regions.push_back({number(addresses[t]), shape, g, written});
+            for (std::int64_t t = 0; t < addresses.count; ++t)
+                regions.push_back({number(addresses[t]), shape, g, written});
         });
     }
     std::ranges::sort(regions, {}, &Region::begin);

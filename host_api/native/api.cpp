@@ -80,7 +80,8 @@ library::Settings settings_of(const wavegemm_settings* given, const library::Gpu
         throw Refusal(WAVEGEMM_ERROR_SETTING,
                       text("split_k is ", given->split_k, ", but must be from 0 to ", library::Settings::max_split));
     }
-    return {.instance = given->instance != nullptr ? &library::find_instance(given->instance, gpu) : nullptr, .split_k = given->split_k};
+    return {.instance = given->instance != nullptr ? &library::find_instance(given->instance, gpu) : nullptr,
+            .split_k = given->split_k};
 }
 
 library::Venue venue_of(const wavegemm_workspace* workspace, hipStream_t stream) {
@@ -134,7 +135,8 @@ wavegemm_status wavegemm_batch_gemm(const wavegemm_group* groups, size_t group_c
         own->load(groups, group_count);
         if (own->batch.problems().empty()) return;
         const library::Gpu& gpu = library::current_gpu();
-        const library::Schedule& schedule = own->schedules.schedule(own->batch.problems(), gpu, settings_of(settings, gpu));
+        const library::Schedule& schedule =
+            own->schedules.schedule(own->batch.problems(), gpu, settings_of(settings, gpu));
         library::run_once(gpu, own->batch, schedule, venue_of(workspace, stream));
     });
 }
@@ -146,7 +148,8 @@ wavegemm_status wavegemm_workspace_size(const wavegemm_group* groups, size_t gro
         const Reused<Workbench> own;
         own->load(groups, group_count, PointerArrays::verbatim);
         const library::Gpu& gpu = library::current_gpu();
-        *bytes = library::workspace_bytes(own->batch.table().size(), own->schedules.schedule(own->batch.problems(), gpu, settings_of(settings, gpu)));
+        *bytes = library::workspace_bytes(
+            own->batch.table().size(), own->schedules.schedule(own->batch.problems(), gpu, settings_of(settings, gpu)));
     });
 }
 

@@ -57,9 +57,11 @@ public:
         if (g_.beta != 0) emit_beta(c, scalars.wrap_beta);
         for (const wavegemm_post_op& op : std::span(g_.post_ops, g_.post_op_count)) compile(op);
         if (inputs == device::Inputs::bf16_s4 && g_.k > 0) {
-            const device::Dequantization dequantization{.scale = factors(g_.dequantization->scale),
-                                                        .zero_point = factors(g_.dequantization->zero_point),
-                                                        .group_size = static_cast<std::int32_t>(weight_group_size(g_.k, *g_.dequantization)), .padded = reordered};
+            const device::Dequantization dequantization{
+                .scale = factors(g_.dequantization->scale),
+                .zero_point = factors(g_.dequantization->zero_point),
+                .group_size = static_cast<std::int32_t>(weight_group_size(g_.k, *g_.dequantization)),
+                .padded = reordered};
             batch_.append(std::span(&dequantization, 1));
         }
         const std::span<const Step> steps(steps_.data(), step_count_);
@@ -92,7 +94,8 @@ public:
 private:
     Address address(const wavegemm_operand& at) {
         if (at.batching == WAVEGEMM_STRIDED) return strided(at.data, g_.count > 1 ? at.stride_bytes : 0);
-        if (at.batching == WAVEGEMM_DEVICE_POINTERS) return {reinterpret_cast<std::uint64_t>(at.data), Address::array_on_device};
+        if (at.batching == WAVEGEMM_DEVICE_POINTERS)
+            return {reinterpret_cast<std::uint64_t>(at.data), Address::array_on_device};
         return from_host_array({static_cast<const void* const*>(at.data), static_cast<std::size_t>(g_.count)});
     }
 
@@ -102,7 +105,8 @@ private:
     }
 
     Address from_host_array(std::span<const void* const> pointers) {
-        const std::optional<std::int64_t> stride = arrays_ == PointerArrays::compact ? even_stride(pointers) : std::nullopt;
+        const std::optional<std::int64_t> stride =
+            arrays_ == PointerArrays::compact ? even_stride(pointers) : std::nullopt;
         if (stride) return strided(pointers[0], *stride);
         for (const void* pointer : pointers) address_bits_ |= reinterpret_cast<std::uint64_t>(pointer);
         return {batch_.append(pointers), Address::array_in_table};

@@ -90,7 +90,7 @@ void expect_first_of(std::span<const Spoiler> faults) {
 
     const DeviceBatch batch(host, Memory::host);
     AoclCall call(batch.groups());
-    for (auto fault = faults.rbegin(); fault != faults.rend(); ++fault) fault->spoil(call, call.records[1]);
+    for (std::size_t i = faults.size(); i-- > 0;) faults[i].spoil(call, call.records[1]);
     EXPECT_THAT(stderr_of([&] { call.run(); }),
                 testing::AllOf(HasSubstr("aocl_batch_gemm_bf16s4f32of32: group 1: "), HasSubstr(faults[0].message)));
     EXPECT_THAT(call.codes(), ElementsAre(DLP_CLSC_SUCCESS, faults[0].code, DLP_CLSC_FAILURE));

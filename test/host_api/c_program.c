@@ -4,6 +4,7 @@
 #include <wavegemm/aocl_stream.h>
 #include <wavegemm/wavegemm.h>
 
+/* NOLINTBEGIN(readability-implicit-bool-conversion): in C11 a comparison is an int */
 _Static_assert(sizeof(dlp_sf_t) == 24 && sizeof(dlp_zp_t) == 24 && sizeof(dlp_scale_t) == 16, "factors");
 _Static_assert(sizeof(dlp_post_op_eltwise) == 32 && sizeof(dlp_post_op_bias) == 40, "post-ops");
 _Static_assert(sizeof(dlp_post_op_matrix_add) == 32 && sizeof(dlp_pre_op) == 32, "matrices and pre-ops");
@@ -32,3 +33,4 @@ int main(void) {
     printf("%g and %g, which should be 11 and 22\n", x[4], x[5]);
     return ran && x[4] == 11 && x[5] == 22 ? 0 : 1;
 }
+/* NOLINTEND(readability-implicit-bool-conversion) */

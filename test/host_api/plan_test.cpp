@@ -36,7 +36,8 @@ TEST_F(Plans, RunManyTimesAfterTheirDescriptorsAreGone) {
         const Plan plan(batch.groups());
         for (const wavegemm_group& g : batch.groups())
             std::fill_n(static_cast<void**>(const_cast<void*>(g.c.at.data)), g.count, nullptr);
-        batch.list() = {};
+        batch.list().groups.clear();
+        batch.list().post_ops.clear();
         for (int run = 0; run < 2; ++run) {
             batch.restore();
             plan.run();

@@ -48,6 +48,7 @@ TEST_F(Planner, MixesEveryTypeLayoutAndChainInOneCall) {
 
 TEST_F(Planner, FindsEachOfThousandsOfGroups) {
     std::vector<Recipe> recipes;
+    recipes.reserve(4500);
     for (int g = 0; g < 4500; ++g)
         recipes.push_back({.types = f32, .m = 1 + g % 3, .n = 1 + g % 5, .k = 1 + g % 7, .count = 1 + g % 11 / 10});
     EXPECT_TRUE(runs_right(recipes, {}, Placement::packed));

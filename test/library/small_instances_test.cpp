@@ -20,7 +20,8 @@ protected:
     /// Each size has enough matrices for several workgroups, and a last one that is not full.
     static void at_every_size(const std::function<void(Recipe&)>& adjust, Placement placement = Placement::guarded) {
         for_each([&](const wavegemm_settings& pinned) {
-            for (const auto [m, n, k, count] : {std::array{1, 1, 1, 701}, {5, 3, 6, 211}, {8, 16, 16, 67}, {23, 17, 13, 19}, {3, 2, 0, 5}}) {
+            for (const auto [m, n, k, count] :
+                 {std::array{1, 1, 1, 701}, {5, 3, 6, 211}, {8, 16, 16, 67}, {23, 17, 13, 19}, {3, 2, 0, 5}}) {
                 Recipe recipe{.types = GetParam(), .m = m, .n = n, .k = k, .count = count};
                 adjust(recipe);
                 EXPECT_TRUE(runs_right(in_every_layout(recipe), pinned, placement));
@@ -44,7 +45,8 @@ TEST_P(SmallInstances, TakeLinesWithNanInTheirPadding) {
 }
 
 TEST_P(SmallInstances, TakePointerArraysAndASharedB) {
-    at_every_size([](Recipe& r) { r.batching = r.m % 2 == 0 ? WAVEGEMM_HOST_POINTERS : WAVEGEMM_DEVICE_POINTERS; }, Placement::flush);
+    at_every_size([](Recipe& r) { r.batching = r.m % 2 == 0 ? WAVEGEMM_HOST_POINTERS : WAVEGEMM_DEVICE_POINTERS; },
+                  Placement::flush);
     at_every_size([](Recipe& r) { r.shared_b = true; });
 }
 
@@ -55,9 +57,10 @@ TEST_P(SmallInstances, RunAChainOnEachMatrixsOwnOperands) {
             r.padding = padding;
             r.beta = -1;
             r.own_extras = true;
-            r.post_ops = {usual_post_op(WAVEGEMM_SCALE, r.types.c),
-                          {.kind = WAVEGEMM_BIAS, .values = {WAVEGEMM_PER_ROW}, .scale = {WAVEGEMM_PER_COLUMN, WAVEGEMM_F16}},
-                          usual_post_op(WAVEGEMM_MATRIX_ADD, r.types.c)};
+            r.post_ops = {
+                usual_post_op(WAVEGEMM_SCALE, r.types.c),
+                {.kind = WAVEGEMM_BIAS, .values = {WAVEGEMM_PER_ROW}, .scale = {WAVEGEMM_PER_COLUMN, WAVEGEMM_F16}},
+                usual_post_op(WAVEGEMM_MATRIX_ADD, r.types.c)};
         });
     }
 }
@@ -75,7 +78,8 @@ TEST_P(SmallInstances, ReachMatricesPast4GiB) {
         const auto move = [](const wavegemm_operand& to, const wavegemm_operand& from, std::int64_t bytes) {
             for (int t = 0; t < 2; ++t) copy_now(const_cast<std::byte*>(address_of(to, t)), address_of(from, t), bytes);
         };
-        for (auto* place = static_cast<std::byte*>(start); const auto member : {&wavegemm_group::a, &wavegemm_group::b, &wavegemm_group::c}) {
+        for (auto* place = static_cast<std::byte*>(start);
+             const auto member : {&wavegemm_group::a, &wavegemm_group::b, &wavegemm_group::c}) {
             (far.*member).at = {place += 1024, stride, WAVEGEMM_STRIDED};
             move((far.*member).at, (near.*member).at, (near.*member).at.stride_bytes);
         }
@@ -92,7 +96,8 @@ TEST_P(SmallInstances, SayWhyTheyRefuseAMatrix) {
     });
 }
 
-INSTANTIATE_TEST_SUITE_P(, SmallInstances, testing::Values(f32, bf16_to_f32, s8_to_s32, u8_to_s32), InputsTest::name_of);
+INSTANTIATE_TEST_SUITE_P(, SmallInstances, testing::Values(f32, bf16_to_f32, s8_to_s32, u8_to_s32),
+                         InputsTest::name_of);
 
 }  // namespace
 }  // namespace wavegemm::test

@@ -33,7 +33,8 @@ TEST(EmulatedLibrary, ExecutesTheTargetsOwnMatrixInstructions) {
     if (!expected.contains(target())) GTEST_SKIP() << "no expectation for " << target();
 
     for (int i = 0; const Types types : {f32, bf16_to_f32, s8_to_s32}) {
-        const auto executed = counted([&] { EXPECT_TRUE(runs_right({{.types = types, .m = 200, .n = 200, .k = 64}})); }).instructions;
+        const auto executed =
+            counted([&] { EXPECT_TRUE(runs_right({{.types = types, .m = 200, .n = 200, .k = 64}})); }).instructions;
         if (const std::string& mnemonic = expected.at(target())[i++]; mnemonic.empty()) {
             EXPECT_THAT(executed, testing::IsEmpty());  // plain multiply-adds
         } else {
@@ -47,9 +48,11 @@ TEST(EmulatedLibrary, MovesSmallMatricesInFewMoreTransactionsThanTheirBytesNeed)
         constexpr int count = 300;
         const Recipe recipe{.types = f32, .m = m, .n = n, .k = k, .count = count};
         const auto all = instances();
-        const wavegemm_settings small{.instance = std::ranges::find(all, WAVEGEMM_SMALL, &wavegemm_instance::family)->name};
+        const wavegemm_settings small{.instance =
+                                          std::ranges::find(all, WAVEGEMM_SMALL, &wavegemm_instance::family)->name};
         const auto transactions = counted([&] { EXPECT_TRUE(runs_right({recipe}, small)); }).global_transactions;
-        EXPECT_LE(static_cast<double>(transactions), 1.25 * count * (m * k + k * n + m * n) * 4 / 64) << describe(recipe);
+        EXPECT_LE(static_cast<double>(transactions), 1.25 * count * (m * k + k * n + m * n) * 4 / 64)
+            << describe(recipe);
     }
 }
 
@@ -59,8 +62,13 @@ TEST(EmulatedLibrary, HasNoBankConflictInTheMainLoopOfItsLargestTiles) {
         const auto all = instances();
         const wavegemm_instance& largest = *std::ranges::find(all, types.a, &wavegemm_instance::a_type);
         const auto conflicts = [&](std::int64_t steps) {
-            const Recipe recipe{.types = types, .m = largest.tile_m, .n = largest.tile_n, .k = steps * largest.tile_k, .transb = WAVEGEMM_TRANSPOSE};
-            return counted([&] { EXPECT_TRUE(runs_right({recipe}, {.instance = largest.name, .split_k = 1})); }).lds_bank_conflicts;
+            const Recipe recipe{.types = types,
+                                .m = largest.tile_m,
+                                .n = largest.tile_n,
+                                .k = steps * largest.tile_k,
+                                .transb = WAVEGEMM_TRANSPOSE};
+            return counted([&] { EXPECT_TRUE(runs_right({recipe}, {.instance = largest.name, .split_k = 1})); })
+                .lds_bank_conflicts;
         };
         EXPECT_EQ(conflicts(2), conflicts(1)) << largest.name;
     }

@@ -21,7 +21,9 @@ __global__ void copy_kernel(int* out, const int* in, int shift, bool watched) {
 
 __global__ void fresh_lds_kernel(int* out, int offset) { out[threadIdx.x] = arch::load_lds<int>(offset); }
 
-__global__ void fragments_kernel(int pitch) { arch::load_lds<device::Chunk>(arch::lane() % 16 * pitch + arch::lane() / 16 * 16); }
+__global__ void fragments_kernel(int pitch) {
+    arch::load_lds<device::Chunk>(arch::lane() % 16 * pitch + arch::lane() / 16 * 16);
+}
 
 __global__ void mfma_kernel(float* c, const float* a, const float* b, bool right_layout) {
     const int lane = arch::lane();

@@ -207,7 +207,8 @@ WAVEGEMM_API wavegemm_status wavegemm_reorder(wavegemm_order order, const wavege
 
 typedef WAVEGEMM_ENUM(wavegemm_family){
     WAVEGEMM_TILED, /* a workgroup takes a tile of C; any product will do */
-    WAVEGEMM_SMALL, /* a workgroup takes whole matrices, which must fit in its LDS; it has no tile or stages, and never splits K */
+    WAVEGEMM_SMALL, /* a workgroup takes whole matrices, which must fit in its LDS; it has no tile or stages, and never
+                       splits K */
 } wavegemm_family;
 
 typedef struct wavegemm_instance {

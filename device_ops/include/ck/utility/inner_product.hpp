@@ -35,7 +35,8 @@ concept operands = (std::same_as<TC, float> && std::same_as<TA, TB> && (floats<T
 /// Cuts a and b into pieces of types PieceA and PieceB, and chains c = step(piece of a, piece of b, c), lowest first.
 template <class PieceA, class PieceB = PieceA, class TA, class TB, class TC, class Step>
 WAVEGEMM_DEVICE void chain(const TA& a, const TB& b, TC& c, Step step) {
-    constexpr std::size_t count = sizeof(TA) / sizeof(PieceA);
+    constexpr std::size_t count =
+        sizeof(TA) / sizeof(PieceA);  // NOLINT(bugprone-sizeof-expression): a scalar is one piece
     const auto x = std::bit_cast<std::array<PieceA, count>>(a);
     const auto y = std::bit_cast<std::array<PieceB, count>>(b);
 #pragma unroll

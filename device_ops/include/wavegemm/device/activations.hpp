@@ -2,11 +2,13 @@
 // for NaN, and gives its limit at an infinity.
 #pragma once
 
+#include <numbers>
+
 #include "wavegemm/device/arch.hpp"
 
 namespace wavegemm::device::inline WAVEGEMM_TARGET::activation {
 
-WAVEGEMM_DEVICE float exp(float x) { return arch::exp2(x * 1.44269504F); }
+WAVEGEMM_DEVICE float exp(float x) { return arch::exp2(x * std::numbers::log2e_v<float>); }
 WAVEGEMM_DEVICE float magnitude(float x) { return __builtin_fabsf(x); }
 
 /// x * gate, except that a closed gate also stops an infinity.

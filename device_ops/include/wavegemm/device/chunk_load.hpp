@@ -31,7 +31,8 @@ WAVEGEMM_DEVICE std::uint32_t interleave_bytes(std::uint32_t x, std::uint32_t y,
 }
 
 /// Byte `e` of four words. The picks that two values of `e` share are made once.
-WAVEGEMM_DEVICE std::uint32_t column_of_bytes(std::uint32_t w0, std::uint32_t w1, std::uint32_t w2, std::uint32_t w3, int e) {
+WAVEGEMM_DEVICE std::uint32_t column_of_bytes(std::uint32_t w0, std::uint32_t w1, std::uint32_t w2, std::uint32_t w3,
+                                              int e) {
     return join_halves(interleave_bytes(w0, w1, e >= 2), interleave_bytes(w2, w3, e >= 2), e % 2 == 1);
 }
 

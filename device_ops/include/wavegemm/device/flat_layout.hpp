@@ -6,7 +6,8 @@
 
 namespace wavegemm::device {
 
-/// The bytes of one A, one B and one C, from the first element to the last. A C with padding takes none: it is not staged.
+/// The bytes of one A, one B and one C, from the first element to the last. A C with padding takes none: it is not
+/// staged.
 struct FlatSpans {
     std::int64_t a, b, c;
 

@@ -7,14 +7,15 @@
 
 namespace wavegemm::device::inline WAVEGEMM_TARGET {
 
-/// Matrices that follow each other without a gap, or are all the same, move as one piece. Otherwise each is a piece with
-/// a slot of its own, and a team of threads moves it. Only a piece's first and last chunks may be partial; they move
-/// byte by byte, so nothing outside it is touched.
+/// Matrices that follow each other without a gap, or are all the same, move as one piece. Otherwise each is a piece
+/// with a slot of its own, and a team of threads moves it. Only a piece's first and last chunks may be partial; they
+/// move byte by byte, so nothing outside it is touched.
 template <int Threads>
 class FlatOperand {
 public:
     /// Takes `count` matrices from number `first` on, of `span` bytes each, to LDS from `region` on.
-    WAVEGEMM_DEVICE FlatOperand(const Table& table, const Address& at, std::uint32_t first, int count, int span, int region)
+    WAVEGEMM_DEVICE FlatOperand(const Table& table, const Address& at, std::uint32_t first, int count, int span,
+                                int region)
         : table_(table), at_(at), first_(first), region_(region), slot_(FlatSpans::slot(span)) {
         const bool joined = at.stride == span || at.stride == 0;
         pieces_ = span == 0 ? 0 : joined ? 1 : count;
@@ -34,11 +35,13 @@ public:
     /// These two go before `arch::wait_for_copies` and a barrier.
     WAVEGEMM_DEVICE void load_chunks() const {
         for_each_piece([](const Piece& piece, int member, int team) {
-            arch::copy_chunks_to_lds(piece.lds, piece.base, piece.whole_from + member * chunk_bytes, piece.whole_to, team * chunk_bytes);
+            arch::copy_chunks_to_lds(piece.lds, piece.base, piece.whole_from + member * chunk_bytes, piece.whole_to,
+                                     team * chunk_bytes);
         });
     }
     WAVEGEMM_DEVICE void load_ends() const {
-        for_each_end([](int lds, const std::byte* address) { arch::store_lds(lds, arch::load<std::uint8_t>(address)); });
+        for_each_end(
+            [](int lds, const std::byte* address) { arch::store_lds(lds, arch::load<std::uint8_t>(address)); });
     }
 
     WAVEGEMM_DEVICE void store() const {
@@ -59,8 +62,12 @@ private:
         int from, whole_from, whole_to, to;
     };
 
-    WAVEGEMM_DEVICE static int lead_of(const std::byte* address) { return static_cast<int>(low_bits(address) % chunk_bytes); }
-    [[nodiscard]] WAVEGEMM_DEVICE std::byte* address_of(int matrix) const { return table_.resolve(at_, first_ + matrix); }
+    WAVEGEMM_DEVICE static int lead_of(const std::byte* address) {
+        return static_cast<int>(low_bits(address) % chunk_bytes);
+    }
+    [[nodiscard]] WAVEGEMM_DEVICE std::byte* address_of(int matrix) const {
+        return table_.resolve(at_, first_ + matrix);
+    }
 
     template <class Body>
     WAVEGEMM_DEVICE void for_each_piece(Body body) const {
@@ -73,8 +80,9 @@ private:
             const int from = lead_of(address);
             const int to = from + bytes_;
             const int whole_from = smaller(from > 0 ? chunk_bytes : 0, to);
-            body(Piece{address - from, region_ + p * slot_, from, whole_from, larger(to & -chunk_bytes, whole_from), to},
-                 thread & ((1 << team_bits) - 1), 1 << team_bits);
+            body(
+                Piece{address - from, region_ + p * slot_, from, whole_from, larger(to & -chunk_bytes, whole_from), to},
+                thread & ((1 << team_bits) - 1), 1 << team_bits);
         }
     }
 

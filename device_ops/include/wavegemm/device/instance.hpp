@@ -82,7 +82,7 @@ struct Instance {
     Feed feed = Feed::registers;
     int stages = 2;     // LDS buffers: with one, a step needs two barriers
     int occupancy = 2;  // waves that must fit on a SIMD, which caps the registers
-    int lds_kib = 0;  // of the small family
+    int lds_kib = 0;    // of the small family
 
     [[nodiscard]] constexpr int wave_m() const { return m0 * shape_of(atom).lanes.m; }
     [[nodiscard]] constexpr int wave_n() const { return n0 * shape_of(atom).lanes.n; }

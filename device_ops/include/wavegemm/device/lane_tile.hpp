@@ -22,7 +22,8 @@ class RowReader {
 public:
     using Row = std::conditional_t<is_integer(In), std::uint32_t, ck::float4_t>;
 
-    WAVEGEMM_DEVICE explicit RowReader(const LaneRows& rows) : pitch_(rows.pitch), wide_((rows.first | rows.pitch) % (4 * size) == 0) {
+    WAVEGEMM_DEVICE explicit RowReader(const LaneRows& rows)
+        : pitch_(rows.pitch), wide_((rows.first | rows.pitch) % (4 * size) == 0) {
 #pragma unroll
         for (int q = 0; q < 4; ++q) lines_[q] = rows.first + (AlongK ? smaller(q, rows.count - 1) : q) * pitch_;
     }
@@ -31,7 +32,9 @@ public:
     template <bool Last>
     WAVEGEMM_DEVICE void read(Row (&rows)[4], int k_left) {
         Quad<size> quads[4];
-        const auto line = [&](int q) { return Last && !AlongK ? lines_[0] + smaller(q, k_left - 1) * pitch_ : lines_[q]; };
+        const auto line = [&](int q) {
+            return Last && !AlongK ? lines_[0] + smaller(q, k_left - 1) * pitch_ : lines_[q];
+        };
         if (wide_) {
 #pragma unroll
             for (int q = 0; q < 4; ++q) quads[q] = arch::load_lds<Quad<size>>(line(q));
@@ -92,9 +95,12 @@ public:
 
     /// The sums' bits, line by line of C.
     WAVEGEMM_DEVICE void in_order(bool column_major, LaneValues& values) const {
-        const auto either = [column_major](Sum<In> by_row, Sum<In> by_column) { return column_major ? by_column : by_row; };
+        const auto either = [column_major](Sum<In> by_row, Sum<In> by_column) {
+            return column_major ? by_column : by_row;
+        };
 #pragma unroll
-        for (int i = 0; i < lane_elements; ++i) values[i] = std::bit_cast<float>(either(sums_[i / 4][i % 4], sums_[i % 4][i / 4]));
+        for (int i = 0; i < lane_elements; ++i)
+            values[i] = std::bit_cast<float>(either(sums_[i / 4][i % 4], sums_[i % 4][i / 4]));
     }
 
 private:

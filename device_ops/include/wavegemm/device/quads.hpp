@@ -36,20 +36,23 @@ struct Quads {
     Spot first, last;
 
     /// A vector's elements for the four lines or the four positions, or a scalar four times.
-    WAVEGEMM_DEVICE void load_vector(const std::byte* elements, Type type, Step::Form form, std::uint32_t (&bits)[4]) const {
+    WAVEGEMM_DEVICE void load_vector(const std::byte* elements, Type type, Step::Form form,
+                                     std::uint32_t (&bits)[4]) const {
         const bool by_line = form == Step::Form::by_line;
         const std::uint32_t from = by_line ? first.line : first.position;
         const std::uint32_t to = by_line ? last.line : last.position;
         with_size(type, [&](auto bytes) {
 #pragma unroll
             for (int i = 0; i < 4; ++i) {
-                const auto index = smaller<std::uint32_t>(from + i * (by_line ? Apart : 1), form == Step::Form::scalar ? 0 : to);
+                const auto index =
+                    smaller<std::uint32_t>(from + i * (by_line ? Apart : 1), form == Step::Form::scalar ? 0 : to);
                 bits[i] = load_high<bytes>(elements + std::uint64_t{index} * bytes);
             }
         });
     }
 
-    WAVEGEMM_DEVICE void load_matrix(const std::byte* elements, std::int64_t ld, Type type, std::uint32_t (&bits)[lane_elements]) const {
+    WAVEGEMM_DEVICE void load_matrix(const std::byte* elements, std::int64_t ld, Type type,
+                                     std::uint32_t (&bits)[lane_elements]) const {
         with_size(type, [&](auto bytes) {
             const auto at = [&](int q, int position) {
                 return address<bytes>(elements, ld, {smaller(first.line + q * Apart, last.line), position});
@@ -68,7 +71,8 @@ struct Quads {
                     for (int q = 0; q < 4; ++q) bits[4 * q + e] = 0;
                     if (first.position > last.position - e) continue;
 #pragma unroll
-                    for (int q = 0; q < 4; ++q) bits[4 * q + e] = arch::load<Unsigned<bytes>>(at(q, first.position) + e * bytes);
+                    for (int q = 0; q < 4; ++q)
+                        bits[4 * q + e] = arch::load<Unsigned<bytes>>(at(q, first.position) + e * bytes);
                 }
 #pragma unroll
                 for (std::uint32_t& element : bits) element <<= 32 - 8 * bytes;

@@ -1,4 +1,5 @@
-// The small kernel: a workgroup takes several whole matrices of one product, and each lane a 4 x 4 block of one of them.
+// The small kernel: a workgroup takes several whole matrices of one product, and each lane a 4 x 4 block of one of
+// them.
 #pragma once
 
 #include "wavegemm/device/epilogue.hpp"
@@ -46,7 +47,8 @@ public:
         } else {
 #pragma unroll
             for (int e = 0; e < 4; ++e) {
-                Quads<1>{{first.line, first.position + e}, last}.store_lines<Bytes>(c, ld, [&](int q) { return element(q, e); });
+                Quads<1>{{first.line, first.position + e}, last}.store_lines<Bytes>(
+                    c, ld, [&](int q) { return element(q, e); });
             }
         }
     }
@@ -62,7 +64,8 @@ private:
     LaneValues held_{};
 };
 
-/// The matrices of one workgroup. Its LDS holds a chunk for each that says where its operands start, then all C, A and B.
+/// The matrices of one workgroup. Its LDS holds a chunk for each that says where its operands start, then all C, A and
+/// B.
 template <Inputs In, int Threads>
 struct MatrixRun {
     Table table;
@@ -78,19 +81,22 @@ struct MatrixRun {
           count(smaller<int>(product.matrices_together, product.count - first)) {}
 
     [[nodiscard]] WAVEGEMM_DEVICE FlatOperand<Threads> c() const {
-        return {table, product.output.c.at, first, count, static_cast<int>(FlatSpans(product, In).c), count * chunk_bytes};
+        return {
+            table, product.output.c.at, first, count, static_cast<int>(FlatSpans(product, In).c), count * chunk_bytes};
     }
 
     WAVEGEMM_DEVICE void load() const {
         const FlatSpans spans(product, In);
         const FlatOperand<Threads> flat_c = c();
-        const FlatOperand<Threads> a(table, product.a.at, first, count, static_cast<int>(spans.a), flat_c.region_end(count));
+        const FlatOperand<Threads> a(table, product.a.at, first, count, static_cast<int>(spans.a),
+                                     flat_c.region_end(count));
         const FlatOperand<Threads> b(table, product.b.at, first, count, static_cast<int>(spans.b), a.region_end(count));
         a.load_chunks();
         b.load_chunks();
 #pragma unroll 1
         for (int t = static_cast<int>(arch::thread()); t < count; t += Threads) {
-            arch::store_lds(t * chunk_bytes, Vector<int, 4>{a.offset_of(t), b.offset_of(t), spans.c > 0 ? flat_c.offset_of(t) : -1, 0});
+            arch::store_lds(t * chunk_bytes,
+                            Vector<int, 4>{a.offset_of(t), b.offset_of(t), spans.c > 0 ? flat_c.offset_of(t) : -1, 0});
         }
         a.load_ends();
         b.load_ends();
@@ -120,7 +126,8 @@ WAVEGEMM_DEVICE void small_gemm(const Launch& launch) {
         const int matrix = static_cast<int>(arch::divide(item, blocks));
         const std::uint32_t block = item - matrix * blocks;
         const std::uint32_t down = arch::divide(block, across);
-        const Spot corner{.line = static_cast<int>(down * 4), .position = static_cast<int>((block - down * across) * 4)};
+        const Spot corner{.line = static_cast<int>(down * 4),
+                          .position = static_cast<int>((block - down * across) * 4)};
 
         const auto starts = arch::load_lds<Vector<int, 4>>(matrix * chunk_bytes);
         const auto rows = [](int start, const Matrix& given, bool along_k, int from, int total) {

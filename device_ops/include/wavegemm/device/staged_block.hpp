@@ -66,7 +66,9 @@ private:
         return {.first = {corner_.line + at.line, corner_.position + at.position}, .last = last_};
     }
 
-    [[nodiscard]] WAVEGEMM_DEVICE int staged(Spot at) const { return staging_ + at.line * line_bytes + at.position * 4; }
+    [[nodiscard]] WAVEGEMM_DEVICE int staged(Spot at) const {
+        return staging_ + at.line * line_bytes + at.position * 4;
+    }
 
     template <class MakeQuad>
     WAVEGEMM_DEVICE void write(MakeQuad quad) const {

@@ -1,8 +1,8 @@
 // The tiled kernel: a workgroup computes one tile of C, or one slice along K of its sums.
 #pragma once
 
-#include "wavegemm/device/staged_block.hpp"
 #include "wavegemm/device/register_loop.hpp"
+#include "wavegemm/device/staged_block.hpp"
 #include "wavegemm/device/weight_loader.hpp"
 
 #ifdef WAVEGEMM_HAS_DIRECT_COPIES
@@ -81,7 +81,8 @@ WAVEGEMM_DEVICE void store_sums(const Launch& launch, const Product& product, co
         if (row >= extent.row || column >= extent.column) continue;
         wave_tile.stage(block, staging, column_major);
         arch::sync_wave();
-        finish_block<block_pitch(I.atom)>(epilogue, staging, in_order(product, {corner.row + row, corner.column + column}),
+        finish_block<block_pitch(I.atom)>(
+            epilogue, staging, in_order(product, {corner.row + row, corner.column + column}),
             in_order(product, {smaller(extent.row - row, block_side), smaller(extent.column - column, block_side)}));
         arch::sync_wave();
     }

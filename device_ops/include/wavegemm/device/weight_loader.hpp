@@ -17,7 +17,8 @@ class WeightLoader {
     static constexpr int rows_apart = Threads / units_in_row;
     static constexpr int units = ceil_div(Tile::rows, rows_apart);
 
-    /// Scales or zero points. An absent one reads as 0. The strides are kept out of the scalar registers, which are full.
+    /// Scales or zero points. An absent one reads as 0. The strides are kept out of the scalar registers, which are
+    /// full.
     struct Factors {
         const std::byte* elements;
         std::int64_t group_stride;
@@ -89,7 +90,8 @@ public:
                 for (int w = 0; w < 4; ++w) pairs[w] = dequantize(nibbles_[i][w], scale, zero_point);
                 if (k_left_ < unit) zero_tail(pairs);
 #pragma unroll
-                for (int w = 0; w < 4; ++w) arch::store_lds(Tile::moved(corner, i * rows_apart, w * chunk_bytes), pairs[w]);
+                for (int w = 0; w < 4; ++w)
+                    arch::store_lds(Tile::moved(corner, i * rows_apart, w * chunk_bytes), pairs[w]);
             }
         } else {
 #pragma unroll 1

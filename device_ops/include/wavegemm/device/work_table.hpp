@@ -101,7 +101,7 @@ struct alignas(16) Product {
     std::int32_t m, n, k, count;
     std::uint16_t slices;             // in the tiled family, the parts that K is split into
     std::uint16_t matrices_together;  // in the small family, those of one workgroup
-    bool a_along_k;        // the lines of A run along K
+    bool a_along_k;                   // the lines of A run along K
     bool b_along_k;
     std::uint64_t partials;  // with several slices, the offset of their sums in the run's scratch
 };

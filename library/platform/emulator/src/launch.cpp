@@ -97,12 +97,17 @@ public:
     }
 
     /// Called by a lane. Returns when its wave has done what it waits for.
-    std::uint64_t wait_for(Wait wait, std::uint64_t value = 0) const {
+    void wait_for(Wait wait) const {
         Lane& self = *lane;
         self.wait = wait;
-        self.value = value;
         self.scheduler = std::move(self.scheduler).resume();
-        return self.result;
+    }
+
+    /// The same for an operation in which each lane gives a value and gets one.
+    [[nodiscard]] std::uint64_t trade(Wait wait, std::uint64_t value) const {
+        lane->value = value;
+        wait_for(wait);
+        return lane->result;
     }
 
     void count(const Instruction& instruction) {
@@ -251,13 +256,15 @@ const void* first_argument() { return running->kernel.first_argument.data(); }
 void observe_global(Access access, const void* address, std::size_t bytes) {
     running->check_bounds(access, address, bytes);
     if (counting_traffic && access != Access::constant) {
-        running->traffic.record({.lds = false, .access = access, .bytes = bytes}, running->lane->number, reinterpret_cast<std::uintptr_t>(address));
+        running->traffic.record({.lds = false, .access = access, .bytes = bytes}, running->lane->number,
+                                reinterpret_cast<std::uintptr_t>(address));
     }
 }
 
 void observe_lds(Access access, int offset, std::size_t bytes) {
     running->lds.observe(access, offset, bytes, running->lane->wave);
-    if (counting_traffic) running->traffic.record({.lds = true, .access = access, .bytes = bytes}, running->lane->number, offset);
+    if (counting_traffic)
+        running->traffic.record({.lds = true, .access = access, .bytes = bytes}, running->lane->number, offset);
     if (access == Access::write) running->lane->unreleased_lds = true;
 }
 
@@ -273,19 +280,20 @@ void wave_barrier() { running->wait_for(Wait::wave_barrier); }
 
 std::uint64_t ballot(bool predicate, int wave_size) {
     running->require_wave_size(wave_size);
-    return running->wait_for(Wait::ballot, predicate ? 1 : 0);
+    return running->trade(Wait::ballot, predicate ? 1 : 0);
 }
 
-int read_first_lane(int value) { return static_cast<int>(running->wait_for(Wait::first_lane, value)); }
+int read_first_lane(int value) { return static_cast<int>(running->trade(Wait::first_lane, value)); }
 
 int read_lane(int value, int source) {
     running->lane->source = source;
-    return static_cast<int>(running->wait_for(Wait::other_lane, value));
+    return static_cast<int>(running->trade(Wait::other_lane, value));
 }
 
 void multiply_matrices(MatrixOperands operands) {
     running->lane->operands = &operands;
     running->wait_for(Wait::matrix);
+    running->lane->operands = nullptr;
 }
 
 void execute(const Instruction& instruction) { running->count(instruction); }

@@ -29,7 +29,9 @@ void Lds::observe(Access access, int offset, std::size_t bytes, int wave) {
         if (use.epoch != epoch_) use = {.epoch = epoch_};
         const std::uint32_t part = bytes < 4 ? ((1U << bytes) - 1) << offset % 4 : 0xF;
         const bool writes = access == Access::write;
-        const std::uint32_t others = (((use.written & part) != 0 ? use.writers : 0) | (writes && (use.read & part) != 0 ? use.readers : 0)) & ~self;
+        const std::uint32_t others =
+            (((use.written & part) != 0 ? use.writers : 0) | (writes && (use.read & part) != 0 ? use.readers : 0)) &
+            ~self;
         if (others != 0) {
             throw fault(", which wave " + std::to_string(std::countr_zero(others)) + " uses too: a barrier is missing");
         }

@@ -22,7 +22,7 @@ template <const MatrixInstruction& Step>
 void run(std::span<const MatrixOperands* const> lanes, Isa isa) {
     using Value = std::conditional_t<Step.element == Element::i8, std::uint32_t, float>;  // integer sums wrap
     const bool flushes = isa == cdna2 || isa == rdna3;
-    const auto decode = [flushes](const void* registers, int e, bool is_signed) -> Value {
+    const auto decode = [&](const void* registers, int e, bool is_signed) -> Value {
         if constexpr (Step.element == Element::i8) {
             return is_signed ? element_at<std::int8_t>(registers, e) : element_at<std::uint8_t>(registers, e);
         } else if constexpr (Step.element == Element::bf16) {

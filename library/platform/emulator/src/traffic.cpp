@@ -30,7 +30,9 @@ std::uint64_t bank_conflicts(Traffic::Kind kind, const Accesses& accesses, Isa i
     }
     std::uint64_t extra = 0;
     for (const auto& [phase, by_bank] : words) {
-        extra += std::ranges::max_element(by_bank, {}, [](const auto& bank) { return bank.second.size(); })->second.size() - 1;
+        extra +=
+            std::ranges::max_element(by_bank, {}, [](const auto& bank) { return bank.second.size(); })->second.size() -
+            1;
     }
     return extra;
 }
@@ -38,7 +40,8 @@ std::uint64_t bank_conflicts(Traffic::Kind kind, const Accesses& accesses, Isa i
 std::uint64_t transactions(Traffic::Kind kind, const Accesses& accesses) {
     constexpr std::uintptr_t segment = 64;
     std::set<std::uintptr_t> segments;
-    for (const auto& [lane, address] : accesses) segments.insert({address / segment, (address + kind.bytes - 1) / segment});
+    for (const auto& [lane, address] : accesses)
+        segments.insert({address / segment, (address + kind.bytes - 1) / segment});
     return segments.size();
 }
 

@@ -12,7 +12,8 @@
 namespace wavegemm::emulator {
 
 /// Lanes run one after another, so their accesses must be put back together: between two operations of a wave, each
-/// lane's nth access of one kind counts as one instruction. That is exact unless a lane skips one and makes a later one.
+/// lane's nth access of one kind counts as one instruction. That is exact unless a lane skips one and makes a later
+/// one.
 class Traffic {
 public:
     struct Kind {

@@ -14,12 +14,12 @@
 
 // A pointer that was loaded from memory is generic, and the compiler would use slow flat accesses for it.
 #ifdef __AMDGCN__
-#define WAVEGEMM_IN_GLOBAL __attribute__((address_space(1)))
-#define WAVEGEMM_IN_CONSTANT __attribute__((address_space(4)))
+#define WAVEGEMM_IN_SPACE(space, type, pointer) ((__attribute__((address_space(space))) type*)(pointer))
 #else
-#define WAVEGEMM_IN_GLOBAL
-#define WAVEGEMM_IN_CONSTANT
+#define WAVEGEMM_IN_SPACE(space, type, pointer) ((type*)(pointer))
 #endif
+#define WAVEGEMM_IN_GLOBAL(type, pointer) WAVEGEMM_IN_SPACE(1, type, pointer)
+#define WAVEGEMM_IN_CONSTANT(type, pointer) WAVEGEMM_IN_SPACE(4, type, pointer)
 
 /// Marks a kernel argument whose address `arch::argument_address` will take.
 #define WAVEGEMM_ADDRESSED
@@ -58,10 +58,12 @@ struct KernelAddress {
 /// Launches a kernel of one argument. It returns its own status, which <<<>>> would mix with the caller's last error.
 template <class Function>
 hipError_t launch(Function* kernel, void* argument, LaunchShape shape, hipStream_t stream) {
-    return hipLaunchKernel(KernelAddress<Function>{kernel}, dim3(shape.workgroups), dim3(shape.threads), &argument, shape.lds_bytes, stream);
+    return hipLaunchKernel(KernelAddress<Function>{kernel}, dim3(shape.workgroups), dim3(shape.threads), &argument,
+                           shape.lds_bytes, stream);
 }
 
-/// Such a kernel calls this before it touches global memory. On NVIDIA it may have started before the one ahead of it ended.
+/// Such a kernel calls this before it touches global memory. On NVIDIA it may have started before the one ahead of it
+/// ended.
 WAVEGEMM_DEVICE void wait_for_turn() {}
 
 // ---- Waves
@@ -129,7 +131,7 @@ template <class T>
 WAVEGEMM_DEVICE T load(const std::byte* address) {
     WAVEGEMM_OBSERVE_GLOBAL(read, address, sizeof(T));
     T value;
-    __builtin_memcpy(&value, (const WAVEGEMM_IN_GLOBAL std::byte*)address, sizeof(T));
+    __builtin_memcpy(&value, WAVEGEMM_IN_GLOBAL(const std::byte, address), sizeof(T));
     return value;
 }
 
@@ -142,7 +144,7 @@ WAVEGEMM_DEVICE void load_if(bool wanted, Chunk& chunk, const std::byte* base, s
 template <class T>
 WAVEGEMM_DEVICE void store(std::byte* address, T value) {
     WAVEGEMM_OBSERVE_GLOBAL(write, address, sizeof(T));
-    __builtin_memcpy((WAVEGEMM_IN_GLOBAL std::byte*)address, &value, sizeof(T));
+    __builtin_memcpy(WAVEGEMM_IN_GLOBAL(std::byte, address), &value, sizeof(T));
 }
 
 template <class T>
@@ -163,7 +165,7 @@ WAVEGEMM_DEVICE T load_constant(const T* address) {
 #pragma unroll
     for (std::size_t i = 0; i < sizeof(T) / 4; ++i) {
         using Word = std::uint32_t __attribute__((may_alias));
-        copy.words[i] = ((const WAVEGEMM_IN_CONSTANT Word*)address)[i];
+        copy.words[i] = WAVEGEMM_IN_CONSTANT(const Word, address)[i];
     }
     return std::bit_cast<T>(copy);
 }
@@ -194,8 +196,8 @@ WAVEGEMM_DEVICE void store_lds(int offset, T value) {
     __builtin_memcpy(reinterpret_cast<T*>(lds_address(offset)), &value, sizeof(T));
 }
 
-/// Copies the chunks at offsets `from`, `from + step` ... below `to`, from `base` to LDS at `lds`. They have arrived after
-/// `wait_for_copies`. A batch of loads is in flight at a time.
+/// Copies the chunks at offsets `from`, `from + step` ... below `to`, from `base` to LDS at `lds`. They have arrived
+/// after `wait_for_copies`. A batch of loads is in flight at a time.
 WAVEGEMM_DEVICE void copy_chunks_to_lds(int lds, const std::byte* base, int from, int to, int step) {
     constexpr int batch = 4;
 #pragma unroll 1
@@ -241,7 +243,7 @@ WAVEGEMM_DEVICE std::uint32_t pack_bf16(Float low, Float high) {
 #else
     const auto rounded = [](float x) {
         const auto bits = std::bit_cast<std::uint32_t>(x);
-        return __builtin_isnan(x) ? 0x7FFF0000U : bits + 0x7FFFU + (bits >> 16 & 1U);
+        return __builtin_isnan(x) != 0 ? 0x7FFF0000U : bits + 0x7FFFU + (bits >> 16 & 1U);
     };
     return pick_bytes<2, 3, 6, 7>(rounded(low), rounded(high));
 #endif
@@ -250,7 +252,7 @@ WAVEGEMM_DEVICE std::uint32_t pack_bf16(Float low, Float high) {
 /// Rounds to nearest, ties to even, and saturates. NaN gives 0.
 WAVEGEMM_DEVICE std::int32_t round_to_s32(float x) {
     if (x >= 0x1p31F) return INT32_MAX;
-    return __builtin_isnan(x) ? 0 : static_cast<std::int32_t>(__builtin_rintf(x < -0x1p31F ? -0x1p31F : x));
+    return __builtin_isnan(x) != 0 ? 0 : static_cast<std::int32_t>(__builtin_rintf(x < -0x1p31F ? -0x1p31F : x));
 }
 
 /// Clamps four values to s8 or u8, and packs them lowest first.

@@ -29,17 +29,18 @@ using Half = __half;
 template <class Function>
 hipError_t launch(Function* kernel, void* argument, LaunchShape shape, hipStream_t stream) {
     if (shape.lds_bytes > 48 * 1024) {
-        const hipError_t status = cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shape.lds_bytes);
+        const hipError_t status =
+            cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shape.lds_bytes);
         if (status != hipSuccess) return status;
     }
-    cudaLaunchAttribute early{.id = cudaLaunchAttributeProgrammaticStreamSerialization, .val = {.programmaticStreamSerializationAllowed = 1}};
-    const cudaLaunchConfig_t config{dim3(shape.workgroups), dim3(shape.threads), static_cast<std::size_t>(shape.lds_bytes), stream, &early, 1};
+    cudaLaunchAttribute early{.id = cudaLaunchAttributeProgrammaticStreamSerialization,
+                              .val = {.programmaticStreamSerializationAllowed = 1}};
+    const cudaLaunchConfig_t config{
+        dim3(shape.workgroups), dim3(shape.threads), static_cast<std::size_t>(shape.lds_bytes), stream, &early, 1};
     return cudaLaunchKernelExC(&config, reinterpret_cast<const void*>(kernel), &argument);
 }
 
-WAVEGEMM_DEVICE void wait_for_turn() {
-    asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
-}
+WAVEGEMM_DEVICE void wait_for_turn() { asm volatile("griddepcontrol.wait;" ::: "memory"); }
 
 // ---- Waves
 

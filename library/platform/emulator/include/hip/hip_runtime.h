@@ -19,7 +19,7 @@
 #define __forceinline__ inline
 #define __launch_bounds__(...)
 #define __shared__ static  // workgroups run one after another
-#define HIP_DYNAMIC_SHARED(type, name) type* const name = static_cast<type*>(::wavegemm::emulator::dynamic_lds);
+#define HIP_DYNAMIC_SHARED(type, name) auto* const name = static_cast<type*>(::wavegemm::emulator::dynamic_lds);
 
 #define WAVEGEMM_OBSERVE_GLOBAL(kind, address, bytes) \
     ::wavegemm::emulator::observe_global(::wavegemm::emulator::Access::kind, address, bytes)
