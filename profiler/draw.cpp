@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <nlohmann/json.hpp>
 #include <random>
 
@@ -52,9 +51,10 @@ public:
     }
 
     std::int64_t size(Range range) {
+        int last_octave = 0;
+        while (range.low << (last_octave + 1) < range.high) ++last_octave;
         while (true) {
-            const std::int64_t octave =
-                range.low << between(0, std::bit_width(static_cast<std::uint64_t>((range.high - 1) / range.low)) - 1);
+            const std::int64_t octave = range.low << between(0, last_octave);
             if (const std::int64_t value = between(octave, 2 * octave); value <= range.high) return value;
         }
     }

@@ -126,7 +126,7 @@ void run_groups(Groups groups, Ordering ordering, std::size_t& done) {
     Locator locator(library::current_gpu().index);
     for (const Groups phase : independent_phases(groups)) {
         run_phase(phase, locator, ordering.value_or(nullptr));
-        if (done + phase.size() == groups.size()) finish(ordering);
+        finish(ordering);
         done += phase.size();
     }
 }

@@ -18,7 +18,8 @@ public:
                                 int region)
         : table_(table), at_(at), first_(first), region_(region), slot_(FlatSpans::slot(span)) {
         const bool joined = at.stride == span || at.stride == 0;
-        pieces_ = span == 0 ? 0 : joined ? 1 : count;
+        pieces_ = joined ? 1 : count;
+        if (span == 0) pieces_ = 0;
         bytes_ = at.stride == span ? count * span : span;
     }
 

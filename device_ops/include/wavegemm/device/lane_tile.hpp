@@ -43,7 +43,7 @@ public:
             for (int q = 0; q < 4; ++q) quads[q] = gather(line(q));
         }
 #pragma unroll
-        for (int q = 0; q < 4; ++q) lines_[q] += 4 * (AlongK ? size : pitch_);
+        for (int& at : lines_) at += 4 * (AlongK ? size : pitch_);
 #pragma unroll
         for (int i = 0; i < 4; ++i) rows[i] = row_of(quads, i, Last ? k_left : 4);
     }
