@@ -28,7 +28,7 @@ DeviceBatch::DeviceBatch(const HostBatch& host, Memory memory) : host_(&host), m
 void DeviceBatch::reorder_b(wavegemm_group& g) {
     const std::int64_t count = g.b.at.stride_bytes == 0 ? 1 : g.count;
     const auto size = static_cast<std::int64_t>(reordered_size(g.b.type, g.k, g.n));
-    if (size == 0) return;
+    if (size == 0 || g.count == 0) return;
     const std::int64_t plain_bytes =
         (count - 1) * g.b.at.stride_bytes + host::span_bytes(host::lines_of_b(g), g.b.ld, g.b.type);
     const std::size_t lead = reinterpret_cast<std::uintptr_t>(g.b.at.data) % 16;

@@ -11,7 +11,7 @@ using device::ceil_div;
 
 // A workgroup holds its place on a compute unit for these, so those that fit there share them.
 constexpr float tile_latency = 2700;        // finding a tile, and its first loads
-constexpr float small_tile_latency = 1900;  // the same in the small family
+constexpr float small_tile_latency = 3000;  // the same in the small family
 constexpr float load_latency = 430;         // a step's, shared between the steps in flight
 constexpr float block_latency = 840;        // a wave's epilogue on one staged block
 constexpr float chain_latency = 1100;       // and each step of a chain there
@@ -25,7 +25,7 @@ constexpr float partial_byte_cycles = 0.3F;  // writing it and reading it back
 constexpr float exposed_share = 0.55F;       // of the multiplying, that does not hide behind the rest
 
 // The small family, for a wave's round of blocks and each of its steps along K.
-constexpr float round_cycles = 62;
+constexpr float round_cycles = 35;
 constexpr float float_step_cycles = 43, byte_step_cycles = 20, bank_conflict_cycles = 3.7F;
 
 // With nothing else to run.
