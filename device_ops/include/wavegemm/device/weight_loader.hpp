@@ -117,11 +117,12 @@ private:
     }
 
     /// Nibble e of a word as a float, without a conversion instruction: with its sign flipped it is q + 8, and it
-    /// counts in ones once it stands in the fraction of the right power of two.
+    /// counts in ones once it stands in the fraction of the right power of two. Two powers serve, as the constants
+    /// of four would not fit in the scalar registers.
     WAVEGEMM_DEVICE static float quantum(std::uint32_t word, int e) {
-        const int bit = e % 4 * 4;
+        const int bit = e % 2 * 4;
         const std::uint32_t power = (127U + 23 - bit) << 23;
-        const std::uint32_t nibble = (word ^ 0x88888888U) >> e / 4 * 16 & 0xFU << bit;
+        const std::uint32_t nibble = (word ^ 0x88888888U) >> e / 2 * 8 & 0xFU << bit;
         return std::bit_cast<float>(power | nibble) - (std::bit_cast<float>(power) + 8);
     }
 
