@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 namespace wavegemm::host {
 
 /// Lends the calling thread's own T for one call, so that a steady stream of calls allocates nothing. A T that a rare
@@ -18,12 +20,24 @@ public:
     T& operator*() const { return value_; }
 
 private:
+    struct Kept {
+        T value;
+
+        Kept() = default;
+        Kept(const Kept&) = delete;
+        Kept& operator=(const Kept&) = delete;
+        ~Kept() { thread_is_ending = true; }
+    };
+
     static T& of_this_thread() {
-        thread_local T value;
-        return value;
+        thread_local Kept kept;
+        return kept.value;
     }
 
-    T& value_ = of_this_thread();
+    // Destructors and atexit handlers may still make calls after the thread's T has gone.
+    static inline thread_local bool thread_is_ending = false;
+    std::optional<T> spare_;
+    T& value_ = thread_is_ending ? spare_.emplace() : of_this_thread();
 };
 
 }  // namespace wavegemm::host

@@ -49,9 +49,10 @@ const char* name_of(Inputs inputs) {
 }
 
 std::span<const NamedInstance> named_instances(Architecture architecture) {
-    static const auto all = [] {
-        std::array<std::vector<NamedInstance>, device::architecture_count> lists;
-        for (std::size_t i = 0; i < lists.size(); ++i) lists[i] = list(static_cast<Architecture>(i));
+    // Never destroyed, as a program may still make calls while it exits.
+    static const auto& all = *[] {
+        auto* lists = new std::array<std::vector<NamedInstance>, device::architecture_count>;
+        for (std::size_t i = 0; i < lists->size(); ++i) (*lists)[i] = list(static_cast<Architecture>(i));
         return lists;
     }();
     return all[static_cast<int>(architecture)];

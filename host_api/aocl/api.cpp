@@ -7,6 +7,7 @@
 #include "host_api/aocl/call.hpp"
 #include "host_api/aocl/execute.hpp"
 #include "host_api/reused.hpp"
+#include "host_api/storage.hpp"
 #include "wavegemm/aocl_stream.h"
 
 static_assert(sizeof(dlp_metadata_t) == 152);
@@ -80,18 +81,25 @@ void check_matrix_type(char mat_type) {
 }
 
 /// Reordering no matrices checks all but the pointers.
-void check_reorder(wavegemm_order order, const wavegemm_matrix& b, md_t k, md_t n, char mat_type) {
+void check_layout(wavegemm_order order, const wavegemm_matrix& b, md_t k, md_t n) {
     if (const wavegemm_status status = wavegemm_reorder(order, &b, k, n, 0, nullptr, nullptr))
         throw native_fault(status);
-    check_matrix_type(mat_type);
+}
+
+/// A B with no padding and no address yet, once its letters and sizes have passed their checks.
+wavegemm_matrix tight_b(wavegemm_type type, wavegemm_order order, char trans, md_t k, md_t n) {
+    const wavegemm_transpose transpose = transpose_of(trans);
+    const wavegemm_matrix b{.ld = host::lines_of(k, n, order, transpose).width, .type = type, .transpose = transpose};
+    check_layout(order, b, k, n);
+    return b;
 }
 
 msz_t reorder_size(const char* entry, wavegemm_type type, char order, char trans, char mat_type, md_t k, md_t n,
                    dlp_metadata_t* metadata) noexcept {
     std::size_t bytes = 0;
     set_code(metadata, guarded(entry, [&] {
-                 const wavegemm_matrix any_b{.ld = std::max(k, n), .type = type, .transpose = transpose_of(trans)};
-                 check_reorder(order_of(order), any_b, k, n, mat_type);
+                 tight_b(type, order_of(order), trans, k, n);
+                 check_matrix_type(mat_type);
                  if (const wavegemm_status status = wavegemm_reordered_size(type, k, n, &bytes))
                      throw native_fault(status);
                  bytes = std::max<std::size_t>(bytes, 1);  // 0 would mean an error
@@ -102,11 +110,14 @@ msz_t reorder_size(const char* entry, wavegemm_type type, char order, char trans
 void reorder(const char* entry, wavegemm_type type, char order, char trans, char mat_type, const void* in, void* out,
              md_t k, md_t n, md_t ldb, dlp_metadata_t* metadata) noexcept {
     set_code(metadata, guarded(entry, [&] {
-                 const wavegemm_matrix b{.at = {.data = in}, .ld = ldb, .type = type, .transpose = transpose_of(trans)};
-                 check_reorder(order_of(order), b, k, n, mat_type);
+                 wavegemm_matrix b = tight_b(type, order_of(order), trans, k, n);
                  if (k > 0 && n > 0 && (in == nullptr || out == nullptr)) {
                      throw Fault{DLP_CLSC_NULL_POINTER, in == nullptr ? "the input is null" : "the output is null"};
                  }
+                 b.at.data = in;
+                 b.ld = ldb;
+                 check_layout(order_of(order), b, k, n);
+                 check_matrix_type(mat_type);
                  run_reorder(order_of(order), b, k, n, out, ordering);
              }));
 }

@@ -26,6 +26,11 @@ wavegemm_format checked_format(char mem_format) {
     return is_reordered(mem_format) || which(mem_format, 'n', 'p') >= 0 ? WAVEGEMM_PLAIN : wavegemm_format{-1};
 }
 
+/// These come last in AOCL-DLP's order.
+bool is_about_a_type(const Fault& fault) {
+    return fault.code == DLP_CLSC_TYPE_MISMATCH || fault.code == DLP_CLSC_INVALID_JIT_KERNEL;
+}
+
 std::optional<Fault> missing_array(const Arguments& x) {
     const std::pair<const void*, const char*> arrays[] = {{x.order, "order"},
                                                           {x.transa, "transa"},
@@ -106,7 +111,7 @@ void translate(const Types& types, const Arguments& x, Call& call) {
             call.fault = translate(metadata, group, extras);
             extras.attach_to(group);
         }
-        if (!call.fault && is_reordered(x.mem_format_a[g]))
+        if (is_reordered(x.mem_format_a[g]) && !host::is_empty(group) && (!call.fault || is_about_a_type(*call.fault)))
             call.fault = {DLP_CLSC_NOT_SUPPORTED, "A cannot be reordered"};
         if (call.fault) call.fault->message = text("group ", g, ": ", call.fault->message);
     }

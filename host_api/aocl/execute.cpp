@@ -124,10 +124,21 @@ void run_groups(Groups groups, Ordering ordering, std::size_t& done) {
         return;
     }
     Locator locator(library::current_gpu().index);
-    for (const Groups phase : independent_phases(groups)) {
-        run_phase(phase, locator, ordering.value_or(nullptr));
-        finish(ordering);
-        done += phase.size();
+    for (Groups rest : independent_phases(groups)) {
+        // If an operand is misplaced, halving finds its group, and runs those before it.
+        for (std::size_t most = rest.size(); !rest.empty();) {
+            const Groups some = rest.first(std::min(most, rest.size()));
+            try {
+                run_phase(some, locator, ordering.value_or(nullptr));
+            } catch (const Misplaced& fault) {
+                if (some.size() == 1) throw Fault{fault.code, library::text("group ", done, ": ", fault.message)};
+                most = some.size() / 2;
+                continue;
+            }
+            finish(ordering);
+            done += some.size();
+            rest = rest.subspan(some.size());
+        }
     }
 }
 

@@ -13,6 +13,9 @@ struct Fault {
     std::string message;
 };
 
+/// An operand is in memory that the call cannot use. It is found before any product is enqueued.
+struct Misplaced : Fault {};
+
 /// The fault behind a status that the native API has just returned to this thread.
 inline Fault native_fault(wavegemm_status status) {
     const auto code = [status] {

@@ -44,8 +44,9 @@ bool Locator::look_up(const void* address) {
     if (!is_managed(attributes)) {
         if (memory_type(attributes) != hipMemoryTypeDevice) return false;
         if (attributes.device != device_) {
-            throw Fault{DLP_CLSC_FAILURE, library::text("an operand is in the memory of device ", attributes.device,
-                                                        ", and the current device is ", device_)};
+            throw Misplaced{
+                {DLP_CLSC_FAILURE, library::text("an operand is in the memory of device ", attributes.device,
+                                                 ", and the current device is ", device_)}};
         }
     }
 

@@ -15,7 +15,7 @@ class Locator {
 public:
     explicit Locator(int device) : device_(device) {}
 
-    /// Throws a Fault for the memory of another device.
+    /// Throws Misplaced for the memory of another device.
     bool on_device(const void* address) {
         return std::ranges::any_of(recent_, [address](const Allocation& a) { return a.holds(address); }) ||
                look_up(address);

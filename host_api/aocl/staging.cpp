@@ -26,8 +26,8 @@ void require_no_capture(hipStream_t stream) {
     hipStreamCaptureStatus capture = hipStreamCaptureStatusNone;
     check_hip(hipStreamIsCapturing(stream, &capture), "query the stream");
     if (capture != hipStreamCaptureStatusNone) {
-        throw Fault{DLP_CLSC_NOT_SUPPORTED,
-                    "while the stream is being captured, results and inputs over 1 MiB must be in device memory"};
+        throw Misplaced{{DLP_CLSC_NOT_SUPPORTED,
+                         "while the stream is being captured, results and inputs over 1 MiB must be in device memory"}};
     }
 }
 

@@ -187,10 +187,12 @@ void check_group(const wavegemm_group& g) {
     check_size(g.m, "m");
     check_size(g.n, "n");
     check_size(g.k, "k");
-    const std::int64_t used = is_empty(g) || !is_size(g.count) ? 0 : g.count;
-    check_matrix(g.a, lines_of_a(g), used, "A", false);
-    check_matrix(g.b, lines_of_b(g), used, "B", true);
-    check_matrix(g.c, lines_of_c(g), used, "C", false);
+    if (!is_empty(g)) {
+        const std::int64_t used = is_size(g.count) ? g.count : 0;
+        check_matrix(g.a, lines_of_a(g), used, "A", false);
+        check_matrix(g.b, lines_of_b(g), used, "B", true);
+        check_matrix(g.c, lines_of_c(g), used, "C", false);
+    }
     check_size(g.count, "the number of matrices", WAVEGEMM_ERROR_COUNT);
     if (is_empty(g)) return;
 

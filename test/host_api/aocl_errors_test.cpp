@@ -42,6 +42,7 @@ std::vector<Spoiler> ordered_spoilers() {
         SPOIL(NULL_POINTER, "post-op 3: its upper bound is null", meta.eltwise[0].algo.beta = nullptr),
         SPOIL(UNEXPECTED_VECTOR_DIM, "post-op 1: scale_factor_dim is 3",
               meta.scale[0].sf->scale_factor_dim = DLP_PARAM_DIM_PER_TOKEN),
+        SPOIL(NOT_SUPPORTED, "A cannot be reordered", x.format_a[1] = 'r'),
         SPOIL(INVALID_JIT_KERNEL, "post-op 0: the type of bias is 6", meta.bias[0].stor_type = DLP_S16),
     };
 }
@@ -51,7 +52,6 @@ std::vector<Spoiler> other_spoilers() {
         SPOIL(INVALID_MATRIX_DIMENSION, "m is -1", x.m[1] = -1),
         SPOIL(INVALID_GROUP_DIMENSION, "the number of matrices is -1", x.group_size[1] = -1),
         SPOIL(INVALID_GROUP_DIMENSION, "the number of matrices is 4294967296", x.group_size[1] = md_t{1} << 32),
-        SPOIL(NOT_SUPPORTED, "A cannot be reordered", x.format_a[1] = 'r'),
         SPOIL(NULL_POINTER, "needs metadata with pre_ops", meta.root.pre_ops = nullptr),
         SPOIL(UNEXPECTED_VECTOR_DIM, "seq_length of pre_ops is 0", meta.pre_op.seq_length = 0),
         SPOIL(INVALID_SF_LEN, "b_scl is 6, but must be 1 or at least 12", meta.pre_op.b_scl->scale_factor_len = 6),
@@ -152,11 +152,12 @@ TEST_F(AoclErrors, OfReorderingHaveTheirCodes) {
         EXPECT_EQ(size_code('r', 'n', 'a', 4), DLP_CLSC_NOT_SUPPORTED);
         EXPECT_EQ(size_code('r', 'n', 'C', 4), DLP_CLSC_INVALID_MATRIX_TYPE);
         EXPECT_EQ(reorder_code('A', in.data(), out.data(), 4), DLP_CLSC_NOT_SUPPORTED);
-        EXPECT_EQ(reorder_code('B', nullptr, out.data(), 4), DLP_CLSC_NULL_POINTER);
+        EXPECT_EQ(reorder_code('B', nullptr, out.data(), 3), DLP_CLSC_NULL_POINTER);
         EXPECT_EQ(reorder_code('B', in.data(), nullptr, 4), DLP_CLSC_NULL_POINTER);
         EXPECT_EQ(reorder_code('B', in.data(), out.data(), 3), DLP_CLSC_INVALID_LEADING_DIMENSION);
         EXPECT_EQ(reorder_code('B', in.data(), out.data(), 4), DLP_CLSC_SUCCESS);
     });
+    EXPECT_GE(aocl_get_reorder_buf_size_s8s8s32os32('r', 'n', 'B', 600'000'000, 1, nullptr), 600'000'000);
 }
 
 }  // namespace

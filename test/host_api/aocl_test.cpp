@@ -1,5 +1,7 @@
 // The AOCL-DLP interface on valid calls, among them those that AOCL-DLP itself refuses or gets wrong.
 #include <algorithm>
+#include <memory>
+#include <thread>
 
 #include "harness/aocl_call.hpp"
 #include "test/support/support.hpp"
@@ -216,6 +218,38 @@ TEST_F(Aocl, EnqueuesOnTheThreadsStreamWithHostScalarsCopied) {
     EXPECT_TRUE(is_untouched(batch));
     check_hip(hipGraphLaunch(graph.get(), stream.get()));
     EXPECT_TRUE(is_right(batch));
+}
+
+TEST_F(Aocl, RunsFromADestructorWhileItsThreadEnds) {
+    const HostBatch host(std::vector<Recipe>(20, {.types = f32, .m = 9, .n = 20, .k = 21}));
+    const DeviceBatch early(host);
+    const DeviceBatch late(host);
+    const auto run = [](const DeviceBatch* batch) { AoclCall(batch->groups()).run(); };
+    std::thread([&] {
+        // It is made before the library's own thread-local state, and so destroyed after it.
+        thread_local const std::unique_ptr<const DeviceBatch, decltype(run)> last_call(&late, run);
+        run(&early);
+    }).join();
+    EXPECT_TRUE(is_right(early));
+    EXPECT_TRUE(is_right(late));
+}
+
+TEST_F(Aocl, BlamesTheGroupWhoseHostResultCannotBeCaptured) {
+    const HostBatch host({{.types = f32, .m = 9, .n = 20, .k = 21}});
+    const DeviceBatch before(host);
+    const DeviceBatch bad(host, Memory::host);
+    const DeviceBatch after(host);
+    const std::array groups{before.groups()[0], bad.groups()[0], after.groups()[0]};
+    AoclCall call(groups);
+
+    const Stream stream = make_stream();
+    wavegemm_aocl_set_stream(stream.get());
+    const Graph graph = capture(stream.get(), [&] { call.run(); });
+    EXPECT_THAT(call.codes(), ElementsAre(DLP_CLSC_SUCCESS, DLP_CLSC_NOT_SUPPORTED, DLP_CLSC_FAILURE));
+    check_hip(hipGraphLaunch(graph.get(), stream.get()));
+    EXPECT_TRUE(is_right(before));
+    EXPECT_TRUE(is_untouched(bad));
+    EXPECT_TRUE(is_untouched(after));
 }
 
 TEST_F(Aocl, ReordersBetweenHostAndDeviceMemoryInsideTheSizeItAsksFor) {

@@ -126,7 +126,6 @@ TEST_F(Arguments, MayBeEmptyGroupsWithNoMemory) {
     const HostBatch host({{.types = f32, .m = 4, .n = 6, .k = 8}});
     const DeviceBatch batch(host);
     wavegemm_group no_rows{.m = 0, .n = 5, .k = 3, .count = 2};
-    no_rows.a.ld = no_rows.b.ld = no_rows.c.ld = 5;
     wavegemm_group no_matrices = no_rows;
     no_matrices.m = 5;
     no_matrices.count = 0;

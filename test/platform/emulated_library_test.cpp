@@ -159,9 +159,11 @@ TEST_F(SeveralDevices, EachRunTheirOwnKernelsOnTheirOwnMemory) {
 
     EXPECT_THAT([&] { plan.run(); },
                 testing::ThrowsMessage<Error>(HasSubstr("made for device 0, and the current device is 1")));
-    AoclCall call(first.groups());
+    const DeviceBatch third(host);
+    AoclCall call(std::array{third.groups()[0], first.groups()[0]});
     call.run();
-    EXPECT_THAT(call.codes(), ElementsAre(DLP_CLSC_FAILURE));
+    EXPECT_THAT(call.codes(), ElementsAre(DLP_CLSC_SUCCESS, DLP_CLSC_FAILURE));
+    EXPECT_TRUE(is_right(third));
     check_hip(hipSetDevice(0));
     EXPECT_TRUE(is_untouched(first));
     plan.run();

@@ -4,6 +4,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "classic/aocl_bf16_type.h"
+
 #ifdef __cplusplus
 #define WAVEGEMM_AOCL_API extern "C" __attribute__((visibility("default")))
 #define WAVEGEMM_AOCL_ENUM enum : int /* so that it can hold, and the library refuse, any value that C can */
@@ -23,9 +25,7 @@ typedef int64_t md_t;
 typedef int64_t iter_t;
 typedef uint64_t msz_t;
 
-/* Both hold raw bits. */
-typedef int16_t bfloat16;
-typedef uint16_t float16;
+typedef uint16_t float16; /* raw bits */
 
 typedef WAVEGEMM_AOCL_ENUM{
     DLP_INVALID, DLP_S4,  DLP_U4,   DLP_F4,  DLP_S8,  DLP_U8,  DLP_S16,

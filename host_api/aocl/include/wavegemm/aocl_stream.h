@@ -6,8 +6,9 @@
 
 #include "classic/dlp_base_types.h"
 
-/* From now on the calling thread's calls enqueue their work on `stream`, and return without waiting for it when every
- * result is in device or managed memory. Host operands may still be reused as soon as a call returns. */
+/* From now on the calling thread's calls enqueue their work on `stream`, and return without waiting for it unless a
+ * result goes to host memory or host inputs take more than about 1 MiB. Host inputs, pinned or not, are read during
+ * the call, and not in the stream's order. */
 WAVEGEMM_AOCL_API void wavegemm_aocl_set_stream(hipStream_t stream);
 
 /* Back to the default: the calling thread's calls run on the null stream, and return when C is ready. */
