@@ -66,7 +66,16 @@ public:
 #pragma unroll 1
         for (int s = 0; s < output_.step_count; ++s) {
             const Step step = arch::load_constant(table_.at<Step>(output_.steps) + s);
-            if (step.action >= Action::gelu_tanh) {
+            // Most steps are an f32 bias or scale, or a ReLU. Deciding how to read others costs more than these do.
+            const bool simple = step.action <= Action::at_least && step.combine == Step::Combine::none;
+            if (simple && step.form == Step::Form::by_position && step.type == Type::f32) {
+                std::uint32_t bits[4];
+                patch.quads().load_vector(table_.resolve(step.operand.at, matrix_), Type::f32, Step::Form::by_position,
+                                          bits);
+                act_simply(step.action, x, [&](int i) { return from_bits(bits[i % 4]); });
+            } else if (simple && step.form == Step::Form::constant) {
+                act_simply(step.action, x, [&](int) { return from_bits(step.constant); });
+            } else if (step.action >= Action::gelu_tanh) {
                 activate(step.action, x);
             } else {
                 apply(step, patch, x);
@@ -113,12 +122,6 @@ private:
                 std::uint32_t bits[4];
                 patch.quads().load_vector(table_.resolve(step.operand.at, matrix_), step.type, step.form, bits);
                 widen(step.type, bits, four);
-            }
-            // Most steps are a bias, a scale or a ReLU, and need no more than these four values.
-            if (step.action <= Action::at_least && step.form != Step::Form::by_line &&
-                step.combine == Step::Combine::none) {
-                act_simply(step.action, x, [&](int i) { return four[i % 4]; });
-                return;
             }
             // Both are read before the choice, or the compiler would choose an index and put the array in memory.
             const auto either = [&](float of_line, float of_position) {
