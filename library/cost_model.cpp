@@ -153,7 +153,7 @@ CostModel::CostModel(Architecture architecture, Inputs inputs) : instances_(inst
     }
 }
 
-Tally CostModel::tally(const Problem& problem) const {
+Tally CostModel::tally(const Problem& problem, bool must_split) const {
     const auto m = static_cast<float>(problem.m);
     const auto n = static_cast<float>(problem.n);
     const auto k = static_cast<float>(problem.k);
@@ -176,7 +176,7 @@ Tally CostModel::tally(const Problem& problem) const {
             handicap[r] +
             count * (waves * steps * wave_step_cycles_[r] + k * (m * across * a_cycles_ + n * down * b_cycles_));
     }
-    for (int r = first_small_; r < rows(); ++r) {
+    for (int r = first_small_; r < rows() && !must_split; ++r) {
         if (fits_whole(instances_[r], problem)) tally_small(problem, r, tally);
     }
     return tally;

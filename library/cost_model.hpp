@@ -46,8 +46,9 @@ public:
 
     [[nodiscard]] int rows() const { return static_cast<int>(instances_.size()); }
 
-    /// An instance that would have to gather the problem's operands costs more than any other.
-    [[nodiscard]] Tally tally(const Problem& problem) const;
+    /// An instance that would have to gather the problem's operands costs more than any other. So does the small
+    /// family if K `must_split`.
+    [[nodiscard]] Tally tally(const Problem& problem, bool must_split) const;
 
     /// One launch of these products on one instance, with the split of K that pays best if `may_split`.
     [[nodiscard]] Estimate launch(const Tally& tally, int row, int compute_units, bool may_split) const;

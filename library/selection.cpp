@@ -67,7 +67,7 @@ private:
     };
 
     int join_party(const Problem& problem) {
-        const Tally tally = model_.tally(problem);
+        const Tally tally = model_.tally(problem, split_k_ > 1);
         const int favourite =
             pinned_ >= 0 ? pinned_ : static_cast<int>(std::ranges::min_element(tally.cycles) - tally.cycles.begin());
         const auto party = std::ranges::find(parties_, favourite, &Party::favourite);

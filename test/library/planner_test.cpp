@@ -61,7 +61,16 @@ TEST_F(Planner, LaunchesNoMoreKernelsForMoreGroups) {
     while (groups.size() < 20'000) groups.push_back(imaginary(size(), size(), size()));
     const std::vector<const char*> kernels = Plan(groups).kernels();
     EXPECT_EQ(std::set<std::string>(kernels.begin(), kernels.end()).size(), kernels.size());
-    EXPECT_LE(kernels.size(), 6);
+    const auto rows = std::ranges::count_if(instances(), [&](const wavegemm_instance& i) {
+        return i.a_type == groups[0].a.type && i.b_type == groups[0].b.type;
+    });
+    EXPECT_LE(std::ssize(kernels), rows + 1);  // and one sums the slices of split products
+}
+
+TEST_F(Planner, SplitsKOnRequestEvenWhereTheSmallFamilyIsCheapest) {
+    const std::array groups{imaginary(4, 4, 128, 100'000)};
+    EXPECT_THAT(Plan(groups).kernels(), testing::ElementsAre(testing::StartsWith("small_")));
+    EXPECT_THAT(Plan(groups, {.split_k = 2}).kernels(), testing::Contains(testing::StrEq("split_sum")));
 }
 
 TEST_F(Planner, FitsTheTileToTheProduct) {
