@@ -21,7 +21,7 @@ struct Problem {
 
     // These may change from one run of a plan to the next.
     bool a_along_k, b_along_k;
-    bool aligned;  // all lines of A and B start on whole chunks
+    bool aligned;  // all lines of A and B start and end on whole chunks
     std::uint8_t step_count;
     std::uint16_t flat_chunks;  // the LDS that one matrix takes in the small family, or UINT16_MAX
 

@@ -49,8 +49,11 @@ public:
             a = {address(g_.a.at), g_.a.ld};
             b = {address(g_.b.at), reordered ? device::reordered_ld(g_.k, bits_of(g_.b.type)) : g_.b.ld};
         }
-        const auto pitches = static_cast<std::uint64_t>(a.ld | b.ld) * element_bytes(inputs);
-        const bool aligned = (address_bits_ | pitches) % device::chunk_bytes == 0;
+        const bool a_along_k = lines_are_rows(g_.order, g_.a.transpose);
+        const bool b_along_k = reordered || !lines_are_rows(g_.order, g_.b.transpose);
+        const auto lengths =
+            static_cast<std::uint64_t>(a.ld | b.ld | (a_along_k ? g_.k : g_.m) | (b_along_k ? g_.k : g_.n));
+        const bool aligned = (address_bits_ | lengths * element_bytes(inputs)) % device::chunk_bytes == 0;
         const device::Matrix c{address(g_.c.at), g_.c.ld};
 
         const Scalars scalars = scalars_of(g_, is_integer(inputs));
@@ -86,8 +89,8 @@ public:
         product.k = static_cast<std::int32_t>(g_.k);
         product.count = static_cast<std::int32_t>(g_.count);
         product.slices = product.matrices_together = 1;
-        product.a_along_k = lines_are_rows(g_.order, g_.a.transpose);
-        product.b_along_k = reordered || !lines_are_rows(g_.order, g_.b.transpose);
+        product.a_along_k = a_along_k;
+        product.b_along_k = b_along_k;
         batch_.add(inputs, aligned);
     }
 

@@ -40,7 +40,17 @@ TEST_P(Instances, AreWhatAPlanLaunchesWhenPinned) {
 TEST_P(Instances, TakeAlignedLinesWithNanInTheirPadding) {
     for_each([](const wavegemm_settings& pinned, Recipe recipe, const wavegemm_instance&) {
         recipe.ld_multiple = 32;
-        EXPECT_TRUE(runs_right(in_every_layout(recipe), pinned));
+        EXPECT_TRUE(runs_right(in_every_layout(recipe), pinned, Placement::flush));
+    });
+}
+
+TEST_P(Instances, TakeLinesOfWholeChunksThatEndInsideATile) {
+    for_each([](const wavegemm_settings& pinned, Recipe recipe, const wavegemm_instance& instance) {
+        recipe.m = instance.tile_m + 16;
+        recipe.n = instance.tile_n + 16;
+        recipe.k = instance.tile_k * (instance.stages + 1) + 16;
+        recipe.padding = 16;
+        EXPECT_TRUE(runs_right(in_every_layout(recipe), pinned, Placement::flush));
     });
 }
 
@@ -90,7 +100,7 @@ TEST_P(Instances, TakeOperandsSmallerThanOneAccess) {
 TEST_P(Instances, RunAChainOnEachMatrixsOwnOperands) {
     for_each([](const wavegemm_settings& pinned, Recipe recipe, const wavegemm_instance&) {
         recipe.types.c = is_integer(recipe.types.a) ? WAVEGEMM_S8 : WAVEGEMM_BF16;
-        recipe.k = 9;
+        recipe.k = 16;
         recipe.count = 3;
         recipe.alpha = -2;
         recipe.own_extras = true;
@@ -108,13 +118,16 @@ TEST_P(Instances, RunAChainOnEachMatrixsOwnOperands) {
 TEST_P(Instances, SplitK) {
     for_each([](wavegemm_settings pinned, Recipe recipe, const wavegemm_instance& instance) {
         pinned.split_k = 3;
-        recipe.m = 37;
-        recipe.k = instance.tile_k * 4 + 5;
         recipe.count = 2;
         recipe.beta = -1;
         recipe.post_ops = {usual_post_op(WAVEGEMM_BIAS, recipe.types.c)};
-        const std::vector<Recipe> all = in_every_layout(recipe);
-        EXPECT_TRUE(runs_right({all[0], all[3], all[5], all[8]}, pinned));
+        for (const int rest : {5, 16}) {
+            recipe.m = 32 + rest;
+            recipe.n = instance.tile_n + rest;
+            recipe.k = instance.tile_k * 4 + rest;
+            const std::vector<Recipe> all = in_every_layout(recipe);
+            EXPECT_TRUE(runs_right({all[0], all[3], all[5], all[8]}, pinned));
+        }
     });
 }
 
@@ -170,16 +183,17 @@ TEST_P(Instances, ReachOffsetsPast4GiB) {
     auto* arena = static_cast<std::byte*>(start);
 
     for_each([&](const wavegemm_settings& pinned, Recipe recipe, const wavegemm_instance& instance) {
-        recipe.m = 6;
-        recipe.n = 10;
         recipe.count = 2;
         recipe.beta = 1;
         recipe.own_extras = true;
         recipe.post_ops = {usual_post_op(WAVEGEMM_MATRIX_ADD, recipe.types.c)};
-        recipe.k = instance.tile_k + 34;
-        const std::vector<Recipe> layouts = in_every_layout(recipe);
-        for (const auto& [layout, by_line] : {std::pair{4, true}, {5, true}, {0, false}}) {
-            const HostBatch host({layouts[layout]});
+        // A `rest` of 16 makes lines of whole chunks.
+        for (const auto& [layout, by_line, rest] :
+             {std::tuple{4, true, 6}, {5, true, 6}, {0, false, 6}, {4, true, 16}, {5, true, 16}}) {
+            recipe.m = rest;
+            recipe.n = 16 + rest;
+            recipe.k = instance.tile_k + 32 + rest;
+            const HostBatch host({in_every_layout(recipe)[layout]});
             DeviceBatch batch(host);
             wavegemm_group& g = batch.list().groups[0];
             std::vector<FarOperand> moved;

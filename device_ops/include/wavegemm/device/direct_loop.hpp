@@ -8,9 +8,9 @@
 
 namespace wavegemm::device::inline WAVEGEMM_TARGET {
 
-/// Starts the copies of successive tiles of an aligned operand. The tile's rows are the operand's lines. Each thread
-/// has the same chunk of several lines. Elements past K become zeros, and rows of A or columns of B past the last are
-/// left as they were.
+/// Starts the copies of successive tiles of an operand made of whole, aligned chunks. The tile's rows are the operand's
+/// lines. Each thread has the same chunk of several lines. Elements past K become zeros, and rows of A or columns of B
+/// past the last are left as they were.
 template <class Tile, int ElementBytes, int Threads, bool AlongK>
 class TileCopier {
     static constexpr int tile_k = AlongK ? Tile::row_bytes / ElementBytes : Tile::rows;
@@ -36,10 +36,9 @@ public:
         for (int i = 0; i < chunks; ++i, from += lines_apart * pitch_) {
             const int to = Tile::moved(tile + lds_, i * lines_apart, 0);
             if constexpr (AlongK) {
-                if (i * lines_apart < room_)
-                    arch::copy_to_lds(to, from, larger(smaller(depth * ElementBytes - before_, chunk_bytes), 0));
+                if (i * lines_apart < room_) arch::copy_to_lds(to, from, before_ < depth * ElementBytes);
             } else {
-                if (room_ > 0) arch::copy_to_lds(to, from, i * lines_apart < depth - before_ ? room_ : 0);
+                if (room_ > 0) arch::copy_to_lds(to, from, i * lines_apart < depth - before_);
             }
         }
         next_ += AlongK ? Tile::row_bytes : tile_k * pitch_;
@@ -129,7 +128,10 @@ WAVEGEMM_DEVICE void direct_loop(const Panel& a, const Panel& b, const Role& rol
                  TileCopier<typename decltype(reader_b)::Tile, size, threads, BAlongK>(b), role, sums, once_started);
     };
     const auto can_copy = [](const Panel& x) {
-        return allows_wide_access(x.matrix, x.ld * size, chunk_bytes) && takes_direct_copies(I.atom, In, x.along_k);
+        // A copy of part of a chunk reads all of it, which in the last line would be past the operand's end.
+        const std::int64_t width = x.along_k ? x.k : x.rows;
+        return allows_wide_access(x.matrix, (x.ld | width) * size, chunk_bytes) &&
+               takes_direct_copies(I.atom, In, x.along_k);
     };
 
     if (!can_copy(a) || !can_copy(b)) {

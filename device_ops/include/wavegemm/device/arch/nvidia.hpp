@@ -131,10 +131,11 @@ WAVEGEMM_DEVICE void store_lds(int offset, T value) {
 
 // ---- Copies from global memory straight to LDS. A thread's copies form groups, which finish in order.
 
-/// Copies the first `bytes` of an aligned chunk, and zeros for the rest.
-WAVEGEMM_DEVICE void copy_to_lds(int offset, const std::byte* address, int bytes) {
+/// Copies an aligned chunk if it `exists`, and otherwise zeros.
+WAVEGEMM_DEVICE void copy_to_lds(int offset, const std::byte* address, bool exists) {
     const auto to = static_cast<std::uint32_t>(__cvta_generic_to_shared(lds_address(offset)));
-    asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(to), "l"(address), "r"(bytes) : "memory");
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(to), "l"(address), "r"(exists ? 16 : 0)
+                 : "memory");
 }
 
 WAVEGEMM_DEVICE void copy_to_lds(int offset, const std::byte* address) {

@@ -89,16 +89,21 @@
 typedef struct cudaPointerAttributes hipPointerAttribute_t;
 typedef void* hipDeviceptr_t;
 
-/* CUDA has this only in its driver, which is looked up so that programs link without one. */
+/* CUDA has this only in its driver, which is looked up so that programs link without one. The query by
+ * attributes is the one that also works on a thread with no context yet. */
 static inline hipError_t hipMemGetAddressRange(hipDeviceptr_t* base, size_t* bytes, hipDeviceptr_t pointer) {
-    typedef int (*Query)(hipDeviceptr_t*, size_t*, hipDeviceptr_t);
+    typedef int (*Query)(unsigned, const int*, void**, hipDeviceptr_t);
+    const int start_and_size[] = {11, 12}; /* CU_POINTER_ATTRIBUTE_RANGE_START_ADDR and _RANGE_SIZE */
+    void* answers[] = {(void*)base, bytes};
     static __thread void* query = NULL;
     if (query == NULL) {
         const hipError_t status =
-            cudaGetDriverEntryPointByVersion("cuMemGetAddressRange", &query, 12000, cudaEnableDefault, NULL);
+            cudaGetDriverEntryPointByVersion("cuPointerGetAttributes", &query, 12000, cudaEnableDefault, NULL);
         if (status != hipSuccess) return status;
     }
-    return query != NULL && ((Query)query)(base, bytes, pointer) == 0 ? hipSuccess : hipErrorInvalidValue;
+    return query != NULL && ((Query)query)(2, start_and_size, answers, pointer) == 0 && *bytes > 0
+               ? hipSuccess
+               : hipErrorInvalidValue;
 }
 
 typedef struct hipDeviceProp_t {
