@@ -13,7 +13,8 @@ jq -r '.[].file' "$scratch/compile_commands.json" | sort -u |
     xargs -d '\n' -n1 -P"$(nproc)" clang-tidy-22 --quiet -p "$scratch" --extra-arg=-Wno-unknown-warning-option
 
 command -v nvcc >/dev/null || exit 0
-cuda=$(dirname "$(dirname "$(command -v nvcc)")")
+# The nvcc on the path may be a link or a wrapper, so it is asked where its toolkit is.
+cuda=$(nvcc --dryrun -E -x cu /dev/null 2>&1 | sed -n 's/^#\$ TOP=//p')
 flags=(-std=c++20 -I. -Idevice_ops/include -Ihost_api/include -Ilibrary/platform/nvidia/include -isystem "$cuda/include")
 clang-tidy-22 --quiet profiler/peer/blas_peer.cpp -- "${flags[@]}"
 clang-tidy-22 --quiet library/kernels/gemm_bf16.hip profiler/peer/converting_copy.hip -- "${flags[@]}" -x cuda \
