@@ -60,7 +60,8 @@ install_amd_toolchain() {
 
 # configure DEFAULT_TARGETS [CMAKE_OPTION...]
 configure() {
-    install_packages cmake g++ libboost-context-dev libcli11-dev libfmt-dev libgmock-dev libgtest-dev ninja-build nlohmann-json3-dev
+    install_packages cmake g++ libbenchmark-dev libboost-context-dev libcli11-dev libfmt-dev libgmock-dev libgtest-dev \
+        ninja-build nlohmann-json3-dev
     local gpus=
     case $platform in
     amd)

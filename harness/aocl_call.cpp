@@ -11,8 +11,8 @@ namespace wavegemm::harness {
 namespace {
 
 DLP_TYPE dlp_type(const wavegemm_values& values) {
-    constexpr std::array types{DLP_F32, DLP_BF16, DLP_F16, DLP_S32, DLP_S8, DLP_U8};
-    return types.at(values.type - WAVEGEMM_F32);
+    constexpr std::array types{DLP_INVALID, DLP_F32, DLP_BF16, DLP_F16, DLP_S32, DLP_S8, DLP_U8};
+    return types.at(values.type);
 }
 
 void* data_of(const wavegemm_values& values) { return const_cast<void*>(values.at.data); }

@@ -1,0 +1,6 @@
+find_package(benchmark CONFIG REQUIRED)
+
+add_executable(wavegemm-host-cost heap.cpp host_cost.cpp idle_gpu.cpp)
+target_link_libraries(wavegemm-host-cost PRIVATE wavegemm_harness benchmark::benchmark_main)
+# Its definitions take the place of the emulator's, and of the standard library's operator new, in the libraries too.
+set_target_properties(wavegemm-host-cost PROPERTIES ENABLE_EXPORTS ON CXX_VISIBILITY_PRESET default)
