@@ -1,6 +1,7 @@
 #include "library/memory.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
 #include <cstring>
 #include <list>
@@ -32,12 +33,15 @@ hipError_t deliver(const Gpu& gpu, Parcel& parcel, hipStream_t stream) {
     return gpu.kernels->deliver(&parcel, {static_cast<std::uint32_t>(workgroups), support_threads, 0}, stream);
 }
 
-/// Pinned buffers from which copies run. Each is reused once its last copy has finished.
+/// Pinned buffers from which copies run. Each is reused once its last copy has finished. No HIP call is made under the
+/// lock, so threads do not wait for each other.
 class PinnedBuffers {
 public:
+    static constexpr std::size_t largest_bytes = 4 << 20;
+
     /// False if the buffers have reached their limit and none that fits is free.
     bool copy(const Gpu& gpu, std::byte* to, std::span<const std::byte> bytes, hipStream_t stream) {
-        std::list<Buffer> taken = take(bytes.size());
+        Buffers taken = take(std::bit_ceil(std::max(bytes.size(), smallest_bytes)));
         if (taken.empty()) return false;
         std::memcpy(taken.front().memory, bytes.data(), bytes.size());
         Parcel parcel{.to = to, .from = static_cast<const std::byte*>(taken.front().memory), .bytes = bytes.size()};
@@ -59,30 +63,36 @@ private:
         std::size_t bytes;
         hipEvent_t copied;
     };
+    using Buffers = std::list<Buffer>;
 
-    std::list<Buffer> take(std::size_t needed) {
-        const std::size_t bytes = std::bit_ceil(std::max(needed, smallest_bytes));
+    Buffers take(std::size_t bytes) {
         const RelaxedCapture relaxed;
-        const std::scoped_lock lock(mutex_);
-        std::list<Buffer> taken;
-        // The list is in order of use, so the first of a size is the likeliest to be free.
-        const auto oldest = std::ranges::find(buffers_, bytes, &Buffer::bytes);
-        if (oldest != buffers_.end() && hipEventQuery(oldest->copied) == hipSuccess) {
-            taken.splice(taken.end(), buffers_, oldest);
-        } else if (total_bytes_ + bytes <= total_limit) {
-            Buffer& fresh = taken.emplace_back(Buffer{.memory = nullptr, .bytes = bytes, .copied = nullptr});
-            check_hip(hipEventCreateWithFlags(&fresh.copied, hipEventDisableTiming), "create an event");
-            const hipError_t status = hipHostMalloc(&fresh.memory, bytes, hipHostMallocDefault);
-            if (status != hipSuccess) static_cast<void>(hipEventDestroy(fresh.copied));
-            check_hip(status, "allocate pinned memory");
-            total_bytes_ += bytes;
+        Buffers taken;
+        {
+            // The list is in order of use, so the first of a size is the likeliest to be free.
+            const std::scoped_lock lock(mutex_);
+            const auto oldest = std::ranges::find(buffers_, bytes, &Buffer::bytes);
+            if (oldest != buffers_.end()) taken.splice(taken.end(), buffers_, oldest);
         }
+        if (!taken.empty()) {
+            if (hipEventQuery(taken.front().copied) == hipSuccess) return taken;
+            const std::scoped_lock lock(mutex_);
+            buffers_.splice(buffers_.begin(), taken);
+        }
+        if (total_bytes_ >= total_limit) return taken;
+
+        Buffer& fresh = taken.emplace_back(Buffer{.memory = nullptr, .bytes = bytes, .copied = nullptr});
+        check_hip(hipEventCreateWithFlags(&fresh.copied, hipEventDisableTiming), "create an event");
+        const hipError_t status = hipHostMalloc(&fresh.memory, bytes, hipHostMallocDefault);
+        if (status != hipSuccess) static_cast<void>(hipEventDestroy(fresh.copied));
+        check_hip(status, "allocate pinned memory");
+        total_bytes_ += bytes;
         return taken;
     }
 
     std::mutex mutex_;
-    std::list<Buffer> buffers_;
-    std::size_t total_bytes_ = 0;
+    Buffers buffers_;
+    std::atomic<std::size_t> total_bytes_ = 0;
 };
 
 void deliver_as_arguments(const Gpu& gpu, std::byte* to, std::span<const std::byte> bytes, hipStream_t stream) {
@@ -126,17 +136,24 @@ ConstantMemory make_constant(std::span<const std::byte> bytes) {
     return constant;
 }
 
+bool is_capturing(hipStream_t stream) {
+    hipStreamCaptureStatus capture = hipStreamCaptureStatusNone;
+    check_hip(hipStreamIsCapturing(stream, &capture), "query the stream");
+    return capture != hipStreamCaptureStatusNone;
+}
+
 void upload(const Gpu& gpu, std::byte* to, std::span<const std::byte> bytes, hipStream_t stream) {
-    if (bytes.size() > sizeof(Parcel::content)) {
-        hipStreamCaptureStatus capture = hipStreamCaptureStatusNone;
-        check_hip(hipStreamIsCapturing(stream, &capture), "query the stream");
-        static PerDevice<PinnedBuffers> pinned;
-        if (capture == hipStreamCaptureStatusNone &&
-            pinned.get(gpu.index, [] { return PinnedBuffers{}; }).copy(gpu, to, bytes, stream)) {
-            return;
-        }
+    if (bytes.size() <= sizeof(Parcel::content) || is_capturing(stream)) {
+        deliver_as_arguments(gpu, to, bytes, stream);
+        return;
     }
-    deliver_as_arguments(gpu, to, bytes, stream);
+    static PerDevice<PinnedBuffers> of_devices;
+    PinnedBuffers& pinned = of_devices.get(gpu.index, [] { return PinnedBuffers{}; });
+    // The device fetches one piece while the host fills the next, and a few buffers serve a table of any size.
+    for (std::size_t done = 0; done < bytes.size(); done += PinnedBuffers::largest_bytes) {
+        const auto piece = bytes.subspan(done, std::min(bytes.size() - done, PinnedBuffers::largest_bytes));
+        if (!pinned.copy(gpu, to + done, piece, stream)) deliver_as_arguments(gpu, to + done, piece, stream);
+    }
 }
 
 }  // namespace wavegemm::library

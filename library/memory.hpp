@@ -26,6 +26,8 @@ struct FreeWhenIdle {
 using ConstantMemory = std::unique_ptr<std::byte, FreeWhenIdle>;
 ConstantMemory make_constant(std::span<const std::byte> bytes);
 
+WAVEGEMM_SHARED_WITH_AOCL bool is_capturing(hipStream_t stream);
+
 /// Enqueues a copy to device memory. `bytes` may be reused on return, and if the stream is being captured the graph
 /// has its own copy. `to` and the size are multiples of 16.
 WAVEGEMM_SHARED_WITH_AOCL void upload(const Gpu& gpu, std::byte* to, std::span<const std::byte> bytes,

@@ -40,30 +40,6 @@ void add_to_last_bucket(Schedule& schedule, std::uint32_t product, double tiles)
     ++bucket.entry_count;
 }
 
-/// The products by inputs, then by instance, then with the longest tiles first, so that short ones fill the end of a
-/// launch. Lengths are compared in classes of a quarter octave, which lets a counting sort do it.
-std::vector<std::uint32_t> launch_order(std::span<const Problem> problems, std::span<const Choice> choices) {
-    constexpr int classes = 64;
-    std::vector<std::uint16_t> keys(problems.size());
-    for (std::size_t p = 0; p < problems.size(); ++p) {
-        const auto depth =
-            static_cast<std::uint32_t>(choices[p].slices > 1 ? problems[p].k / choices[p].slices : problems[p].k) + 16;
-        const int octave = static_cast<int>(std::bit_width(depth)) - 5;
-        const int length = std::min(octave * 4 + static_cast<int>(depth >> (octave + 2) & 3), classes - 1);
-        keys[p] = static_cast<std::uint16_t>(
-            (static_cast<int>(problems[p].inputs) * max_instances + choices[p].row + 1) * classes - 1 - length);
-    }
-    std::vector<std::uint32_t> order(problems.size());
-    if (order.size() < 2) return order;
-
-    const auto [lowest, highest] = std::ranges::minmax(keys);
-    std::vector<std::uint32_t> starts(highest - lowest + 1);
-    for (const int key : keys) ++starts[key - lowest];
-    std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), 0U);
-    for (std::uint32_t p = 0; p < order.size(); ++p) order[starts[keys[p] - lowest]++] = p;
-    return order;
-}
-
 void add_partials(Schedule& schedule, const Problem& problem, int slices) {
     const auto slice_bytes =
         static_cast<double>(device::PartialLayout(problem.m, problem.n, problem.column_major).slice_bytes());
@@ -90,15 +66,44 @@ void add_split_sums(Schedule& schedule, std::span<const Problem> problems, const
 
 }  // namespace
 
-Schedule make_schedule(std::span<const Problem> problems, const Gpu& gpu, const Settings& settings) {
-    const std::vector<Choice> choices = select(problems, gpu, settings);
-    Schedule schedule;
+/// Orders the products by inputs, then by instance, then with the longest tiles first, so that short ones fill the end
+/// of a launch. Lengths are compared in classes of a quarter octave, which lets a counting sort do it.
+void Planner::sort_for_launch(std::span<const Problem> problems) {
+    constexpr int classes = 64;
+    keys_.resize(problems.size());
+    for (std::size_t p = 0; p < problems.size(); ++p) {
+        const auto depth =
+            static_cast<std::uint32_t>(choices_[p].slices > 1 ? problems[p].k / choices_[p].slices : problems[p].k) +
+            16;
+        const int octave = static_cast<int>(std::bit_width(depth)) - 5;
+        const int length = std::min(octave * 4 + static_cast<int>(depth >> (octave + 2) & 3), classes - 1);
+        keys_[p] = static_cast<std::uint16_t>(
+            (static_cast<int>(problems[p].inputs) * max_instances + choices_[p].row + 1) * classes - 1 - length);
+    }
+    order_.assign(problems.size(), 0);
+    if (order_.size() < 2) return;
+
+    const auto [lowest, highest] = std::ranges::minmax(keys_);
+    starts_.assign(highest - lowest + 1, 0);
+    for (const int key : keys_) ++starts_[key - lowest];
+    std::exclusive_scan(starts_.begin(), starts_.end(), starts_.begin(), 0U);
+    for (std::uint32_t p = 0; p < order_.size(); ++p) order_[starts_[keys_[p] - lowest]++] = p;
+}
+
+void Planner::plan(std::span<const Problem> problems, const Gpu& gpu, const Settings& settings, Schedule& schedule) {
+    choices_.resize(problems.size());
+    select(problems, gpu, settings, choices_);
+    sort_for_launch(problems);
+    schedule.buckets.clear();
+    schedule.entries.clear();
+    schedule.divisions.clear();
+    schedule.scratch_bytes = 0;
     schedule.entries.reserve(problems.size());
 
     const NamedInstance* open = nullptr;
-    for (const std::uint32_t product : launch_order(problems, choices)) {
+    for (const std::uint32_t product : order_) {
         const Problem& problem = problems[product];
-        const Choice choice = choices[product];
+        const Choice choice = choices_[product];
         if (open == nullptr || open->inputs != problem.inputs || open->row != choice.row) {
             open = &*std::ranges::find_if(named_instances(gpu.architecture), [&](const NamedInstance& named) {
                 return named.inputs == problem.inputs && named.row == choice.row;
@@ -117,7 +122,6 @@ Schedule make_schedule(std::span<const Problem> problems, const Gpu& gpu, const 
         if (choice.slices > 1) add_partials(schedule, problem, choice.slices);
     }
     add_split_sums(schedule, problems, gpu);
-    return schedule;
 }
 
 }  // namespace wavegemm::library

@@ -32,7 +32,18 @@ struct Schedule {
     std::size_t scratch_bytes = 0;
 };
 
-/// Takes time linear in the number of products, however many tiles they have.
-Schedule make_schedule(std::span<const Problem> problems, const Gpu& gpu, const Settings& settings);
+/// It keeps its memory from one call to the next.
+class Planner {
+public:
+    /// Overwrites `schedule`, in time linear in the number of products, however many tiles they have.
+    void plan(std::span<const Problem> problems, const Gpu& gpu, const Settings& settings, Schedule& schedule);
+
+private:
+    void sort_for_launch(std::span<const Problem> problems);
+
+    std::vector<Choice> choices_;
+    std::vector<std::uint16_t> keys_;
+    std::vector<std::uint32_t> starts_, order_;
+};
 
 }  // namespace wavegemm::library

@@ -93,11 +93,9 @@ void run_once(const Gpu& gpu, Batch& batch, const Schedule& schedule, const Venu
 }
 
 Plan::Plan(const Gpu& gpu, Batch& batch, const Settings& settings)
-    : gpu_(gpu),
-      settings_(settings),
-      problems_(batch.problems().begin(), batch.problems().end()),
-      schedule_(make_schedule(problems_, gpu, settings)),
-      launch_(prepare(batch, schedule_)) {
+    : gpu_(gpu), settings_(settings), problems_(batch.problems().begin(), batch.problems().end()) {
+    Planner().plan(problems_, gpu, settings, schedule_);
+    launch_ = prepare(batch, schedule_);
     if (resident_bytes(batch.table().size()) != 0) table_ = make_constant(batch.table());
     launch_.table = table_.get();
 }

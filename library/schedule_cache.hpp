@@ -17,7 +17,7 @@ public:
         }
         Entry& oldest = entries_[next_++ % entries_.size()];
         oldest.gpu = nullptr;  // in case the rest throws
-        oldest.schedule = make_schedule(problems, gpu, settings);
+        planner_.plan(problems, gpu, settings, oldest.schedule);
         oldest.problems.assign(problems.begin(), problems.end());
         oldest.settings = settings;
         oldest.gpu = &gpu;
@@ -32,6 +32,7 @@ private:
         Schedule schedule;
     };
 
+    Planner planner_;
     std::array<Entry, 8> entries_;
     std::size_t next_ = 0;
 };

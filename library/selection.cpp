@@ -72,7 +72,8 @@ private:
             pinned_ >= 0 ? pinned_ : static_cast<int>(std::ranges::min_element(tally.cycles) - tally.cycles.begin());
         const auto party = std::ranges::find(parties_, favourite, &Party::favourite);
         if (party == parties_.end()) {
-            parties_.push_back({tally, favourite, favourite});
+            parties_ = std::span(room_).first(parties_.size() + 1);
+            parties_.back() = {tally, favourite, favourite};
             return static_cast<int>(parties_.size() - 1);
         }
         party->tally += tally;
@@ -108,7 +109,7 @@ private:
         };
         if (pinned_ < 0) {
             seat_best(parties_);
-            for (std::size_t p = 0; p < parties_.size() && parties_.size() > 1; ++p) seat_best({&parties_[p], 1});
+            for (std::size_t p = 0; p < parties_.size() && parties_.size() > 1; ++p) seat_best(parties_.subspan(p, 1));
         }
         cycles();
     }
@@ -127,22 +128,21 @@ private:
     Inputs inputs_;
     const CostModel& model_;
     int split_k_, pinned_;
-    std::vector<Party> parties_;
+    std::array<Party, max_instances> room_;  // no two parties have one favourite
+    std::span<Party> parties_;
     std::array<int, max_instances> depth_{};
 };
 
 }  // namespace
 
-std::vector<Choice> select(std::span<const Problem> problems, const Gpu& gpu, const Settings& settings) {
+void select(std::span<const Problem> problems, const Gpu& gpu, const Settings& settings, std::span<Choice> choices) {
     const NamedInstance* pinned = settings.instance;
     if (pinned != nullptr) check_pinned(*pinned, problems);
-    std::vector<Choice> choices(problems.size());
     std::array<bool, device::inputs_count> done{};
     for (const Problem& problem : problems) {
         if (std::exchange(done[static_cast<int>(problem.inputs)], true)) continue;
         Selector(gpu, problem.inputs, settings, pinned != nullptr ? pinned->row : -1).choose(problems, choices);
     }
-    return choices;
 }
 
 }  // namespace wavegemm::library

@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <span>
-#include <vector>
 
 #include "library/batch.hpp"
 #include "library/gpu.hpp"
@@ -25,6 +24,6 @@ struct Choice {
     std::uint16_t slices, matrices_together;
 };
 
-std::vector<Choice> select(std::span<const Problem> problems, const Gpu& gpu, const Settings& settings);
+void select(std::span<const Problem> problems, const Gpu& gpu, const Settings& settings, std::span<Choice> choices);
 
 }  // namespace wavegemm::library

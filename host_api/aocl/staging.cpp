@@ -22,15 +22,6 @@ void copy_lines(std::byte* to, std::int64_t to_pitch, const std::byte* from, std
     }
 }
 
-void require_no_capture(hipStream_t stream) {
-    hipStreamCaptureStatus capture = hipStreamCaptureStatusNone;
-    check_hip(hipStreamIsCapturing(stream, &capture), "query the stream");
-    if (capture != hipStreamCaptureStatusNone) {
-        throw Misplaced{{DLP_CLSC_NOT_SUPPORTED,
-                         "while the stream is being captured, results and inputs over 1 MiB must be in device memory"}};
-    }
-}
-
 }  // namespace
 
 std::int64_t Staging::staged_pitch(const Footprint& shape) {
@@ -60,7 +51,10 @@ void Staging::send(const library::Gpu& gpu, hipStream_t stream) {
     first_result_ = lay_out(Use::read);
     const std::size_t sent = lay_out(Use::update);
     lay_out(Use::write);
-    if (sent > unattended_bytes || first_result_ < end_) require_no_capture(stream);
+    if ((sent > unattended_bytes || first_result_ < end_) && library::is_capturing(stream)) {
+        throw Misplaced{{DLP_CLSC_NOT_SUPPORTED,
+                         "while the stream is being captured, results and inputs over 1 MiB must be in device memory"}};
+    }
 
     memory_ = library::allocate_on_stream(gpu, end_, stream);
     image_ = std::make_unique_for_overwrite<std::byte[]>(end_);

@@ -54,6 +54,11 @@ TEST_F(Planner, FindsEachOfThousandsOfGroups) {
     EXPECT_TRUE(runs_right(recipes, {}, Placement::packed));
 }
 
+TEST_F(Planner, UploadsATableOfSeveralMegabytes) {
+    EXPECT_TRUE(
+        runs_right({{.types = f32, .m = 1, .n = 1, .k = 1, .count = 180'000, .batching = WAVEGEMM_HOST_POINTERS}}));
+}
+
 TEST_F(Planner, LaunchesNoMoreKernelsForMoreGroups) {
     std::mt19937 random(1);
     std::vector<wavegemm_group> groups;
