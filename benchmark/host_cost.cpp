@@ -79,9 +79,10 @@ private:
 
 void measure(benchmark::State& state, Kind kind, void (Job::*call)()) {
     Job job(kind, state.range());
-    (job.*call)();
-    state.counters["heap_bytes"] = static_cast<double>(peak_heap_bytes([&] { (job.*call)(); }));
-    for ([[maybe_unused]] auto round : state) (job.*call)();
+    state.counters["heap_bytes"] = static_cast<double>(peak_heap_bytes([&] {
+        (job.*call)();
+        for ([[maybe_unused]] auto round : state) (job.*call)();
+    }));
 }
 
 [[maybe_unused]] const bool registered = [] {

@@ -1,4 +1,4 @@
-add_library(wavegemm SHARED native/api.cpp native/check.cpp native/describe.cpp)
+add_library(wavegemm SHARED native/api.cpp native/check.cpp native/describe.cpp native/loaded_call.cpp)
 add_library(wavegemm::wavegemm ALIAS wavegemm)
 target_include_directories(wavegemm PUBLIC
     "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
@@ -8,7 +8,8 @@ target_compile_features(wavegemm INTERFACE cxx_std_20)
 # A library, and an include prefix, of its own: a program may use the real AOCL-DLP beside libwavegemm.
 set(aocl_headers "${CMAKE_INSTALL_INCLUDEDIR}/wavegemm/aocl")
 add_library(wavegemm_aocl SHARED
-    aocl/api.cpp aocl/call.cpp aocl/execute.cpp aocl/locator.cpp aocl/metadata.cpp aocl/phases.cpp aocl/staging.cpp)
+    aocl/api.cpp aocl/call.cpp aocl/execute.cpp aocl/in_place.cpp aocl/locator.cpp aocl/metadata.cpp aocl/phases.cpp
+    aocl/staging.cpp)
 add_library(wavegemm::aocl ALIAS wavegemm_aocl)
 set_target_properties(wavegemm_aocl PROPERTIES EXPORT_NAME aocl)
 target_include_directories(wavegemm_aocl PUBLIC

@@ -12,16 +12,9 @@ namespace wavegemm::host {
 
 /// 0 for a value that is no type.
 constexpr int bits_of(wavegemm_type type) {
-    switch (type) {
-        case WAVEGEMM_F32:
-        case WAVEGEMM_S32: return 32;
-        case WAVEGEMM_BF16:
-        case WAVEGEMM_F16: return 16;
-        case WAVEGEMM_S8:
-        case WAVEGEMM_U8: return 8;
-        case WAVEGEMM_S4: return 4;
-    }
-    return 0;
+    // A byte for each type, from the lowest: none, f32, bf16, f16, s32, s8, u8 and s4.
+    constexpr std::uint64_t sizes = 0x04'08'08'20'10'10'20'00;
+    return static_cast<unsigned>(type) <= WAVEGEMM_S4 ? static_cast<std::uint8_t>(sizes >> type * 8) : 0;
 }
 
 /// A matrix is stored as `count` lines of `width` adjacent elements.
@@ -40,7 +33,8 @@ constexpr std::int64_t span_bytes(Lines lines, std::int64_t ld, wavegemm_type ty
 
 /// Whether a line is a row of op(X).
 constexpr bool lines_are_rows(wavegemm_order order, wavegemm_transpose transpose) {
-    return (order == WAVEGEMM_ROW_MAJOR) == (transpose == WAVEGEMM_NO_TRANSPOSE);
+    static_assert(int{WAVEGEMM_ROW_MAJOR} == WAVEGEMM_NO_TRANSPOSE && int{WAVEGEMM_COLUMN_MAJOR} == WAVEGEMM_TRANSPOSE);
+    return int{order} == transpose;
 }
 
 constexpr Lines lines_of(std::int64_t rows, std::int64_t columns, wavegemm_order order,
@@ -69,6 +63,7 @@ constexpr bool is_size(std::int64_t size) { return size >= 0 && size <= max_size
 inline std::optional<std::int64_t> even_stride(std::span<const void* const> pointers) {
     const auto number = [&](std::size_t i) { return reinterpret_cast<std::uint64_t>(pointers[i]); };
     const std::uint64_t stride = pointers.size() > 1 ? number(1) - number(0) : 0;
+    if (number(pointers.size() - 1) - number(0) != (pointers.size() - 1) * stride) return std::nullopt;
     std::uint64_t uneven = 0;
     for (std::size_t i = 2; i < pointers.size(); ++i) uneven |= (number(i) - number(i - 1)) ^ stride;
     return uneven == 0 ? std::optional(static_cast<std::int64_t>(stride)) : std::nullopt;

@@ -72,7 +72,6 @@ public:
 
     [[nodiscard]] std::span<const Problem> problems() const { return problems_; }
     [[nodiscard]] std::span<const std::byte> table() const { return {table_.get(), size_}; }
-    [[nodiscard]] std::size_t capacity() const { return capacity_; }
 
 private:
     /// Every part of the table is padded to whole chunks.

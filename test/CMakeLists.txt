@@ -14,7 +14,7 @@ endfunction()
 add_executable(wavegemm-test
     device_ops/epilogue_test.cpp device_ops/weights_test.cpp harness/reference_test.cpp host_api/aocl_errors_test.cpp
     host_api/aocl_test.cpp host_api/arguments_test.cpp host_api/no_device_test.cpp host_api/plan_test.cpp
-    library/instances_test.cpp library/planner_test.cpp library/random_calls_test.cpp
+    host_api/reused_test.cpp library/instances_test.cpp library/planner_test.cpp library/random_calls_test.cpp
     library/small_instances_test.cpp)
 target_link_libraries(wavegemm-test PRIVATE wavegemm_test_support)
 add_library(wavegemm_inner_product_test OBJECT device_ops/inner_product_test.cpp)
@@ -60,6 +60,7 @@ else()
 endif()
 
 add_suite(Reference wavegemm-test Reference.*)
+add_suite(Reused wavegemm-test Reused.*)
 add_suite(NoDevice wavegemm-test NoDevice.* WAVEGEMM_EMULATE= HIP_VISIBLE_DEVICES=-1 CUDA_VISIBLE_DEVICES=-1)
 
 add_executable(wavegemm-test-c host_api/c_program.c)

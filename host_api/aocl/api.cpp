@@ -5,7 +5,7 @@
 
 #include "aocl_dlp.h"
 #include "host_api/aocl/call.hpp"
-#include "host_api/aocl/execute.hpp"
+#include "host_api/aocl/in_place.hpp"
 #include "host_api/reused.hpp"
 #include "host_api/storage.hpp"
 #include "wavegemm/aocl_stream.h"
@@ -58,8 +58,13 @@ void batch_gemm(const char* entry, const Types& types, const Arguments& argument
     if (arguments.group_count <= 0) return;
     std::size_t done = 0;
     const dlp_clsc_err_t code = guarded(entry, [&] {
+        check_arrays(arguments);
         const host::Reused<Call> call;
-        translate(types, arguments, *call);
+        if (run_in_place(types, arguments, *call, ordering)) {
+            done = arguments.group_count;
+            return;
+        }
+        translate_valid(types, arguments, *call);
         run_groups(call->groups, ordering, done);
         if (call->fault) throw Fault(*call->fault);
     });

@@ -31,19 +31,29 @@ struct Arguments {
     dlp_metadata_t* const* metadata;
 };
 
+/// Some or all of a call's groups.
 struct Call {
-    std::vector<wavegemm_group> groups;  // those before the first bad one
-    std::optional<Fault> fault;          // of that one
+    std::vector<wavegemm_group> groups;
+    std::optional<Fault> fault;  // of the last one, or once they are checked, of the one after it
     std::deque<Extras> extras;
 
-    [[nodiscard]] std::size_t bytes_held() const {
-        return groups.capacity() * sizeof(wavegemm_group) +
-               extras.size() * WAVEGEMM_MAX_POST_OPS * sizeof(wavegemm_post_op);
-    }
+    [[nodiscard]] std::size_t bytes_used() const { return groups.size() * sizeof(wavegemm_group); }
 };
 
-/// Overwrites `call`, in the memory that it already has.
-void translate(const Types& types, const Arguments& x, Call& call);
+/// A place in the arguments.
+struct Cursor {
+    md_t group = 0, matrix = 0;
+};
+
+/// Throws a Fault unless the arrays can be read.
+void check_arrays(const Arguments& x);
+
+/// Overwrites `call`, in the memory that it already has, with the next groups up to the `most`. It stops at a fault
+/// that only AOCL-DLP's arguments can have, and leaves the others to the native check.
+void translate(const Types& types, const Arguments& x, Cursor& next, md_t most, Call& call);
+
+/// The same for all the groups before the first bad one.
+void translate_valid(const Types& types, const Arguments& x, Call& call);
 
 /// A character that means nothing becomes a value that the native check refuses.
 wavegemm_order order_of(char letter);

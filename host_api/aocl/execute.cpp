@@ -15,14 +15,6 @@ namespace {
 
 using Groups = std::span<const wavegemm_group>;
 
-void check_native(wavegemm_status status) {
-    if (status != WAVEGEMM_SUCCESS) throw native_fault(status);
-}
-
-void finish(Ordering ordering) {
-    if (!ordering) library::check_hip(hipStreamSynchronize(nullptr), "finish the call");
-}
-
 /// Stages a matrix or post-op operand at `address`, and gives it the leading dimension that it has on the device.
 template <class Operand>
 void stage(Staging& staging, Operand& operand, const void*& address, const Footprint& shape, Staging::Use use) {
@@ -69,7 +61,7 @@ private:
             for (int i = 0; i < 3; ++i) {
                 if (shapes[i].empty()) continue;
                 if (t == 0) arrays[i] = pointers_.emplace_back(g.count).data();
-                arrays[i][t] = Addresses((g.*members[i]).at, g.count, shapes[i])[t];
+                arrays[i][t] = Addresses{(g.*members[i]).at, g.count}[t];
                 staged[i] = !locator_.on_device(arrays[i][t]);
             }
             if (t == 0 || staged != run_staged) groups_.emplace_back(g).count = 0;
@@ -94,42 +86,51 @@ private:
     std::deque<std::vector<const void*>> pointers_;
 };
 
-[[gnu::flatten]] bool all_on_device(Groups groups, Locator& locator) {
+bool all_on_device(Groups groups, Locator& locator) {
     bool all = true;
     for (const wavegemm_group& group : groups) {
-        for_each_operand(group, [&](const Addresses& addresses, const Footprint&, bool) {
-            all = all && locator.all_on_device(addresses);
+        for_each_operand(group, [&](const Addresses& addresses, const Footprint& shape, bool) {
+            all = all && locator.all_on_device(addresses, hull(addresses, shape));
         });
     }
     return all;
 }
 
-void run_phase(Groups groups, Locator& locator, hipStream_t stream) {
+void run_phase(Groups groups, Locator& locator, Ordering ordering) {
     if (all_on_device(groups, locator)) {
-        check_native(wavegemm_batch_gemm(groups.data(), groups.size(), nullptr, nullptr, stream));
+        enqueue({groups.data(), groups.size()}, ordering);
         return;
     }
     Staging staging;
     const StagedGroups staged(groups, locator, staging);
-    staging.send(library::current_gpu(), stream);
-    check_native(wavegemm_batch_gemm(staged.groups().data(), staged.groups().size(), nullptr, nullptr, stream));
-    staging.receive(stream);
+    staging.send(library::current_gpu(), ordering.value_or(nullptr));
+    enqueue({staged.groups().data(), staged.groups().size()}, ordering);
+    staging.receive(ordering.value_or(nullptr));
 }
 
 }  // namespace
+
+void enqueue(const host::LoadedCall& call, Ordering ordering) {
+    call.run(library::current_gpu(), {},
+             {.stream = ordering.value_or(nullptr), .workspace = nullptr, .workspace_bytes = 0});
+}
+
+void finish(Ordering ordering) {
+    if (!ordering) library::check_hip(hipStreamSynchronize(nullptr), "finish the call");
+}
 
 void run_groups(Groups groups, Ordering ordering, std::size_t& done) {
     if (std::ranges::all_of(groups, host::is_empty)) {
         done = groups.size();
         return;
     }
-    Locator locator(library::current_gpu().index);
+    Locator locator;
     for (Groups rest : independent_phases(groups)) {
         // If an operand is misplaced, halving finds its group, and runs those before it.
         for (std::size_t most = rest.size(); !rest.empty();) {
             const Groups some = rest.first(std::min(most, rest.size()));
             try {
-                run_phase(some, locator, ordering.value_or(nullptr));
+                run_phase(some, locator, ordering);
             } catch (const Misplaced& fault) {
                 if (some.size() == 1) throw Fault{fault.code, library::text("group ", done, ": ", fault.message)};
                 most = some.size() / 2;
@@ -149,7 +150,7 @@ void run_reorder(wavegemm_order order, wavegemm_matrix b, std::int64_t k, std::i
     const library::Gpu& gpu = library::current_gpu();
     hipStream_t stream = ordering.value_or(nullptr);
 
-    Locator locator(gpu.index);
+    Locator locator;
     Staging staging;
     const void* to = reordered;
     if (!locator.on_device(b.at.data)) stage(staging, b, b.at.data, shape, Staging::Use::read);
@@ -157,7 +158,8 @@ void run_reorder(wavegemm_order order, wavegemm_matrix b, std::int64_t k, std::i
         staging.add(to, one_line(library::reordered_bytes(k, n, host::bits_of(b.type))), Staging::Use::write);
     }
     staging.send(gpu, stream);
-    check_native(wavegemm_reorder(order, &b, k, n, 1, const_cast<void*>(to), stream));
+    if (const wavegemm_status status = wavegemm_reorder(order, &b, k, n, 1, const_cast<void*>(to), stream))
+        throw native_fault(status);
     staging.receive(stream);
     finish(ordering);
 }

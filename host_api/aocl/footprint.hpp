@@ -1,6 +1,7 @@
 // The bytes that the operands of a checked group occupy.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -36,13 +37,10 @@ constexpr Footprint footprint_of_b(const wavegemm_group& g) {
     return footprint(host::lines_of_b(g), g.b.ld, g.b.type);
 }
 
-/// Where an operand lies for each matrix that has one, whether it is strided or a host array.
+/// Where an operand lies for each matrix, whether it is strided or a host array.
 struct Addresses {
     wavegemm_operand at;
     std::int64_t count;
-
-    Addresses(const wavegemm_operand& operand, std::int64_t matrices, const Footprint& shape)
-        : at(operand), count(shape.empty() ? 0 : matrices) {}
 
     [[nodiscard]] bool strided() const { return at.batching == WAVEGEMM_STRIDED; }
     const void* operator[](std::int64_t t) const {
@@ -50,6 +48,23 @@ struct Addresses {
         return static_cast<const void* const*>(at.data)[t];
     }
 };
+
+/// Bytes from `begin` up to `end`.
+struct Range {
+    std::int64_t begin = INT64_MAX, end = INT64_MIN;
+};
+
+inline std::int64_t number(const void* address) { return reinterpret_cast<std::int64_t>(address); }
+
+/// The least range that holds the operand of every matrix. There must be one.
+inline Range hull(const Addresses& addresses, const Footprint& shape) {
+    const std::int64_t first = number(addresses[0]);
+    const std::int64_t last = number(addresses[addresses.count - 1]);
+    Range range{std::min(first, last), std::max(first, last)};
+    for (std::int64_t t = 1; t < addresses.count && !addresses.strided(); ++t)
+        range = {std::min(range.begin, number(addresses[t])), std::max(range.end, number(addresses[t]))};
+    return {range.begin, range.end + shape.span()};
+}
 
 /// Calls `visit(values, footprint)` for each operand in memory of a group's post-ops and dequantization.
 template <class PostOp, class Dequantization, class Visit>
@@ -70,20 +85,19 @@ void for_each_extra(const wavegemm_group& g, std::span<PostOp> post_ops, Dequant
     }
 }
 
-/// Calls `visit(addresses, footprint, written)` for everything that the group touches.
+/// Calls `visit(addresses, footprint, written)` for everything that the group touches, beginning with C.
 template <class Visit>
 void for_each_operand(const wavegemm_group& g, Visit visit) {
     if (host::is_empty(g)) return;
     const auto offer = [&](const wavegemm_matrix& matrix, const Footprint& shape, bool written) {
-        visit(Addresses(matrix.at, g.count, shape), shape, written);
+        if (!shape.empty()) visit(Addresses{matrix.at, g.count}, shape, written);
     };
+    offer(g.c, footprint_of_c(g), true);
     offer(g.a, footprint_of_a(g), false);
     offer(g.b, footprint_of_b(g), false);
-    offer(g.c, footprint_of_c(g), true);
-    for_each_extra(g, std::span(g.post_ops, g.post_op_count), g.dequantization,
-                   [&](const wavegemm_values& values, const Footprint& shape) {
-                       visit(Addresses(values.at, 1, shape), shape, false);
-                   });
+    for_each_extra(
+        g, std::span(g.post_ops, g.post_op_count), g.dequantization,
+        [&](const wavegemm_values& values, const Footprint& shape) { visit(Addresses{values.at, 1}, shape, false); });
 }
 
 }  // namespace wavegemm::aocl

@@ -28,12 +28,13 @@ bool is_managed(const Attributes& attributes) {
 }  // namespace
 
 bool Locator::look_up(const void* address) {
-    const auto known = by_end_.upper_bound(reinterpret_cast<std::uintptr_t>(address));
-    if (known != by_end_.end() && known->second.holds(address)) {
-        recent_[next_++ % recent_.size()] = known->second;
+    const auto known = others_.upper_bound(number(address));
+    if (known != others_.end() && known->second.begin <= number(address)) {
+        remember(known->second);
         return true;
     }
 
+    const int device = library::current_gpu().index;
     hipPointerAttribute_t attributes{};
     const hipError_t status = hipPointerGetAttributes(&attributes, address);
     if (status == hipErrorInvalidValue) {  // how older runtimes say "plain host memory"
@@ -43,22 +44,35 @@ bool Locator::look_up(const void* address) {
     library::check_hip(status, "look up a pointer");
     if (!is_managed(attributes)) {
         if (memory_type(attributes) != hipMemoryTypeDevice) return false;
-        if (attributes.device != device_) {
+        if (attributes.device != device) {
             throw Misplaced{
                 {DLP_CLSC_FAILURE, library::text("an operand is in the memory of device ", attributes.device,
-                                                 ", and the current device is ", device_)}};
+                                                 ", and the current device is ", device)}};
         }
     }
 
     hipDeviceptr_t base = nullptr;
     std::size_t bytes = 0;
     if (hipMemGetAddressRange(&base, &bytes, const_cast<void*>(address)) == hipSuccess) {
-        const Allocation found{reinterpret_cast<std::uintptr_t>(base), bytes};
-        by_end_[found.base + bytes] = recent_[next_++ % recent_.size()] = found;
+        remember({number(base), number(base) + static_cast<std::int64_t>(bytes)});
     } else {
         static_cast<void>(hipGetLastError());  // memory that a graph will allocate has no range yet
     }
     return true;
+}
+
+bool Locator::look_up_all(const Addresses& addresses, const Range& range) {
+    for (std::int64_t t = 0; t < addresses.count; ++t) {
+        if (!on_device(addresses[t])) return false;
+        if (t == 0 && is_recent(range)) break;
+    }
+    return true;
+}
+
+void Locator::remember(Range allocation) {
+    Range& oldest = recent_[next_ % recent_.size()];
+    if (next_++ >= recent_.size()) others_.try_emplace(oldest.end, oldest);
+    oldest = allocation;
 }
 
 }  // namespace wavegemm::aocl

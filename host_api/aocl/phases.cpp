@@ -2,48 +2,19 @@
 
 #include <algorithm>
 
-#include "host_api/aocl/footprint.hpp"
-
 namespace wavegemm::aocl {
 namespace {
 
 using Groups = std::span<const wavegemm_group>;
 
-std::int64_t number(const void* address) { return reinterpret_cast<std::int64_t>(address); }
-
-/// Bytes from `begin` up to `end`.
-struct Range {
-    std::int64_t begin = INT64_MAX, end = INT64_MIN;
-
-    [[nodiscard]] bool meets(const Range& other) const { return begin < other.end && other.begin < end; }
-};
-
-Range hull(const Addresses& addresses, const Footprint& shape) {
-    Range range;
-    const std::int64_t step = addresses.strided() ? std::max<std::int64_t>(addresses.count - 1, 1) : 1;
-    for (std::int64_t t = 0; t < addresses.count; t += step) {
-        range = {std::min(range.begin, number(addresses[t])), std::max(range.end, number(addresses[t]) + shape.span())};
-    }
-    return range;
-}
-
-/// The usual case, in linear time: the groups' outputs follow each other, and no input lies among them.
-[[gnu::flatten]] bool plainly_independent(Groups groups) {
-    Range outputs;
-    for (const wavegemm_group& g : groups) {
-        if (host::is_empty(g)) continue;
-        const Footprint shape = footprint_of_c(g);
-        const Range own = hull({g.c.at, g.count, shape}, shape);
-        if (own.begin < outputs.end) return false;
-        outputs = {std::min(outputs.begin, own.begin), own.end};
-    }
-    bool apart = true;
-    for (const wavegemm_group& g : groups) {
-        for_each_operand(g, [&](const Addresses& addresses, const Footprint& shape, bool written) {
-            apart = apart && (written || !hull(addresses, shape).meets(outputs));
+bool plainly_independent(Groups groups) {
+    PlainOrder order;
+    for (std::size_t g = 0; g < groups.size() && order.holds(); ++g) {
+        for_each_operand(groups[g], [&](const Addresses& addresses, const Footprint& shape, bool written) {
+            order.see(hull(addresses, shape), written);
         });
     }
-    return apart;
+    return order.holds();
 }
 
 struct Region {

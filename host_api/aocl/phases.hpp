@@ -2,12 +2,34 @@
 // native API runs them all at once. This finds where a call must be cut for the two to agree.
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
-#include "wavegemm/wavegemm.h"
+#include "host_api/aocl/footprint.hpp"
 
 namespace wavegemm::aocl {
+
+/// Recognises the usual call in one pass: the groups' outputs follow each other, and no input lies among them.
+class PlainOrder {
+public:
+    /// The first operand must be a written one.
+    void see(const Range& operand, bool written) {
+        if (written) {
+            rising_ = rising_ && operand.begin >= outputs_.end;
+            outputs_ = {std::min(outputs_.begin, operand.begin), operand.end};
+        } else if (operand.end > outputs_.begin) {
+            room_end_ = std::min(room_end_, operand.begin);
+        }
+    }
+
+    [[nodiscard]] bool holds() const { return rising_ && outputs_.end <= room_end_; }
+
+private:
+    Range outputs_;
+    std::int64_t room_end_ = INT64_MAX;  // the start of the lowest input that is not below the outputs
+    bool rising_ = true;
+};
 
 /// Consecutive runs of groups in which none touches another's C. There is one for nearly every real call.
 std::vector<std::span<const wavegemm_group>> independent_phases(std::span<const wavegemm_group> groups);

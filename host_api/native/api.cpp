@@ -4,8 +4,7 @@
 #include <cstdio>
 
 #include "host_api/native/check.hpp"
-#include "host_api/native/describe.hpp"
-#include "host_api/reused.hpp"
+#include "host_api/native/loaded_call.hpp"
 #include "host_api/storage.hpp"
 #include "library/failure.hpp"
 #include "library/instance_names.hpp"
@@ -59,20 +58,6 @@ wavegemm_status guarded(Body body) noexcept {
         return report(WAVEGEMM_ERROR_INTERNAL, error.what());
     }
 }
-
-/// What a thread keeps from one call to the next.
-struct Workbench {
-    library::Batch batch;
-    library::ScheduleCache schedules;
-
-    [[nodiscard]] std::size_t bytes_held() const { return batch.capacity(); }
-
-    void load(const wavegemm_group* groups, std::size_t count, PointerArrays arrays = PointerArrays::compact) {
-        std::size_t valid = 0;
-        check_groups(groups, count, valid);
-        describe({groups, count}, arrays, batch);
-    }
-};
 
 library::Settings settings_of(const wavegemm_settings* given, const library::Gpu& gpu) {
     if (given == nullptr) return {};
@@ -131,13 +116,10 @@ const char* wavegemm_last_error() { return last_error.data(); }
 wavegemm_status wavegemm_batch_gemm(const wavegemm_group* groups, size_t group_count, const wavegemm_settings* settings,
                                     const wavegemm_workspace* workspace, hipStream_t stream) {
     return guarded([&] {
-        const Reused<Workbench> own;
-        own->load(groups, group_count);
-        if (own->batch.problems().empty()) return;
+        const LoadedCall call(groups, group_count);
+        if (call.batch().problems().empty()) return;
         const library::Gpu& gpu = library::current_gpu();
-        const library::Schedule& schedule =
-            own->schedules.schedule(own->batch.problems(), gpu, settings_of(settings, gpu));
-        library::run_once(gpu, own->batch, schedule, venue_of(workspace, stream));
+        call.run(gpu, settings_of(settings, gpu), venue_of(workspace, stream));
     });
 }
 
@@ -145,17 +127,19 @@ wavegemm_status wavegemm_workspace_size(const wavegemm_group* groups, size_t gro
                                         const wavegemm_settings* settings, size_t* bytes) {
     return guarded([&] {
         check_not_null(bytes, "bytes");
-        const Reused<Workbench> own;
-        own->load(groups, group_count, PointerArrays::verbatim);
+        const LoadedCall call(groups, group_count, PointerArrays::verbatim);
         const library::Gpu& gpu = library::current_gpu();
         *bytes = library::workspace_bytes(
-            own->batch.table().size(), own->schedules.schedule(own->batch.problems(), gpu, settings_of(settings, gpu)));
+            call.batch().table().size(),
+            call.schedules().schedule(call.batch().problems(), gpu, settings_of(settings, gpu)));
     });
 }
 
 wavegemm_status wavegemm_check(const wavegemm_group* groups, size_t group_count, size_t* valid) {
-    std::size_t ignored = 0;
-    return guarded([&] { check_groups(groups, group_count, valid != nullptr ? *valid : ignored); });
+    std::size_t checked = 0;
+    const wavegemm_status status = guarded([&] { check_groups(check_array(groups, group_count), checked); });
+    if (valid != nullptr) *valid = checked;
+    return status;
 }
 
 wavegemm_status wavegemm_plan_create(wavegemm_plan** plan, const wavegemm_group* groups, size_t group_count,
@@ -163,10 +147,9 @@ wavegemm_status wavegemm_plan_create(wavegemm_plan** plan, const wavegemm_group*
     return guarded([&] {
         check_not_null(static_cast<const void*>(plan), "plan");
         *plan = nullptr;
-        const Reused<Workbench> own;
-        own->load(groups, group_count);
+        const LoadedCall call(groups, group_count);
         const library::Gpu& gpu = library::current_gpu();
-        *plan = new wavegemm_plan(gpu, own->batch, settings_of(settings, gpu));
+        *plan = new wavegemm_plan(gpu, call.batch(), settings_of(settings, gpu));
     });
 }
 
@@ -183,10 +166,9 @@ wavegemm_status wavegemm_plan_run_on(const wavegemm_plan* plan, const wavegemm_g
                                      const wavegemm_workspace* workspace, hipStream_t stream) {
     return guarded([&] {
         check_not_null(plan, "plan");
-        const Reused<Workbench> own;
-        own->load(groups, group_count);
-        check_same_shapes({groups, group_count}, own->batch.problems(), plan->problems());
-        plan->run(own->batch, venue_of(workspace, stream), own->schedules);
+        const LoadedCall call(groups, group_count);
+        check_same_shapes({groups, group_count}, call.batch().problems(), plan->problems());
+        plan->run(call.batch(), venue_of(workspace, stream), call.schedules());
     });
 }
 

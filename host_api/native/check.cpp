@@ -48,7 +48,7 @@ void check_operand(const wavegemm_operand& at, wavegemm_type type, std::int64_t 
     const std::uintptr_t element_bytes = std::max(bits_of(type) / 8, 1);
     std::uintptr_t low_bits = 0;
     if (at.batching == WAVEGEMM_STRIDED) {
-        if (std::abs(static_cast<double>(at.stride_bytes)) * static_cast<double>(count) > max_span_bytes) {
+        if (count > 1 && std::abs(static_cast<double>(at.stride_bytes)) * static_cast<double>(count) > max_span_bytes) {
             refuse(WAVEGEMM_ERROR_OPERAND, "the stride of ", name, " is ", at.stride_bytes,
                    " bytes, so its offsets overflow");
         }
@@ -80,7 +80,8 @@ void check_ld(std::int64_t ld, Lines lines, const char* name) {
         refuse(WAVEGEMM_ERROR_LEADING_DIMENSION, "the leading dimension of ", name, " is ", ld,
                ", but must be at least ", lines.width);
     }
-    if (static_cast<double>(ld) * static_cast<double>(lines.count) * 4 > max_span_bytes) {
+    constexpr auto always_safe = static_cast<std::int64_t>(max_span_bytes / 4 / max_size);
+    if (ld > always_safe && static_cast<double>(ld) * static_cast<double>(lines.count) * 4 > max_span_bytes) {
         refuse(WAVEGEMM_ERROR_LEADING_DIMENSION, "the leading dimension of ", name, " is ", ld,
                ", so the offsets of its ", lines.count, " lines overflow");
     }
@@ -212,13 +213,19 @@ void check_not_null(const void* pointer, const char* name) {
     if (pointer == nullptr) refuse(WAVEGEMM_ERROR_NULL_POINTER, name, " is null");
 }
 
-[[gnu::flatten]] void check_groups(const wavegemm_group* groups, std::size_t count, std::size_t& valid) {
-    valid = 0;
+std::span<const wavegemm_group> check_array(const wavegemm_group* groups, std::size_t count) {
     if (count > WAVEGEMM_MAX_GROUPS)
         refuse(WAVEGEMM_ERROR_SIZE, "the call has ", count, " groups, but may have at most ", WAVEGEMM_MAX_GROUPS);
     if (count > 0) check_not_null(groups, "the array of groups");
+    return {groups, count};
+}
+
+[[gnu::flatten]] void check_groups(std::span<const wavegemm_group> groups, std::size_t& valid) {
     try {
-        for (; valid < count; ++valid) check_group(groups[valid]);
+        for (const wavegemm_group& group : groups) {
+            check_group(group);
+            ++valid;
+        }
     } catch (const Refusal& refusal) {
         refuse(refusal.status, "group ", valid, ": ", refusal.what());
     }

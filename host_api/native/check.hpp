@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <stdexcept>
 #include <string>
 
@@ -28,8 +29,10 @@ constexpr std::optional<device::Inputs> inputs_of(wavegemm_type a, wavegemm_type
 
 void check_not_null(const void* pointer, const char* name);
 
-/// Throws a Refusal that names the first bad group. `valid` counts those before it.
-void check_groups(const wavegemm_group* groups, std::size_t count, std::size_t& valid);
+std::span<const wavegemm_group> check_array(const wavegemm_group* groups, std::size_t count);
+
+/// Throws a Refusal that names the first bad group. `valid` counts the call's groups before these, and then before it.
+void check_groups(std::span<const wavegemm_group> groups, std::size_t& valid);
 
 void check_reordered_shape(wavegemm_type type, std::int64_t k, std::int64_t n);
 void check_reorder(wavegemm_order order, const wavegemm_matrix& b, std::int64_t k, std::int64_t n, std::int64_t count,

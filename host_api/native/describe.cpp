@@ -191,8 +191,7 @@ private:
     const wavegemm_group& g_;
     library::Batch& batch_;
     PointerArrays arrays_;
-    std::uint64_t address_bits_ =
-        0;  // its low bits are set as in some address so far; one on the device counts as aligned
+    std::uint64_t address_bits_ = 0;  // the OR of all addresses so far, but for those in device arrays
     std::uint8_t step_count_ = 0;
     std::array<Step, 1 + WAVEGEMM_MAX_POST_OPS * max_steps_per_op> steps_;
 };
@@ -200,7 +199,6 @@ private:
 }  // namespace
 
 [[gnu::flatten]] void describe(std::span<const wavegemm_group> groups, PointerArrays arrays, library::Batch& batch) {
-    batch.reset(groups.size());
     for (const wavegemm_group& group : groups) {
         if (!is_empty(group)) Describer(group, batch, arrays).add_to_batch();
     }

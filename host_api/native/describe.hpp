@@ -13,7 +13,7 @@ enum class PointerArrays {
     verbatim  // the largest table that any pointers can give
 };
 
-/// Empty groups are left out.
+/// Adds them to the batch, but for the empty ones.
 void describe(std::span<const wavegemm_group> groups, PointerArrays arrays, library::Batch& batch);
 
 }  // namespace wavegemm::host

@@ -222,5 +222,15 @@ TEST_F(Epilogue, AddsCToItself) {
     EXPECT_TRUE(is_right(batch));
 }
 
+TEST_F(Epilogue, TakesAVectorThatTheCppHeaderDescribesPerRow) {
+    const HostBatch host(
+        {{.types = f32, .m = 5, .n = 3, .k = 2, .post_ops = {{.kind = WAVEGEMM_BIAS, .values = {WAVEGEMM_PER_ROW}}}}});
+    DeviceBatch batch(host);
+    wavegemm_post_op& op = batch.list().post_ops[0][0];
+    op = bias(per_row(static_cast<const float*>(op.values.at.data)));
+    gemm(batch.groups()[0]);
+    EXPECT_TRUE(is_right(batch));
+}
+
 }  // namespace
 }  // namespace wavegemm::test

@@ -88,14 +88,17 @@ void expect_first_of(std::span<const Spoiler> faults) {
     const DeviceBatch expected(host, Memory::host);
     AoclCall(expected.groups().first(1)).run();
 
-    const DeviceBatch batch(host, Memory::host);
-    AoclCall call(batch.groups());
-    for (std::size_t i = faults.size(); i-- > 0;) faults[i].spoil(call, call.records[1]);
-    EXPECT_THAT(stderr_of([&] { call.run(); }),
-                testing::AllOf(HasSubstr("aocl_batch_gemm_bf16s4f32of32: group 1: "), HasSubstr(faults[0].message)));
-    EXPECT_THAT(call.codes(), ElementsAre(DLP_CLSC_SUCCESS, faults[0].code, DLP_CLSC_FAILURE));
-    EXPECT_FALSE(is_untouched(batch));
-    EXPECT_TRUE(std::ranges::equal(batch.fetch_all(), expected.fetch_all()));
+    for (const Memory memory : {Memory::host, Memory::device}) {
+        const DeviceBatch batch(host, memory);
+        AoclCall call(batch.groups());
+        for (std::size_t i = faults.size(); i-- > 0;) faults[i].spoil(call, call.records[1]);
+        EXPECT_THAT(
+            stderr_of([&] { call.run(); }),
+            testing::AllOf(HasSubstr("aocl_batch_gemm_bf16s4f32of32: group 1: "), HasSubstr(faults[0].message)));
+        EXPECT_THAT(call.codes(), ElementsAre(DLP_CLSC_SUCCESS, faults[0].code, DLP_CLSC_FAILURE));
+        EXPECT_FALSE(is_untouched(batch));
+        EXPECT_TRUE(std::ranges::equal(batch.fetch_all(), expected.fetch_all()));
+    }
 }
 
 TEST_F(AoclErrors, EachHaveTheirCodeAndMessageAndStopTheBatch) {
@@ -107,6 +110,23 @@ TEST_F(AoclErrors, EachHaveTheirCodeAndMessageAndStopTheBatch) {
 TEST_F(AoclErrors, AreFoundInTheContractsOrder) {
     const std::vector<Spoiler> all = ordered_spoilers();
     for (std::size_t first = 0; first < all.size(); ++first) expect_first_of(std::span(all).subspan(first));
+}
+
+TEST_F(AoclErrors, DeepInALongCallLeaveTheGroupsBeforeThemComputedOnce) {
+    const HostBatch host(std::vector<Recipe>(100, {.types = f32, .m = 2, .n = 2, .k = 2, .beta = 2}),
+                         Placement::packed);
+    const DeviceBatch expected(host);
+    batch_gemm(expected.groups().first(70));
+
+    const DeviceBatch batch(host);
+    AoclCall call(batch.groups());
+    call.ldc[70] = 1;
+    EXPECT_THAT(stderr_of([&] { call.run(); }), HasSubstr("group 70: "));
+    std::vector<int> codes(70, DLP_CLSC_SUCCESS);
+    codes.push_back(DLP_CLSC_INVALID_LEADING_DIMENSION);
+    codes.resize(100, DLP_CLSC_FAILURE);
+    EXPECT_EQ(call.codes(), codes);
+    EXPECT_EQ(batch.fetch_results(), expected.fetch_results());
 }
 
 TEST_F(AoclErrors, SurviveInMetadataThatGroupsShare) {

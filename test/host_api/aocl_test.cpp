@@ -202,6 +202,47 @@ TEST_F(Aocl, RunsGroupsInOrderWhenTheyDependOnEachOther) {
     }
 }
 
+TEST_F(Aocl, KeepsTheOrderOfFarApartGroupsWhoseOutputsFollowEachOther) {
+    const HostBatch host(std::vector<Recipe>(100, {.types = f32, .m = 1, .n = 1, .k = 1, .beta = 1}),
+                         Placement::packed);
+    for (const wavegemm_group& g : host.groups()) {
+        for (const wavegemm_matrix& x : {g.a, g.b, g.c}) fill(x, {3});
+    }
+    // Each C goes from 3 to 12, and the reader's becomes 3 times what it read, plus 3.
+    for (const auto [reader, writer, result] : {std::array{99, 0, 39}, {0, 99, 12}, {40, 39, 39}, {39, 40, 12}}) {
+        const DeviceBatch batch(host);
+        AoclCall call(batch.groups());
+        call.a[reader] = call.c[writer];
+        call.run();
+        EXPECT_THAT(read_c(batch, 1, reader), ElementsAre(result));
+    }
+}
+
+TEST_F(Aocl, RunsLongCallsOfUnlikeGroupsWithOrWithoutOneHostOperand) {
+    std::vector<Recipe> recipes;
+    for (int g = 0; g < 100; ++g) {
+        recipes.push_back({.types = bf16_to_f32,
+                           .m = g % 6,
+                           .n = 1 + g % 5,
+                           .k = g % 11,
+                           .count = g % 4,
+                           .reorder_b = g % 9 == 0,
+                           .post_ops = g % 3 == 0 ? rich_chain() : std::vector<PostOpRecipe>{}});
+    }
+    for (const Placement placement : {Placement::packed, Placement::guarded}) {
+        const HostBatch host(recipes, placement);
+        for (const bool late_b_on_host : {false, true}) {
+            const DeviceBatch batch(host);
+            AoclCall call(batch.groups());
+            if (late_b_on_host)
+                call.b[call.b.size() - 4] = const_cast<std::byte*>(address_of(host.groups()[98].b.at, 1));
+            call.run();
+            EXPECT_THAT(call.codes(), Each(DLP_CLSC_SUCCESS));
+            EXPECT_TRUE(is_right(batch));
+        }
+    }
+}
+
 TEST_F(Aocl, EnqueuesOnTheThreadsStreamWithHostScalarsCopied) {
     const HostBatch host(
         {{.types = f32, .m = 9, .n = 20, .k = 21, .post_ops = {usual_post_op(WAVEGEMM_PRELU, WAVEGEMM_F32)}}});

@@ -94,6 +94,14 @@ TEST_F(Arguments, AreRefusedByGroupArgumentAndRuleWithNothingRun) {
     }
 }
 
+TEST_F(Arguments, DeepInALongCallAreRefusedWithNothingRun) {
+    const HostBatch host(std::vector<Recipe>(100, {.types = f32, .m = 2, .n = 2, .k = 2}), Placement::packed);
+    DeviceBatch batch(host);
+    batch.list().groups[70].k = -1;
+    EXPECT_THAT([&] { batch_gemm(batch.groups()); }, testing::ThrowsMessage<Error>(HasSubstr("group 70: k is -1")));
+    EXPECT_TRUE(is_untouched(batch));
+}
+
 TEST_F(Arguments, ThatAreNullOrPastALimitAreRefused) {
     const wavegemm_group group{};
     wavegemm_instance instance{};
