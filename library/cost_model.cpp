@@ -34,7 +34,7 @@ constexpr float lone_block_step_latency = 200;
 constexpr float launch_latency = 2000;
 constexpr float slice_latency = 40;  // in the kernel that sums the slices
 
-/// Multiply-adds a cycle, with the instructions in use. An RDNA unit is a pair of compute units, as HIP counts them.
+/// Multiply-adds of a unit in a cycle, with the instructions in use.
 float multiply_rate(Architecture architecture, Inputs inputs) {
     const auto rates = [inputs](float f32, float bits_16, float bits_8) {
         if (is_integer(inputs)) return bits_8;
@@ -51,11 +51,6 @@ float multiply_rate(Architecture architecture, Inputs inputs) {
         case Architecture::nvidia: break;
     }
     return rates(128, 1024, 2048);
-}
-
-int lds_of_unit(Architecture architecture) {
-    const bool rdna = architecture != Architecture::nvidia && wave_size_of(architecture) == 32;
-    return lds_limit_of(architecture) * (rdna ? 2 : 1);
 }
 
 /// How many tiles a size needs, from the reciprocal of their side. It is exact below 2^22, and near enough above.

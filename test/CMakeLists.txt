@@ -77,13 +77,7 @@ if(WAVEGEMM_BUILD_PROFILER)
     set_tests_properties(Profiler PROPERTIES SKIP_RETURN_CODE 77)
 endif()
 
-if(WAVEGEMM_PLATFORM STREQUAL "amd")
-    file(REAL_PATH "${CMAKE_HIP_COMPILER}" compiler)
-    cmake_path(GET compiler PARENT_PATH llvm_bin)
-    list(JOIN WAVEGEMM_GPU_TARGETS " " targets)
-    add_test(NAME NoSpills COMMAND_EXPAND_LISTS
-        COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/audit/no_spills.sh" "${llvm_bin}" "${targets}" $<TARGET_OBJECTS:wavegemm_kernels_gpu>)
-endif()
+add_subdirectory(audit)
 
 if(WAVEGEMM_BUILD_EXAMPLES)
     set(options -G "${CMAKE_GENERATOR}" "-DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}")

@@ -45,4 +45,10 @@ constexpr int lds_limit_of(Architecture architecture) {
     return (architecture == Architecture::cdna4 ? 160 : 64) * 1024;
 }
 
+/// The LDS that the workgroups of one unit share. As HIP counts them, an RDNA unit is a pair of compute units.
+constexpr int lds_of_unit(Architecture architecture) {
+    const bool rdna = architecture != Architecture::nvidia && wave_size_of(architecture) == 32;
+    return lds_limit_of(architecture) * (rdna ? 2 : 1);
+}
+
 }  // namespace wavegemm::device

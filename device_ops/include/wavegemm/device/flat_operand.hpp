@@ -33,12 +33,14 @@ public:
         return region_ + lead_of(address_of(0)) + matrix * static_cast<int>(at_.stride);
     }
 
-    /// These two go before `arch::wait_for_copies` and a barrier.
-    WAVEGEMM_DEVICE void load_chunks() const {
-        for_each_piece([](const Piece& piece, int member, int team) {
-            arch::copy_chunks_to_lds(piece.lds, piece.base, piece.whole_from + member * chunk_bytes, piece.whole_to,
-                                     team * chunk_bytes);
+    /// These two go before `arch::wait_for_copies` and a barrier. The thread's last copy is left to be finished.
+    [[nodiscard]] WAVEGEMM_DEVICE arch::ChunkCopy load_chunks() const {
+        arch::ChunkCopy copy;
+        for_each_piece([&copy](const Piece& piece, int member, int team) {
+            copy.start(piece.lds, piece.base, piece.whole_from + member * chunk_bytes, piece.whole_to,
+                       team * chunk_bytes);
         });
+        return copy;
     }
     WAVEGEMM_DEVICE void load_ends() const {
         for_each_end(
@@ -67,7 +69,7 @@ private:
         return static_cast<int>(low_bits(address) % chunk_bytes);
     }
     [[nodiscard]] WAVEGEMM_DEVICE std::byte* address_of(int matrix) const {
-        return table_.resolve(at_, first_ + matrix);
+        return table_.resolve<true>(at_, first_ + matrix);
     }
 
     template <class Body>

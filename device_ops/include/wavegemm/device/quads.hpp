@@ -42,6 +42,13 @@ struct Quads {
         const std::uint32_t from = by_line ? first.line : first.position;
         const std::uint32_t to = by_line ? last.line : last.position;
         with_size(type, [&](auto bytes) {
+            if constexpr (arch::unaligned_access) {
+                if (form == Step::Form::by_position && ends_in_whole_quad()) {
+                    unpack<bytes>(arch::load<Quad<bytes>>(elements + std::uint64_t{smaller(from, to - 3)} * bytes),
+                                  bits);
+                    return;
+                }
+            }
 #pragma unroll
             for (int i = 0; i < 4; ++i) {
                 const auto index =
@@ -60,9 +67,8 @@ struct Quads {
             if (whole<bytes>(elements, ld)) {
 #pragma unroll
                 for (int q = 0; q < 4; ++q) {
-                    const auto quad = arch::load<Quad<bytes>>(at(q, smaller(first.position, last.position - 3)));
-#pragma unroll
-                    for (int e = 0; e < 4; ++e) bits[4 * q + e] = element_of<bytes>(quad, e) << (32 - 8 * bytes);
+                    unpack<bytes>(arch::load<Quad<bytes>>(at(q, smaller(first.position, last.position - 3))),
+                                  bits + 4 * q);
                 }
             } else {
 #pragma unroll
@@ -83,7 +89,7 @@ struct Quads {
     /// Whether each quad is one access, which lies wholly inside the matrix or wholly outside.
     template <int Bytes>
     WAVEGEMM_DEVICE bool whole(const std::byte* matrix, std::int64_t ld) const {
-        return (last.position & 3) == 3 && allows_wide_access(matrix, ld * Bytes, 4 * Bytes);
+        return ends_in_whole_quad() && allows_wide_access(matrix, ld * Bytes, 4 * Bytes);
     }
 
     /// Stores `value(i)` in line i of `Lines`, unless that lies past `last`.
@@ -97,6 +103,14 @@ struct Quads {
     }
 
 private:
+    [[nodiscard]] WAVEGEMM_DEVICE bool ends_in_whole_quad() const { return (last.position & 3) == 3; }
+
+    template <int Bytes>
+    WAVEGEMM_DEVICE static void unpack(const Quad<Bytes>& quad, std::uint32_t* bits) {
+#pragma unroll
+        for (int e = 0; e < 4; ++e) bits[e] = element_of<Bytes>(quad, e) << (32 - 8 * Bytes);
+    }
+
     template <int Bytes, class Byte>
     WAVEGEMM_DEVICE static Byte* address(Byte* matrix, std::int64_t ld, Spot at) {
         return matrix + (static_cast<std::uint32_t>(at.line) * ld + static_cast<std::uint32_t>(at.position)) * Bytes;

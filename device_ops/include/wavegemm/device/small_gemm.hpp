@@ -91,8 +91,7 @@ struct MatrixRun {
         const FlatOperand<Threads> a(table, product.a.at, first, count, static_cast<int>(spans.a),
                                      flat_c.region_end(count));
         const FlatOperand<Threads> b(table, product.b.at, first, count, static_cast<int>(spans.b), a.region_end(count));
-        a.load_chunks();
-        b.load_chunks();
+        arch::ChunkCopy copies[] = {a.load_chunks(), b.load_chunks()};
 #pragma unroll 1
         for (int t = static_cast<int>(arch::thread()); t < count; t += Threads) {
             arch::store_lds(t * chunk_bytes,
@@ -100,6 +99,8 @@ struct MatrixRun {
         }
         a.load_ends();
         b.load_ends();
+#pragma unroll
+        for (arch::ChunkCopy& copy : copies) copy.finish();
         arch::wait_for_copies();
     }
 };

@@ -21,12 +21,15 @@ struct Table {
         return reinterpret_cast<const T*>(start + offset);
     }
 
+    /// If `matrix` differs `ByLane`, an array is read by a vector load, which must not make a stride wait too.
+    template <bool ByLane = false>
     [[nodiscard]] WAVEGEMM_DEVICE std::byte* resolve(const Address& address, std::uint32_t matrix) const {
         std::uint64_t result = address.base + matrix * static_cast<std::uint64_t>(address.stride);
         if (address.stride <= Address::array_in_table) {
             const std::uint64_t origin =
                 address.stride == Address::array_in_table ? reinterpret_cast<std::uint64_t>(start) : 0;
             result = arch::load_constant(reinterpret_cast<const std::uint64_t*>(origin + address.base) + matrix);
+            if constexpr (ByLane && arch::counts_loads) arch::await(result);
         }
         return reinterpret_cast<std::byte*>(result);
     }

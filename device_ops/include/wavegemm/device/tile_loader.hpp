@@ -73,6 +73,10 @@ public:
 
     /// Writes the fetched tile to LDS at `tile`, and moves on along K.
     WAVEGEMM_DEVICE void commit(int tile) {
+        if constexpr (arch::counts_loads) {
+#pragma unroll
+            for (RawChunk& chunk : raw_) arch::await(chunk.words);
+        }
         if (windowed_) {
             const std::uint32_t offset = arch::opaque(offset_);
 #pragma unroll

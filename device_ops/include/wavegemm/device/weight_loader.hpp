@@ -78,6 +78,14 @@ public:
     }
 
     WAVEGEMM_DEVICE void commit(int tile) {
+        if constexpr (arch::counts_loads) {
+#pragma unroll
+            for (int i = 0; i < units; ++i) {
+                arch::await(nibbles_[i]);
+                arch::await(scale_[i]);
+                arch::await(zero_point_[i]);
+            }
+        }
         const int corner = tile + Tile::offset(row_, position_ * 2);
         if (whole() || k_left_ <= 0) {
 #pragma unroll

@@ -152,8 +152,17 @@ WAVEGEMM_DEVICE void store_if(bool wanted, std::byte* address, T value) {
     if (wanted) store(address, value);
 }
 
-/// Starts the cache line of a readable byte on its way to L2. There is no instruction for that but a load.
-WAVEGEMM_DEVICE void prefetch(const std::byte* address) { opaque(std::uint32_t{load<std::uint8_t>(address)}); }
+/// Starts the cache line of a readable byte on its way to L2. Here only a load could, which the wave would wait for.
+WAVEGEMM_DEVICE void prefetch(const std::byte* /*address*/) {}
+
+/// A wave waits for its loads by their number, and not by name. If the compiler sees any way round a loaded value's
+/// use, it later waits for all that are in flight. `await` settles the matter on the spot.
+inline constexpr bool counts_loads = true;
+
+template <class T>
+WAVEGEMM_DEVICE void await(T& value) {
+    value = opaque(value);
+}
 
 /// Reads what does not change during the kernel. If all lanes read one address, the value lands in scalar registers.
 template <class T>
@@ -197,22 +206,47 @@ WAVEGEMM_DEVICE void store_lds(int offset, T value) {
 }
 
 /// Copies the chunks at offsets `from`, `from + step` ... below `to`, from `base` to LDS at `lds`. They have arrived
-/// after `wait_for_copies`. A batch of loads is in flight at a time.
-WAVEGEMM_DEVICE void copy_chunks_to_lds(int lds, const std::byte* base, int from, int to, int step) {
-    constexpr int batch = 4;
+/// after `finish` and `wait_for_copies`. Several copies may be under way at once.
+class ChunkCopy {
+public:
+    /// It finishes the copy before.
+    WAVEGEMM_DEVICE void start(int lds, const std::byte* base, int from, int to, int step) {
+        finish();
+        lds_ = lds;
+        base_ = base;
+        from_ = from;
+        to_ = to;
+        step_ = step;
+        load_batch();
+    }
+
+    WAVEGEMM_DEVICE void finish() {
 #pragma unroll 1
-    for (; from < to; from += batch * step) {
-        Chunk chunks[batch]{};
+        while (from_ < to_) {
 #pragma unroll
-        for (int i = 0; i < batch; ++i) {
-            if (from + i * step < to) chunks[i] = load<Chunk>(base + from + i * step);
-        }
+            for (Chunk& chunk : chunks_) await(chunk);
 #pragma unroll
-        for (int i = 0; i < batch; ++i) {
-            if (from + i * step < to) store_lds(lds + from + i * step, chunks[i]);
+            for (int i = 0; i < batch; ++i, from_ += step_) {
+                if (from_ < to_) store_lds(lds_ + from_, chunks_[i]);
+            }
+            load_batch();
         }
     }
-}
+
+private:
+    static constexpr int batch = 4;
+
+    WAVEGEMM_DEVICE void load_batch() {
+#pragma unroll
+        for (int i = 0; i < batch; ++i) {
+            if (from_ + i * step_ < to_) chunks_[i] = load<Chunk>(base_ + from_ + i * step_);
+        }
+    }
+
+    const std::byte* base_ = nullptr;
+    int lds_ = 0, from_ = 0, to_ = 0, step_ = 0;
+    Chunk chunks_[batch]{};
+};
 
 WAVEGEMM_DEVICE void wait_for_copies() {}
 

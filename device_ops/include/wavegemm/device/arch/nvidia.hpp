@@ -96,6 +96,11 @@ WAVEGEMM_DEVICE void store_if(bool wanted, std::byte* address, T value) {
 
 WAVEGEMM_DEVICE void prefetch(const std::byte* address) { asm volatile("prefetch.global.L2 [%0];" ::"l"(address)); }
 
+inline constexpr bool counts_loads = false;
+
+template <class T>
+void await(T& value);
+
 template <class T>
 WAVEGEMM_DEVICE T load_constant(const T* address) {
     if constexpr (alignof(T) == sizeof(uint4)) {
@@ -143,10 +148,13 @@ WAVEGEMM_DEVICE void copy_to_lds(int offset, const std::byte* address) {
     asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(to), "l"(address) : "memory");
 }
 
-WAVEGEMM_DEVICE void copy_chunks_to_lds(int lds, const std::byte* base, int from, int to, int step) {
+struct ChunkCopy {
+    WAVEGEMM_DEVICE static void start(int lds, const std::byte* base, int from, int to, int step) {
 #pragma unroll 2
-    for (; from < to; from += step) copy_to_lds(lds + from, base + from);
-}
+        for (; from < to; from += step) copy_to_lds(lds + from, base + from);
+    }
+    WAVEGEMM_DEVICE static void finish() {}
+};
 
 WAVEGEMM_DEVICE void wait_for_copies() { asm volatile("cp.async.wait_all;" ::: "memory"); }
 

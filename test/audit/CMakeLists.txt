@@ -1,0 +1,18 @@
+find_package(fmt CONFIG REQUIRED)
+
+add_library(wavegemm_audit_core STATIC listing.cpp load_loops.cpp)
+target_include_directories(wavegemm_audit_core PUBLIC "${PROJECT_SOURCE_DIR}")
+add_executable(wavegemm-audit main.cpp)
+target_link_libraries(wavegemm-audit PRIVATE wavegemm_audit_core wavegemm_library fmt::fmt-header-only)
+
+target_sources(wavegemm-test PRIVATE load_loops_test.cpp)
+target_link_libraries(wavegemm-test PRIVATE wavegemm_audit_core)
+add_suite(Audit wavegemm-test Audit.*)
+
+if(WAVEGEMM_PLATFORM STREQUAL "amd")
+    file(REAL_PATH "${CMAKE_HIP_COMPILER}" compiler)
+    cmake_path(GET compiler PARENT_PATH llvm_bin)
+    list(JOIN WAVEGEMM_GPU_TARGETS " " targets)
+    add_test(NAME CompiledKernels COMMAND_EXPAND_LISTS COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/audit.sh"
+        $<TARGET_FILE:wavegemm-audit> "${llvm_bin}" "${targets}" $<TARGET_OBJECTS:wavegemm_kernels_gpu>)
+endif()

@@ -1,0 +1,29 @@
+// Reads what llvm-readelf and llvm-objdump print about AMD code objects.
+#pragma once
+
+#include <istream>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace wavegemm::audit {
+
+struct Instruction {
+    std::string mnemonic, operands;
+};
+
+/// Instructions that always run together, and the blocks that may run next.
+struct Block {
+    std::vector<Instruction> instructions;
+    std::vector<std::size_t> successors;
+};
+
+struct Kernel {
+    std::map<std::string, std::string> notes;  // such as "vgpr_count"
+    std::vector<Block> blocks;                 // it starts in the first
+};
+
+/// By mangled name.
+std::map<std::string, Kernel> read_listing(std::istream& listing);
+
+}  // namespace wavegemm::audit

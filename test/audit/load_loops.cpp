@@ -1,0 +1,138 @@
+#include "test/audit/load_loops.hpp"
+
+#include <algorithm>
+#include <array>
+#include <deque>
+#include <optional>
+#include <queue>
+#include <set>
+
+namespace wavegemm::audit {
+namespace {
+
+using Blocks = std::vector<Block>;
+
+bool has(const std::string& text, const char* part) { return text.find(part) != std::string::npos; }
+
+bool is_global(const Instruction& x) { return x.mnemonic.starts_with("global_") || x.mnemonic.starts_with("buffer_"); }
+bool is_load(const Instruction& x) { return is_global(x) && has(x.mnemonic, "_load"); }
+bool is_exponential(const Instruction& x) { return x.mnemonic.starts_with("v_exp_"); }
+bool is_wide_load(const Instruction& x) {
+    return is_load(x) && (has(x.mnemonic, "dwordx4") || has(x.mnemonic, "b128"));
+}
+
+bool is_matrix(const Instruction& x) { return x.mnemonic.starts_with("v_mfma") || x.mnemonic.starts_with("v_wmma"); }
+bool is_multiplication(const Instruction& x) {
+    return is_matrix(x) || has(x.mnemonic, "_dot") || has(x.mnemonic, "_fma");
+}
+
+/// How many loads a wait leaves in flight, if it is one for loads.
+std::optional<std::size_t> loads_left_by(const Instruction& x) {
+    if (x.mnemonic == "s_wait_loadcnt") return std::stoul(x.operands, nullptr, 0);
+    if (x.mnemonic == "s_wait_loadcnt_dscnt") return std::stoul(x.operands, nullptr, 0) >> 8;
+    if (x.mnemonic != "s_waitcnt" || !has(x.operands, "vmcnt(")) return std::nullopt;
+    return std::stoul(x.operands.substr(x.operands.find("vmcnt(") + 6));
+}
+
+/// For each block that can follow `from`, the block before it on the way of the fewest instructions.
+std::map<std::size_t, std::size_t> shortest_ways(const Blocks& blocks, std::size_t from) {
+    using Way = std::array<std::size_t, 3>;  // its length, its end, and the block before that
+    std::priority_queue<Way, std::vector<Way>, std::greater<>> open;
+    std::map<std::size_t, std::size_t> before;
+    for (const std::size_t next : blocks[from].successors) open.push({0, next, from});
+    while (!open.empty()) {
+        const auto [length, end, previous] = open.top();
+        open.pop();
+        if (!before.try_emplace(end, previous).second) continue;
+        for (const std::size_t next : blocks[end].successors)
+            open.push({length + blocks[end].instructions.size(), next, end});
+    }
+    return before;
+}
+
+/// The blocks in reverse post-order, in which each comes before those that follow it in one trip of a loop.
+std::vector<std::size_t> running_order(const Blocks& blocks) {
+    std::vector<std::size_t> order;
+    std::set<std::size_t> seen;
+    const auto visit = [&](const auto& self, std::size_t b) -> void {
+        if (!seen.insert(b).second) return;
+        for (const std::size_t next : blocks[b].successors) self(self, next);
+        order.push_back(b);
+    };
+    visit(visit, 0);
+    std::ranges::reverse(order);
+    return order;
+}
+
+/// `loop` is in running order.
+Trip usual_trip(const Blocks& blocks, const std::vector<std::size_t>& loop) {
+    const auto work = [&](std::size_t b) {
+        return std::pair{std::ranges::count_if(blocks[b].instructions, is_matrix),
+                         std::ranges::count_if(blocks[b].instructions, is_multiplication)};
+    };
+    const std::size_t busiest = std::ranges::max(loop, {}, work);
+    std::vector<std::size_t> stops;
+    std::ranges::copy_if(loop, std::back_inserter(stops), [&](std::size_t b) {
+        return (b == busiest && multiplies(blocks[b].instructions)) ||
+               std::ranges::any_of(blocks[b].instructions, is_wide_load);
+    });
+
+    std::deque<std::size_t> way;
+    for (std::size_t s = stops.size(); s-- > 0;) {
+        const auto before = shortest_ways(blocks, stops[s]);
+        std::size_t b = stops[(s + 1) % stops.size()];
+        do {
+            way.push_front(b = before.at(b));
+        } while (b != stops[s]);
+    }
+    Trip trip;
+    for (const std::size_t b : way) std::ranges::copy(blocks[b].instructions, std::back_inserter(trip));
+    return trip;
+}
+
+}  // namespace
+
+std::vector<Trip> load_loops(const Blocks& blocks) {
+    const std::vector<std::size_t> order = running_order(blocks);
+    std::vector<Trip> trips;
+    std::set<std::size_t> done;
+    for (const std::size_t first : order) {
+        if (done.contains(first) || std::ranges::none_of(blocks[first].instructions, is_wide_load)) continue;
+        const auto after = shortest_ways(blocks, first);
+        std::vector<std::size_t> loop;
+        std::ranges::copy_if(order, std::back_inserter(loop), [&](std::size_t b) {
+            return after.contains(b) && shortest_ways(blocks, b).contains(first);
+        });
+        done.insert(loop.begin(), loop.end());
+        const auto activates = [&](std::size_t b) {
+            return std::ranges::any_of(blocks[b].instructions, is_exponential);
+        };
+        if (!loop.empty() && std::ranges::none_of(loop, activates)) trips.push_back(usual_trip(blocks, loop));
+    }
+    return trips;
+}
+
+bool multiplies(const Trip& trip) { return std::ranges::any_of(trip, is_multiplication); }
+
+int loads_in_flight(const Trip& trip) {
+    const auto is_work = std::ranges::any_of(trip, is_matrix) ? is_matrix : is_multiplication;
+    std::deque<const Instruction*> flying;  // they land in order
+    std::ptrdiff_t fewest = PTRDIFF_MAX;
+    std::ptrdiff_t most = 0;
+    for (const bool steady : {false, true}) {
+        for (const Instruction& x : trip) {
+            if (is_load(x)) {
+                std::erase(flying, &x);  // its registers are free again, so the last trip's has landed
+                flying.push_back(&x);
+            }
+            while (flying.size() > loads_left_by(x).value_or(flying.size())) flying.pop_front();
+            const auto wide =
+                std::ranges::count_if(flying, [](const Instruction* load) { return is_wide_load(*load); });
+            most = std::max(most, wide);
+            if (steady && is_work(x)) fewest = std::min(fewest, wide);
+        }
+    }
+    return static_cast<int>(std::min(fewest, most));
+}
+
+}  // namespace wavegemm::audit
