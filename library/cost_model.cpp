@@ -35,11 +35,13 @@ constexpr float launch_latency = 2000;
 constexpr float slice_latency = 40;  // in the kernel that sums the slices
 
 /// Multiply-adds of a unit in a cycle, with the instructions in use.
-float multiply_rate(Architecture architecture, Inputs inputs) {
+float multiply_rate(Architecture architecture, Inputs inputs, device::AtomId atom) {
     const auto rates = [inputs](float f32, float bits_16, float bits_8) {
         if (is_integer(inputs)) return bits_8;
         return inputs == Inputs::f32 ? f32 : bits_16;
     };
+    const bool has_wmma = architecture == Architecture::rdna3 || architecture == Architecture::rdna4;
+    if (has_wmma && !shape_of(atom).on_matrix_unit()) return rates(128, 256, 512);
     switch (architecture) {
         case Architecture::gcn: return rates(64, 56, 256);
         case Architecture::cdna2: return rates(128, 512, 512);
@@ -56,6 +58,16 @@ float multiply_rate(Architecture architecture, Inputs inputs) {
 /// How many tiles a size needs, from the reciprocal of their side. It is exact below 2^22, and near enough above.
 float tiles_along(float size, float per_side) {
     return static_cast<float>(static_cast<int>((size - 0.5F) * per_side) + 1);
+}
+
+/// Each is also all that the ones before it are.
+enum Fitness { unaligned, aligned, along_k, narrow };
+
+Fitness fitness_of(const Problem& problem) {
+    if (!problem.aligned) return unaligned;
+    if (!problem.a_along_k || !problem.b_along_k) return aligned;
+    // Beyond this, streaming would read each operand from the cache many times over.
+    return std::min(problem.m, problem.n) <= 64 ? narrow : along_k;
 }
 
 int blocks_of(const Problem& problem) { return ceil_div(problem.m, 4) * ceil_div(problem.n, 4); }
@@ -127,24 +139,29 @@ CostModel::CostModel(Architecture architecture, Inputs inputs) : instances_(inst
         per_wave_n_[r] = 1 / real(i.wave_n());
 
         const bool direct = i.feed == device::Feed::direct;
-        const float in_flight = direct ? real(i.stages - 1) : 1;
+        const bool streaming = i.family == device::Family::streaming;
+        const float in_flight = direct || streaming ? real((i.stages - 1) * i.k_waves) : 1;
         const float blocks = real(i.wave_m() * i.wave_n()) / (device::block_side * device::block_side);
-        tile_cycles_[r] = (tile_latency + blocks * block_latency) / resident_[r];
+        // Gathering the waves' sums is taken to cost as much as a block.
+        tile_cycles_[r] = (tile_latency + (blocks + (streaming ? 1 : 0)) * block_latency) / resident_[r];
         chain_cycles_[r] = blocks * chain_latency / resident_[r];
 
         const float multiplying =
-            exposed_share * real(i.wave_m() * i.wave_n() * i.tile_k()) / multiply_rate(architecture, inputs);
-        const int fragment_bytes =
-            shape_of(i.atom).values.n > 1 ? (i.wave_m() + i.wave_n()) * i.tile_k() * element_bytes(inputs) : 0;
+            exposed_share * real(i.wave_m() * i.wave_n() * i.tile_k()) / multiply_rate(architecture, inputs, i.atom);
+        const int fragment_bytes = shape_of(i.atom).on_matrix_unit() && !streaming
+                                       ? (i.wave_m() + i.wave_n()) * i.tile_k() * element_bytes(inputs)
+                                       : 0;
         wave_step_cycles_[r] = multiplying + fragment_byte_cycles * real(fragment_bytes);
         step_cycles_[r] = load_latency / in_flight / resident_[r] +
                           (direct ? 0 : register_byte_cycles * real(i.stage_bytes(inputs))) +
                           (weights ? weight_cycles * real(i.tile_n() * i.tile_k()) : 0);
-        step_latency_[r] = lone_load_latency / in_flight + multiplying * real(std::max(i.wave_count(), 4));
+        step_latency_[r] =
+            lone_load_latency / in_flight + multiplying * real(std::max(i.wave_count(), 4)) / real(i.k_waves);
 
-        handicap_[0][r] = direct ? INFINITY : 0;
-        handicap_[1][r] = direct && !takes_direct_copies(i.atom, inputs, false) ? INFINITY : 0;
-        handicap_[2][r] = 0;
+        Fitness needed = unaligned;
+        if (direct) needed = takes_direct_copies(i.atom, inputs, false) ? aligned : along_k;
+        if (streaming) needed = narrow;
+        for (int fitness = needed; fitness <= narrow; ++fitness) handicap_[fitness][r] = 0;
     }
 }
 
@@ -154,8 +171,7 @@ Tally CostModel::tally(const Problem& problem, bool must_split) const {
     const auto k = static_cast<float>(problem.k);
     const auto count = static_cast<float>(problem.count);
     const auto chain = static_cast<float>(problem.step_count);
-    const PerRow& handicap =
-        handicap_[problem.aligned ? 1 + static_cast<int>(problem.a_along_k && problem.b_along_k) : 0];
+    const PerRow& handicap = handicap_[fitness_of(problem)];
 
     Tally tally{.outputs = count * m * n};
     for (int r = 0; r < max_instances; ++r) {

@@ -29,6 +29,11 @@ constexpr bool fits_whole(const Instance& instance, const Problem& problem) {
            instance.lds_bytes(problem.inputs) - device::FlatSpans::overhang;
 }
 
+constexpr bool can_stream(const Problem& problem) {
+    const bool has_a_chunk = problem.k >= device::chunk_bytes / element_bytes(problem.inputs);
+    return problem.k == 0 || (problem.a_along_k && problem.b_along_k && has_a_chunk);
+}
+
 /// How many its workgroups should take: as many as fit, or fewer if those leave fewer lanes idle.
 int matrices_together(const Instance& instance, const Problem& problem);
 
@@ -46,7 +51,7 @@ public:
 
     [[nodiscard]] int rows() const { return static_cast<int>(instances_.size()); }
 
-    /// An instance that would have to gather the problem's operands costs more than any other. So does the small
+    /// An instance that cannot take the problem's operands at full speed costs more than any other. So does the small
     /// family if K `must_split`.
     [[nodiscard]] Tally tally(const Problem& problem, bool must_split) const;
 
@@ -57,10 +62,10 @@ private:
     void tally_small(const Problem& problem, int row, Tally& tally) const;
 
     std::span<const Instance> instances_;
-    int first_small_ = 0;                                                              // the tiled rows come first
+    int first_small_ = 0;                                                              // the rows with tiles come first
     PerRow per_tile_m_{}, per_tile_n_{}, per_tile_k_{}, per_wave_m_{}, per_wave_n_{};  // reciprocals
     PerRow tile_cycles_{}, chain_cycles_{}, step_cycles_{}, wave_step_cycles_{}, step_latency_{}, resident_{};
-    std::array<PerRow, 3> handicap_{};   // for unaligned operands, aligned ones, and aligned ones along K
+    std::array<PerRow, 4> handicap_{};   // by Fitness
     float a_cycles_ = 0, b_cycles_ = 0;  // to load one element
 };
 

@@ -12,7 +12,9 @@ const char* name_of(device::AtomId atom) {
     using enum device::AtomId;
     switch (atom) {
         case dot_4x8:
-        case dot_8x8: return "dot";
+        case dot_8x8:
+        case dot_1x4x8:
+        case dot_1x4x16: return "dot";
         case mfma: return "mfma";
         case wmma_gfx11:
         case wmma_gfx12: return "wmma";
@@ -26,8 +28,10 @@ std::string name_of(const Instance& i, Inputs inputs) {
     const std::string lanes = text("_m", i.m0, "n", i.n0, "k", i.k0, "_w", i.waves.m, "x", i.waves.n);
     if (i.family == device::Family::small)
         return text("small_native_", arithmetic, "_", i.lds_kib, "kib", lanes, "_o", i.occupancy);
-    return text("tiled_native_", arithmetic, "_", i.tile_m(), "x", i.tile_n(), "x", i.tile_k(), lanes,
-                i.feed == device::Feed::direct ? "_d" : "_s", i.stages, "o", i.occupancy);
+    const std::string tile = text(arithmetic, "_", i.tile_m(), "x", i.tile_n(), "x", i.tile_k(), lanes);
+    if (i.family == device::Family::streaming)
+        return text("streaming_native_", tile, "x", i.k_waves, "_s", i.stages, "o", i.occupancy);
+    return text("tiled_native_", tile, i.feed == device::Feed::direct ? "_d" : "_s", i.stages, "o", i.occupancy);
 }
 
 std::vector<NamedInstance> list(Architecture architecture) {

@@ -26,6 +26,8 @@ inline constexpr std::array cdna_f32{
     Instance{.atom = mfma, .m0 = 2, .n0 = 8, .k0 = 8, .waves = {2, 2}, .stages = 1, .occupancy = 4},   // 64 x 64 x 32
     Instance{.atom = mfma, .m0 = 1, .n0 = 8, .k0 = 8, .waves = {1, 4}, .stages = 1, .occupancy = 4},   // 16 x 128 x 32
     Instance{.atom = mfma, .m0 = 2, .n0 = 8, .k0 = 4, .waves = {1, 1}, .stages = 1, .occupancy = 4},   // 32 x 32 x 16
+    Instance{.family = streaming, .atom = mfma, .m0 = 1, .n0 = 8, .k0 = 8, .k_waves = 4, .stages = 4, .occupancy = 3},  // 16 x 32 x 32
+    Instance{.family = streaming, .atom = mfma, .m0 = 2, .n0 = 8, .k0 = 8, .k_waves = 4, .stages = 2, .occupancy = 3},  // 32 x 32 x 32
     Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 2, .lds_kib = 8},
     Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 2, .lds_kib = 32},
 };
@@ -35,6 +37,8 @@ inline constexpr std::array cdna_16_bit{
     Instance{.atom = mfma, .m0 = 1, .n0 = 8, .k0 = 32, .waves = {2, 2}, .stages = 1, .occupancy = 3},   // 32 x 64 x 128
     Instance{.atom = mfma, .m0 = 1, .n0 = 8, .k0 = 16, .waves = {1, 4}, .stages = 1, .occupancy = 4},   // 16 x 128 x 64
     Instance{.atom = mfma, .m0 = 2, .n0 = 8, .k0 = 8, .waves = {1, 1}, .stages = 1, .occupancy = 4},    // 32 x 32 x 32
+    Instance{.family = streaming, .atom = mfma, .m0 = 1, .n0 = 8, .k0 = 16, .k_waves = 4, .stages = 4, .occupancy = 3},  // 16 x 32 x 64
+    Instance{.family = streaming, .atom = mfma, .m0 = 2, .n0 = 8, .k0 = 16, .k_waves = 4, .stages = 2, .occupancy = 3},  // 32 x 32 x 64
     Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 2, .lds_kib = 8},
     Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 2, .lds_kib = 32},
 };
@@ -44,6 +48,8 @@ inline constexpr std::array cdna_8_bit{
     Instance{.atom = mfma, .m0 = 1, .n0 = 8, .k0 = 64, .waves = {2, 2}, .stages = 1, .occupancy = 3},   // 32 x 64 x 256
     Instance{.atom = mfma, .m0 = 1, .n0 = 8, .k0 = 32, .waves = {1, 4}, .stages = 1, .occupancy = 4},   // 16 x 128 x 128
     Instance{.atom = mfma, .m0 = 2, .n0 = 8, .k0 = 16, .waves = {1, 1}, .stages = 1, .occupancy = 4},   // 32 x 32 x 64
+    Instance{.family = streaming, .atom = mfma, .m0 = 1, .n0 = 8, .k0 = 32, .k_waves = 4, .stages = 4, .occupancy = 3},  // 16 x 32 x 128
+    Instance{.family = streaming, .atom = mfma, .m0 = 2, .n0 = 8, .k0 = 32, .k_waves = 4, .stages = 2, .occupancy = 3},  // 32 x 32 x 128
     Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 2, .lds_kib = 8},
     Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 2, .lds_kib = 32},
 };
@@ -54,6 +60,7 @@ inline constexpr std::array rdna3_16_bit{
     Instance{.atom = wmma_gfx11, .m0 = 1, .n0 = 16, .k0 = 128, .waves = {2, 2}, .stages = 1, .occupancy = 4},  // 32 x 64 x 128
     Instance{.atom = wmma_gfx11, .m0 = 1, .n0 = 16, .k0 = 64, .waves = {1, 4}, .stages = 1, .occupancy = 4},   // 16 x 128 x 64
     Instance{.atom = wmma_gfx11, .m0 = 2, .n0 = 16, .k0 = 32, .waves = {1, 1}, .stages = 1, .occupancy = 4},   // 32 x 32 x 32
+    Instance{.family = streaming, .atom = dot_1x4x8, .m0 = 4, .n0 = 4, .k0 = 8, .k_waves = 4, .stages = 3, .occupancy = 4},  // 4 x 16 x 64
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 4, .lds_kib = 8},
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 4, .lds_kib = 32},
 };
@@ -63,6 +70,7 @@ inline constexpr std::array rdna3_8_bit{
     Instance{.atom = wmma_gfx11, .m0 = 1, .n0 = 16, .k0 = 256, .waves = {2, 2}, .stages = 1, .occupancy = 4},  // 32 x 64 x 256
     Instance{.atom = wmma_gfx11, .m0 = 1, .n0 = 16, .k0 = 128, .waves = {1, 4}, .stages = 1, .occupancy = 4},  // 16 x 128 x 128
     Instance{.atom = wmma_gfx11, .m0 = 2, .n0 = 16, .k0 = 64, .waves = {1, 1}, .stages = 1, .occupancy = 4},   // 32 x 32 x 64
+    Instance{.family = streaming, .atom = dot_1x4x8, .m0 = 4, .n0 = 4, .k0 = 16, .k_waves = 4, .stages = 3, .occupancy = 4},  // 4 x 16 x 128
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 4, .lds_kib = 8},
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 4, .lds_kib = 32},
 };
@@ -73,6 +81,7 @@ inline constexpr std::array rdna4_16_bit{
     Instance{.atom = wmma_gfx12, .m0 = 1, .n0 = 16, .k0 = 64, .waves = {2, 2}, .stages = 1, .occupancy = 4},  // 32 x 64 x 128
     Instance{.atom = wmma_gfx12, .m0 = 1, .n0 = 16, .k0 = 32, .waves = {1, 4}, .stages = 1, .occupancy = 4},  // 16 x 128 x 64
     Instance{.atom = wmma_gfx12, .m0 = 2, .n0 = 16, .k0 = 16, .waves = {1, 1}, .stages = 1, .occupancy = 4},  // 32 x 32 x 32
+    Instance{.family = streaming, .atom = dot_1x4x8, .m0 = 4, .n0 = 4, .k0 = 8, .k_waves = 4, .stages = 3, .occupancy = 4},  // 4 x 16 x 64
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 4, .lds_kib = 8},
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 4, .lds_kib = 32},
 };
@@ -82,6 +91,7 @@ inline constexpr std::array rdna4_8_bit{
     Instance{.atom = wmma_gfx12, .m0 = 1, .n0 = 16, .k0 = 128, .waves = {2, 2}, .stages = 1, .occupancy = 4},  // 32 x 64 x 256
     Instance{.atom = wmma_gfx12, .m0 = 1, .n0 = 16, .k0 = 64, .waves = {1, 4}, .stages = 1, .occupancy = 4},   // 16 x 128 x 128
     Instance{.atom = wmma_gfx12, .m0 = 2, .n0 = 16, .k0 = 32, .waves = {1, 1}, .stages = 1, .occupancy = 4},   // 32 x 32 x 64
+    Instance{.family = streaming, .atom = dot_1x4x8, .m0 = 4, .n0 = 4, .k0 = 16, .k_waves = 4, .stages = 3, .occupancy = 4},  // 4 x 16 x 128
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 4, .lds_kib = 8},
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 4, .lds_kib = 32},
 };
@@ -91,6 +101,7 @@ inline constexpr std::array dot32_f32{
     Instance{.atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 32, .waves = {1, 4}, .stages = 1, .occupancy = 4},  // 16 x 128 x 32
     Instance{.atom = dot_4x8, .m0 = 8, .n0 = 4, .k0 = 16, .waves = {1, 1}, .stages = 1, .occupancy = 4},  // 32 x 32 x 16
     Instance{.atom = dot_4x8, .m0 = 4, .n0 = 2, .k0 = 16, .waves = {1, 1}, .stages = 1, .occupancy = 4},  // 16 x 16 x 16
+    Instance{.family = streaming, .atom = dot_1x4x8, .m0 = 4, .n0 = 4, .k0 = 4, .k_waves = 4, .stages = 3, .occupancy = 4},  // 4 x 16 x 32
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 4, .lds_kib = 8},
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 4, .lds_kib = 32},
 };
@@ -98,6 +109,7 @@ inline constexpr std::array dot32_16_bit{
     Instance{.atom = dot_4x8, .m0 = 8, .n0 = 8, .k0 = 32, .waves = {4, 2}, .stages = 2, .occupancy = 4},  // 128 x 128 x 32
     Instance{.atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 64, .waves = {1, 4}, .stages = 1, .occupancy = 4},  // 16 x 128 x 64
     Instance{.atom = dot_4x8, .m0 = 8, .n0 = 4, .k0 = 32, .waves = {1, 1}, .stages = 1, .occupancy = 4},  // 32 x 32 x 32
+    Instance{.family = streaming, .atom = dot_1x4x8, .m0 = 4, .n0 = 4, .k0 = 8, .k_waves = 4, .stages = 3, .occupancy = 4},  // 4 x 16 x 64
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 4, .lds_kib = 8},
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 4, .lds_kib = 32},
 };
@@ -105,6 +117,7 @@ inline constexpr std::array dot32_8_bit{
     Instance{.atom = dot_4x8, .m0 = 8, .n0 = 8, .k0 = 64, .waves = {4, 2}, .stages = 2, .occupancy = 4},   // 128 x 128 x 64
     Instance{.atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 128, .waves = {1, 4}, .stages = 1, .occupancy = 4},  // 16 x 128 x 128
     Instance{.atom = dot_4x8, .m0 = 8, .n0 = 4, .k0 = 64, .waves = {1, 1}, .stages = 1, .occupancy = 4},   // 32 x 32 x 64
+    Instance{.family = streaming, .atom = dot_1x4x8, .m0 = 4, .n0 = 4, .k0 = 16, .k_waves = 4, .stages = 3, .occupancy = 4},  // 4 x 16 x 128
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 4, .lds_kib = 8},
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 4, .lds_kib = 32},
 };
@@ -112,18 +125,21 @@ inline constexpr std::array dot32_8_bit{
 inline constexpr std::array dot64_f32{
     Instance{.atom = dot_8x8, .m0 = 8, .n0 = 4, .k0 = 16, .waves = {2, 2}, .stages = 2, .occupancy = 1},  // 128 x 64 x 16
     Instance{.atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 16, .waves = {1, 1}, .stages = 1, .occupancy = 1},  // 32 x 32 x 16
+    Instance{.family = streaming, .atom = dot_1x4x16, .m0 = 4, .n0 = 4, .k0 = 4, .k_waves = 4, .stages = 2, .occupancy = 1},  // 4 x 16 x 64
     Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 2, .lds_kib = 8},
     Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 2, .lds_kib = 32},
 };
 inline constexpr std::array dot64_16_bit{
     Instance{.atom = dot_8x8, .m0 = 8, .n0 = 4, .k0 = 32, .waves = {2, 2}, .stages = 2, .occupancy = 1},  // 128 x 64 x 32
     Instance{.atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 32, .waves = {1, 1}, .stages = 1, .occupancy = 1},  // 32 x 32 x 32
+    Instance{.family = streaming, .atom = dot_1x4x16, .m0 = 4, .n0 = 4, .k0 = 8, .k_waves = 4, .stages = 2, .occupancy = 1},  // 4 x 16 x 128
     Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 2, .lds_kib = 8},
     Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 2, .lds_kib = 32},
 };
 inline constexpr std::array dot64_8_bit{
     Instance{.atom = dot_8x8, .m0 = 8, .n0 = 4, .k0 = 64, .waves = {2, 2}, .stages = 2, .occupancy = 1},  // 128 x 64 x 64
     Instance{.atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 64, .waves = {1, 1}, .stages = 1, .occupancy = 1},  // 32 x 32 x 64
+    Instance{.family = streaming, .atom = dot_1x4x16, .m0 = 4, .n0 = 4, .k0 = 16, .k_waves = 4, .stages = 2, .occupancy = 1},  // 4 x 16 x 256
     Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 1, .lds_kib = 8},
     Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 1, .lds_kib = 32},
 };
@@ -179,8 +195,8 @@ constexpr std::span<const Instance> instances_of(Architecture architecture, Inpu
     const auto by_size = [inputs](Rows f32, Rows bits_16, Rows bits_8) {
         if (is_integer(inputs)) return bits_8;
         if (inputs == Inputs::f32) return f32;
-        // The small family takes no 4-bit weights.
-        while (inputs == Inputs::bf16_s4 && bits_16.back().family == small) bits_16 = bits_16.first(bits_16.size() - 1);
+        // Only the tiled family takes 4-bit weights.
+        while (inputs == Inputs::bf16_s4 && bits_16.back().family != tiled) bits_16 = bits_16.first(bits_16.size() - 1);
         return bits_16;
     };
     switch (architecture) {

@@ -19,6 +19,13 @@ void check_pinned(const NamedInstance& pinned, std::span<const Problem> problems
             throw Failure(Cause::setting, text("the instance ", pinned.name, " takes ", name_of(pinned.inputs),
                                                " inputs, and a group has ", name_of(p.inputs)));
         }
+        if (pinned.instance.family == device::Family::streaming && !can_stream(p)) {
+            throw Failure(
+                Cause::setting,
+                text("the instance ", pinned.name,
+                     " needs lines of A and B that run along K and have at least 16 bytes, and those with m = ", p.m,
+                     ", n = ", p.n, " and k = ", p.k, " do not"));
+        }
         if (pinned.instance.family == device::Family::small && !fits_whole(pinned.instance, p)) {
             throw Failure(Cause::setting,
                           text("the instance ", pinned.name, " keeps whole matrices in LDS, and those with m = ", p.m,

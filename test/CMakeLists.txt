@@ -15,7 +15,7 @@ add_executable(wavegemm-test
     device_ops/epilogue_test.cpp device_ops/weights_test.cpp harness/reference_test.cpp host_api/aocl_errors_test.cpp
     host_api/aocl_test.cpp host_api/arguments_test.cpp host_api/no_device_test.cpp host_api/plan_test.cpp
     host_api/reused_test.cpp library/instances_test.cpp library/planner_test.cpp library/random_calls_test.cpp
-    library/small_instances_test.cpp)
+    library/small_instances_test.cpp library/streaming_instances_test.cpp)
 target_link_libraries(wavegemm-test PRIVATE wavegemm_test_support)
 add_library(wavegemm_inner_product_test OBJECT device_ops/inner_product_test.cpp)
 target_link_libraries(wavegemm_inner_product_test PUBLIC wavegemm_test_support wavegemm::device_ops)
@@ -23,7 +23,8 @@ target_link_libraries(wavegemm_inner_product_test PUBLIC wavegemm_test_support w
 # The suites that need a device. On a GPU they run once, and in the emulator once for each target.
 function(add_device_suites device)
     set(environment WAVEGEMM_EMULATE=${device})
-    foreach(suite Instances SmallInstances Planner RandomCalls Reorder Epilogue Weights Plans Arguments Aocl AoclErrors ${ARGN})
+    foreach(suite Instances SmallInstances StreamingInstances Planner RandomCalls Reorder Epilogue Weights Plans Arguments
+            Aocl AoclErrors ${ARGN})
         add_suite(${device}.${suite} wavegemm-test ${suite}.* ${environment})
     endforeach()
 

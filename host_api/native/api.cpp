@@ -102,7 +102,8 @@ wavegemm_instance public_form(const library::NamedInstance& named) {
     const auto [a, b] = types[static_cast<int>(named.inputs)];
     const device::Instance& i = named.instance;
     if (i.family == device::Family::small) return {named.name.c_str(), WAVEGEMM_SMALL, a, b, i.m0, i.n0, i.k0};
-    return {named.name.c_str(), WAVEGEMM_TILED, a, b, i.m0, i.n0, i.k0, i.tile_m(), i.tile_n(), i.tile_k(), i.stages};
+    const wavegemm_family family = i.family == device::Family::tiled ? WAVEGEMM_TILED : WAVEGEMM_STREAMING;
+    return {named.name.c_str(), family, a, b, i.m0, i.n0, i.k0, i.tile_m(), i.tile_n(), i.tile_k(), i.stages};
 }
 
 }  // namespace

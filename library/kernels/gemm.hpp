@@ -29,7 +29,7 @@ __global__ void WAVEGEMM_LAUNCH_BOUNDS((TableRow<In, Row>::threads), (TableRow<I
     gemm(WAVEGEMM_ADDRESSED const device::Launch launch) {
     using Own = TableRow<In, Row>;
     device::arch::wait_for_turn();
-    if constexpr (Own::exists && Own::instance.family == device::Family::tiled) {
+    if constexpr (Own::exists && Own::instance.family != device::Family::small) {
         device::tiled_gemm<Own::instance, In>(launch);
     } else if constexpr (Own::exists) {
         device::small_gemm<Own::instance, In>(launch);

@@ -52,8 +52,13 @@ int bytes_in_flight(const library::NamedInstance& named, const Kernel& kernel) {
         if (multiplies(trip) || i.family == Family::small) loads.push_back(loads_in_flight(trip));
     }
     const int bytes = loads.empty() ? 0 : std::ranges::min(loads) * i.threads() * device::chunk_bytes;
-    // Idle lanes load nothing new. Two thirds of the small family's LDS are taken to be A and B.
-    return std::min(bytes, i.family == Family::small ? i.lds_bytes(named.inputs) * 2 / 3 : i.stage_bytes(named.inputs));
+    // Idle lanes load nothing new. Two thirds of the small family's LDS are taken to be A and B. When streaming, only B
+    // counts, as A comes from the cache.
+    if (i.family == Family::small) return std::min(bytes, i.lds_bytes(named.inputs) * 2 / 3);
+    if (i.family == Family::tiled) return std::min(bytes, i.stage_bytes(named.inputs));
+    const int of_a = i.tile_m() / shape_of(i.atom).rows();
+    const int of_b = i.tile_n() / shape_of(i.atom).columns();
+    return bytes * of_b / (of_a + of_b);
 }
 
 int count_starved(const Card& card, const std::map<std::string, Kernel>& kernels) {

@@ -11,10 +11,12 @@ namespace {
 class Instances : public InputsTest {
 protected:
     /// The recipe's odd sizes end in a second tile along M and N, after more steps along K than there are stages.
-    static void for_each(const std::function<void(const wavegemm_settings&, Recipe, const wavegemm_instance&)>& test) {
+    static void for_each(const std::function<void(const wavegemm_settings&, Recipe, const wavegemm_instance&)>& test,
+                         bool streaming_too = false) {
         int tested = 0;
         for (const wavegemm_instance& i : instances()) {
-            if (i.family != WAVEGEMM_TILED || i.a_type != GetParam().a || i.b_type != GetParam().b) continue;
+            const bool wanted = i.family == WAVEGEMM_TILED || (streaming_too && i.family == WAVEGEMM_STREAMING);
+            if (!wanted || i.a_type != GetParam().a || i.b_type != GetParam().b) continue;
             SCOPED_TRACE(i.name);
             test({.instance = i.name, .split_k = 1},
                  {.types = GetParam(),
@@ -182,14 +184,15 @@ TEST_P(Instances, ReachOffsetsPast4GiB) {
     const std::shared_ptr<void> owner(start, hipFree);
     auto* arena = static_cast<std::byte*>(start);
 
-    for_each([&](const wavegemm_settings& pinned, Recipe recipe, const wavegemm_instance& instance) {
+    const auto reach = [&](const wavegemm_settings& pinned, Recipe recipe, const wavegemm_instance& instance) {
         recipe.count = 2;
         recipe.beta = 1;
         recipe.own_extras = true;
         recipe.post_ops = {usual_post_op(WAVEGEMM_MATRIX_ADD, recipe.types.c)};
         // A `rest` of 16 makes lines of whole chunks.
         for (const auto& [layout, by_line, rest] :
-             {std::tuple{4, true, 6}, {5, true, 6}, {0, false, 6}, {4, true, 16}, {5, true, 16}}) {
+             {std::tuple{4, true, 6}, {5, true, 6}, {4, false, 6}, {4, true, 16}, {5, true, 16}}) {
+            if (instance.family == WAVEGEMM_STREAMING && layout != 4) continue;
             recipe.m = rest;
             recipe.n = 16 + rest;
             recipe.k = instance.tile_k + 32 + rest;
@@ -212,7 +215,8 @@ TEST_P(Instances, ReachOffsetsPast4GiB) {
             moved[0].copy(true);
             EXPECT_TRUE(is_right(batch));
         }
-    });
+    };
+    for_each(reach, true);
 }
 
 FOR_EVERY_INPUT(Instances);

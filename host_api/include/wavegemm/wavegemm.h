@@ -209,6 +209,8 @@ typedef WAVEGEMM_ENUM(wavegemm_family){
     WAVEGEMM_TILED, /* a workgroup takes a tile of C; any product will do */
     WAVEGEMM_SMALL, /* a workgroup takes whole matrices, which must fit in its LDS; it has no tile or stages, and never
                        splits K */
+    WAVEGEMM_STREAMING, /* the waves of a workgroup divide K for a narrow tile; the lines of A and B must run along K,
+                           and have at least 16 bytes */
 } wavegemm_family;
 
 typedef struct wavegemm_instance {

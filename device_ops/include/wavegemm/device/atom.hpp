@@ -38,7 +38,7 @@ template <AtomId Id, Inputs In>
 constexpr bool covers_each_element_once() {
     constexpr AtomShape shape = shape_of(Id);
     std::array<int, static_cast<std::size_t>(shape.rows() * shape.columns())> hits{};
-    for (int lane = 0; lane < shape.lanes.m * shape.lanes.n; ++lane) {
+    for (int lane = 0; lane < shape.wave_size(); lane += shape.sum_lanes) {
         for (int v = 0; v < shape.values.m * shape.values.n; ++v) {
             const Coord element = Atom<Id, In>::c(lane, v);
             if (++hits[element.row * shape.columns() + element.column] > 1) return false;

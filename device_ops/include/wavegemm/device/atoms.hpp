@@ -12,22 +12,27 @@
 
 namespace wavegemm::device::inline WAVEGEMM_TARGET {
 
-/// Each lane owns one element of C, and takes the inner product of one chunk of A and one of B.
+/// Each lane takes the inner product of one chunk of A and one of B, for one element of C.
 template <AtomId Id, Inputs In>
-    requires(Id == AtomId::dot_4x8 || Id == AtomId::dot_8x8)
+    requires(!shape_of(Id).on_matrix_unit())
 struct Atom<Id, In> : ReadsOwnFragment {
-    static constexpr int depth = 1, fragment_chunks = 1, run = 1;
-    static constexpr bool unsigned_a = false;
+    static constexpr int depth = shape_of(Id).k_lanes, fragment_chunks = 1, run = 1;
+    static constexpr int columns = shape_of(Id).columns();
+    // Where lanes share a sum, there are too few rows to repay the column sums that a signed A would need.
+    static constexpr bool unsigned_a = depth > 1;
     using Sums = std::array<Sum<In>, 1>;
 
-    static constexpr Coord a(int lane) { return {.row = lane / 8, .column = 0}; }
-    static constexpr Coord b(int lane) { return {.row = lane % 8, .column = 0}; }
-    static constexpr Coord c(int lane, int /*v*/) { return {.row = lane / 8, .column = lane % 8}; }
+    static constexpr Coord a(int lane) { return {.row = c(lane, 0).row, .column = lane % depth}; }
+    static constexpr Coord b(int lane) { return {.row = c(lane, 0).column, .column = lane % depth}; }
+    static constexpr Coord c(int lane, int /*v*/) {
+        return {.row = lane / depth / columns, .column = lane / depth % columns};
+    }
 
     WAVEGEMM_DEVICE static void mma(const Fragment<1>& x, const Fragment<1>& y, Sums& sums) {
         using Floats = std::conditional_t<In == Inputs::f32, ck::float4_t, ck::bhalf8_t>;
         using Elements = std::conditional_t<is_integer(In), ck::int8x16_t, Floats>;
-        ck::inner_product(std::bit_cast<Elements>(x[0]), std::bit_cast<Elements>(y[0]), sums[0]);
+        using ElementsOfA = std::conditional_t<In == Inputs::u8_s8 && unsigned_a, ck::uint8x16_t, Elements>;
+        ck::inner_product(std::bit_cast<ElementsOfA>(x[0]), std::bit_cast<Elements>(y[0]), sums[0]);
     }
 };
 

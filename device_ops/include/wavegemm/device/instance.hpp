@@ -26,14 +26,17 @@ struct Grid {
     int m, n;
 };
 
-enum class AtomId : std::uint8_t { dot_4x8, dot_8x8, mfma, wmma_gfx11, wmma_gfx12, mma_sync };
+enum class AtomId : std::uint8_t { dot_4x8, dot_8x8, dot_1x4x8, dot_1x4x16, mfma, wmma_gfx11, wmma_gfx12, mma_sync };
 
 /// How an atom spreads one block of C, and one step along K, over the lanes of a wave.
 struct AtomShape {
     Grid lanes;
-    Grid values;  // of C, in each lane
-    int k_lanes;  // lanes that share the K elements of one row of A
+    Grid values;        // of C, in each lane
+    int k_lanes;        // lanes that share the K elements of one row of A
+    int sum_lanes = 1;  // neighbouring lanes that each hold a part of the same sums
 
+    [[nodiscard]] constexpr int wave_size() const { return lanes.m * lanes.n * sum_lanes; }
+    [[nodiscard]] constexpr bool on_matrix_unit() const { return values.n > 1; }
     [[nodiscard]] constexpr int rows() const { return lanes.m * values.m; }
     [[nodiscard]] constexpr int columns() const { return lanes.n * values.n; }
 };
@@ -42,6 +45,8 @@ constexpr AtomShape shape_of(AtomId atom) {
     switch (atom) {
         case AtomId::dot_4x8: return {.lanes = {4, 8}, .values = {1, 1}, .k_lanes = 1};
         case AtomId::dot_8x8: return {.lanes = {8, 8}, .values = {1, 1}, .k_lanes = 1};
+        case AtomId::dot_1x4x8: return {.lanes = {1, 4}, .values = {1, 1}, .k_lanes = 8, .sum_lanes = 8};
+        case AtomId::dot_1x4x16: return {.lanes = {1, 4}, .values = {1, 1}, .k_lanes = 16, .sum_lanes = 16};
         case AtomId::mfma: return {.lanes = {16, 4}, .values = {1, 4}, .k_lanes = 4};
         case AtomId::wmma_gfx11: return {.lanes = {16, 2}, .values = {1, 8}, .k_lanes = 1};
         case AtomId::wmma_gfx12: return {.lanes = {16, 2}, .values = {1, 8}, .k_lanes = 2};
@@ -69,18 +74,20 @@ constexpr bool takes_direct_copies(AtomId atom, Inputs inputs, bool along_k) {
 }
 
 enum class Family : std::uint8_t {
-    tiled,  // a workgroup takes a tile of C
-    small,  // a workgroup takes as many whole matrices as fit in its LDS; its atom gives only the wave's size
+    tiled,      // a workgroup takes a tile of C
+    streaming,  // the same, but its waves share K, and operands go straight to registers
+    small,      // a workgroup takes as many whole matrices as fit in its LDS; its atom gives only the wave's size
 };
 
 struct Instance {
     Family family = Family::tiled;
     AtomId atom;
-    int m0, n0;  // the block of C that a lane accumulates
-    int k0;      // the K elements that it takes a step
-    Grid waves;  // of a workgroup
+    int m0, n0;        // the block of C that a lane accumulates
+    int k0;            // the K elements that it takes a step
+    Grid waves{1, 1};  // of a workgroup
+    int k_waves = 1;   // in the streaming family, the waves that share the tile and divide K
     Feed feed = Feed::registers;
-    int stages = 2;     // LDS buffers: with one, a step needs two barriers
+    int stages = 2;     // LDS buffers, or when streaming, steps in registers
     int occupancy = 2;  // waves that must fit on a SIMD, which caps the registers
     int lds_kib = 0;    // of the small family
 
@@ -89,17 +96,15 @@ struct Instance {
     [[nodiscard]] constexpr int tile_m() const { return wave_m() * waves.m; }
     [[nodiscard]] constexpr int tile_n() const { return wave_n() * waves.n; }
     [[nodiscard]] constexpr int tile_k() const { return k0 * shape_of(atom).k_lanes; }
-    [[nodiscard]] constexpr int wave_count() const { return waves.m * waves.n; }
-    [[nodiscard]] constexpr int threads() const {
-        return wave_count() * shape_of(atom).lanes.m * shape_of(atom).lanes.n;
-    }
+    [[nodiscard]] constexpr int wave_count() const { return waves.m * waves.n * k_waves; }
+    [[nodiscard]] constexpr int threads() const { return wave_count() * shape_of(atom).wave_size(); }
     [[nodiscard]] constexpr int stage_bytes(Inputs inputs) const {
         return (tile_m() + tile_n()) * tile_k() * element_bytes(inputs);
     }
     /// The epilogue reuses the main loop's buffers.
     [[nodiscard]] constexpr int lds_bytes(Inputs inputs) const {
         if (family == Family::small) return lds_kib * 1024;
-        return larger(stages * stage_bytes(inputs), wave_count() * block_bytes(atom));
+        return larger(family == Family::tiled ? stages * stage_bytes(inputs) : 0, wave_count() * block_bytes(atom));
     }
 };
 

@@ -1,8 +1,9 @@
-// The tiled kernel: a workgroup computes one tile of C, or one slice along K of its sums.
+// The kernel of the tiled and streaming families: a workgroup computes one tile of C, or one slice along K of its sums.
 #pragma once
 
 #include "wavegemm/device/register_loop.hpp"
 #include "wavegemm/device/staged_block.hpp"
+#include "wavegemm/device/streaming_loop.hpp"
 #include "wavegemm/device/weight_loader.hpp"
 
 #ifdef WAVEGEMM_HAS_DIRECT_COPIES
@@ -100,7 +101,7 @@ WAVEGEMM_DEVICE void tiled_gemm(const Launch& launch) {
     const TilePlace place = place_tile<I>(product, work.tile);
 
     const int wave = I.wave_count() > 1 ? arch::wave() : 0;
-    const Coord in_tile = wave_corner<I>(wave);
+    const Coord in_tile = wave_corner<I>(I.k_waves > 1 ? 0 : wave);
     const Coord corner{.row = place.corner.row + in_tile.row, .column = place.corner.column + in_tile.column};
     const bool inside = corner.row < product.m && corner.column < product.n;
     Wave wave_tile;
@@ -124,7 +125,9 @@ WAVEGEMM_DEVICE void tiled_gemm(const Launch& launch) {
             }
         };
         const Role role{.corner = in_tile, .multiplies = inside, .depth = place.depth};
-        if constexpr (I.feed == Feed::direct) {
+        if constexpr (I.family == Family::streaming) {
+            streaming_loop(a, b, place.depth, wave, wave_tile);
+        } else if constexpr (I.feed == Feed::direct) {
             direct_loop(a, b, role, wave_tile, once_started);
         } else if constexpr (In == Inputs::bf16_s4) {
             const auto* dequantization = table.at<Dequantization>(product.output.steps) - 1;
@@ -137,6 +140,10 @@ WAVEGEMM_DEVICE void tiled_gemm(const Launch& launch) {
     }
     if (!inside) return;
     wave_tile.complete();
+    if constexpr (I.k_waves > 1) {
+        gather_sums(wave_tile, wave, block_bytes(I.atom));
+        if (wave > 0) return;
+    }
     // The product is read again, so that it takes no registers during the main loop.
     store_sums(launch, table.product(arch::opaque_uniform(work.product)), place, corner, wave_tile,
                wave * block_bytes(I.atom));

@@ -59,7 +59,7 @@ class WaveTile {
     static constexpr bool shifts_a = In == Inputs::u8_s8 && !Unit::unsigned_a;
 
     static_assert(covers_each_element_once<I.atom, In>());
-    static_assert(shape.lanes.m * shape.lanes.n == arch::wave_size, "the atom is for another wave size");
+    static_assert(shape.wave_size() == arch::wave_size, "the atom is for another wave size");
     static_assert(std::has_single_bit(unsigned{atoms_down}) && std::has_single_bit(unsigned{atoms_across}) &&
                       I.m0 % shape.values.m == 0 && I.n0 % shape.values.n == 0,
                   "m0 and n0 must be the atom's values times a power of two");
@@ -97,13 +97,24 @@ public:
 #pragma unroll 1
             for (int byte = 0; byte < bytes; byte += step_bytes) step(a, b, byte);
         } else {
-#pragma unroll
-            for (int byte = 0; byte < row_bytes; byte += step_bytes) step(a, b, byte);
+            multiply_whole(a, b);
         }
+    }
+
+    template <class ReaderA, class ReaderB>
+    WAVEGEMM_DEVICE void multiply_whole(ReaderA a, ReaderB b) {
+#pragma unroll
+        for (int byte = 0; byte < row_bytes; byte += step_bytes) step(a, b, byte);
     }
 
     /// Call once, after the last `multiply`.
     WAVEGEMM_DEVICE void complete() {
+#pragma unroll
+        for (int apart = 1; apart < shape.sum_lanes; apart *= 2) {
+            add_to_each([apart](int /*number*/, Sum<In> own) {
+                return std::bit_cast<Sum<In>>(arch::from_lane(std::bit_cast<int>(own), arch::lane() ^ apart));
+            });
+        }
         if constexpr (shifts_a) {
 #pragma unroll
             for (int j = 0; j < atoms_across; ++j) {
@@ -124,6 +135,19 @@ public:
         }
     }
 
+    /// Writes the sums to LDS at `lds`, for another wave to add to its own.
+    WAVEGEMM_DEVICE void publish(int lds) const {
+        static_assert(sizeof sums_ * arch::wave_size <= block_bytes(I.atom));
+#pragma unroll
+        for (int s = 0; s < sum_count; ++s)
+            arch::store_lds<Sum<In>>(published(lds, s),
+                                     sums_[s / values / atoms_across][s / values % atoms_across][s % values]);
+    }
+
+    WAVEGEMM_DEVICE void add_published(int lds) {
+        add_to_each([lds](int number, Sum<In> /*own*/) { return arch::load_lds<Sum<In>>(published(lds, number)); });
+    }
+
     /// Writes one block of sums to LDS at `staging`, in the order of C. Blocks are numbered row by row.
     WAVEGEMM_DEVICE void stage(int block, int staging, bool column_major) const {
         // Registers cannot be indexed at run time, so each block has its own copy of the writes.
@@ -139,6 +163,24 @@ public:
     }
 
 private:
+    static constexpr int sum_count = I.m0 * I.n0;
+
+    WAVEGEMM_DEVICE static int published(int lds, int number) {
+        return lds + (number * arch::wave_size + arch::lane()) * 4;
+    }
+
+    /// Adds `more(number, sum)` to each of the lane's sums. Integers wrap.
+    template <class More>
+    WAVEGEMM_DEVICE void add_to_each(More more) {
+        using Term = std::conditional_t<is_integer(In), std::uint32_t, float>;
+#pragma unroll
+        for (int s = 0; s < sum_count; ++s) {
+            auto& sums = sums_[s / values / atoms_across][s / values % atoms_across];
+            const Sum<In> own = sums[s % values];
+            sums[s % values] = static_cast<Sum<In>>(static_cast<Term>(own) + static_cast<Term>(more(s, own)));
+        }
+    }
+
     template <class ReaderA, class ReaderB>
     WAVEGEMM_DEVICE void step(ReaderA tile_a, ReaderB tile_b, int byte) {
         Fragment<Unit::fragment_chunks> a[atoms_down];

@@ -107,6 +107,9 @@ WAVEGEMM_DEVICE void sync_workgroup() {
 #endif
 }
 
+/// The compiler moves no instruction across it.
+WAVEGEMM_DEVICE void keep_order() { __builtin_amdgcn_sched_barrier(0); }
+
 /// The same value, which the compiler must take for a new one. What is derived from it is then computed on the spot,
 /// and is not hoisted out of a loop into registers that a rare path would hold for ever.
 template <class Word>

@@ -53,6 +53,7 @@ WAVEGEMM_DEVICE int wave() { return static_cast<int>(thread() / wave_size); }
 WAVEGEMM_DEVICE int count_lanes(bool predicate) { return __popc(__ballot_sync(all_lanes, predicate ? 1 : 0)); }
 WAVEGEMM_DEVICE void sync_wave() { __syncwarp(); }
 WAVEGEMM_DEVICE void sync_workgroup() { __syncthreads(); }
+WAVEGEMM_DEVICE void keep_order() {}
 
 // ---- Memory
 

@@ -105,6 +105,7 @@ inline std::uint32_t __builtin_amdgcn_ballot_w32(bool predicate) {
     return static_cast<std::uint32_t>(wavegemm::emulator::ballot(predicate, 32));
 }
 
+inline void __builtin_amdgcn_sched_barrier(int /*mask*/) {}
 inline void __builtin_amdgcn_wave_barrier() { wavegemm::emulator::wave_barrier(); }
 inline void __builtin_amdgcn_s_barrier() { wavegemm::emulator::barrier(); }
 inline void __builtin_amdgcn_fence(int order, std::string_view scope, std::string_view space = "local") {
