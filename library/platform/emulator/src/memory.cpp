@@ -63,8 +63,12 @@ public:
         return {first_page_ + pages_ - round_up(bytes_, alignment), bytes_};
     }
 
-    void set_open(bool open) const {
-        if (type == hipMemoryTypeDevice) mprotect(first_page_, pages_, open ? PROT_READ | PROT_WRITE : PROT_NONE);
+    /// Acts on the pages that hold `part`.
+    void set_open(bool open, std::span<const std::byte> part) const {
+        if (type != hipMemoryTypeDevice) return;
+        const std::size_t from = (part.data() - first_page_) / guard_bytes * guard_bytes;
+        const std::size_t to = round_up(part.data() - first_page_ + part.size(), guard_bytes);
+        mprotect(first_page_ + from, to - from, open ? PROT_READ | PROT_WRITE : PROT_NONE);
     }
 
     const hipMemoryType type;
@@ -115,22 +119,23 @@ hipError_t allocate_now(void** pointer, std::size_t bytes, hipMemoryType type) {
 class CopySide {
 public:
     CopySide(const void* address, std::size_t bytes, bool may_be_host, bool may_be_device)
-        : allocation_(find(address)) {
+        : allocation_(find(address)), part_(static_cast<const std::byte*>(address), bytes) {
         const hipMemoryType type = allocation_ != nullptr ? allocation_->type : hipMemoryTypeHost;
         require(address != nullptr &&
                 (type == hipMemoryTypeManaged || (type == hipMemoryTypeHost ? may_be_host : may_be_device)));
         if (allocation_ == nullptr) return;
         require(static_cast<const std::byte*>(address) + bytes <= std::to_address(allocation_->bytes().end()));
-        allocation_->set_open(true);
+        allocation_->set_open(true, part_);
     }
     CopySide(const CopySide&) = delete;
     CopySide& operator=(const CopySide&) = delete;
     ~CopySide() {
-        if (allocation_ != nullptr) allocation_->set_open(false);
+        if (allocation_ != nullptr) allocation_->set_open(false, part_);
     }
 
 private:
     const Allocation* allocation_;
+    std::span<const std::byte> part_;
 };
 
 void copy(void* to, const void* from, std::size_t bytes, hipMemcpyKind kind) {
@@ -145,7 +150,7 @@ void copy(void* to, const void* from, std::size_t bytes, hipMemcpyKind kind) {
 
 void set_open(int device, bool open) {
     for (const auto& [address, allocation] : allocations()) {
-        if (allocation->device == device) allocation->set_open(open);
+        if (allocation->device == device) allocation->set_open(open, allocation->bytes());
     }
 }
 
