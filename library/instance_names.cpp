@@ -28,10 +28,11 @@ std::string name_of(const Instance& i, Inputs inputs) {
     const std::string lanes = text("_m", i.m0, "n", i.n0, "k", i.k0, "_w", i.waves.m, "x", i.waves.n);
     if (i.family == device::Family::small)
         return text("small_native_", arithmetic, "_", i.lds_kib, "kib", lanes, "_o", i.occupancy);
+    constexpr std::array feeds{"_s", "_p", "_d"};
     const std::string tile = text(arithmetic, "_", i.tile_m(), "x", i.tile_n(), "x", i.tile_k(), lanes);
     if (i.family == device::Family::streaming)
         return text("streaming_native_", tile, "x", i.k_waves, "_s", i.stages, "o", i.occupancy);
-    return text("tiled_native_", tile, i.feed == device::Feed::direct ? "_d" : "_s", i.stages, "o", i.occupancy);
+    return text("tiled_native_", tile, feeds[static_cast<int>(i.feed)], i.stages, "o", i.occupancy);
 }
 
 std::vector<NamedInstance> list(Architecture architecture) {

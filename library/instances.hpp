@@ -22,17 +22,17 @@ using enum device::Feed;
 
 // clang-format off
 inline constexpr std::array cdna_f32{
-    Instance{.atom = mfma, .m0 = 4, .n0 = 16, .k0 = 4, .waves = {2, 2}, .stages = 2, .occupancy = 2},  // 128 x 128 x 16
+    Instance{.atom = mfma, .m0 = 4, .n0 = 16, .k0 = 8, .waves = {2, 2}, .feed = pipelined, .stages = 1, .occupancy = 2, .block_width = 64},  // 128 x 128 x 32
     Instance{.atom = mfma, .m0 = 2, .n0 = 8, .k0 = 8, .waves = {2, 2}, .stages = 1, .occupancy = 4},   // 64 x 64 x 32
     Instance{.atom = mfma, .m0 = 1, .n0 = 8, .k0 = 8, .waves = {1, 4}, .stages = 1, .occupancy = 4},   // 16 x 128 x 32
-    Instance{.atom = mfma, .m0 = 2, .n0 = 8, .k0 = 4, .waves = {1, 1}, .stages = 1, .occupancy = 4},   // 32 x 32 x 16
+    Instance{.atom = mfma, .m0 = 2, .n0 = 8, .k0 = 8, .waves = {1, 1}, .stages = 1, .occupancy = 4},   // 32 x 32 x 32
     Instance{.family = streaming, .atom = mfma, .m0 = 1, .n0 = 8, .k0 = 8, .k_waves = 4, .stages = 4, .occupancy = 3},  // 16 x 32 x 32
     Instance{.family = streaming, .atom = mfma, .m0 = 2, .n0 = 8, .k0 = 8, .k_waves = 4, .stages = 2, .occupancy = 3},  // 32 x 32 x 32
     Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 2, .lds_kib = 8},
     Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 2, .lds_kib = 32},
 };
 inline constexpr std::array cdna_16_bit{
-    Instance{.atom = mfma, .m0 = 4, .n0 = 16, .k0 = 16, .waves = {2, 2}, .stages = 1, .occupancy = 2},  // 128 x 128 x 64
+    Instance{.atom = mfma, .m0 = 4, .n0 = 16, .k0 = 16, .waves = {2, 2}, .feed = pipelined, .stages = 1, .occupancy = 2, .block_width = 64},  // 128 x 128 x 64
     Instance{.atom = mfma, .m0 = 2, .n0 = 8, .k0 = 16, .waves = {2, 2}, .stages = 1, .occupancy = 4},   // 64 x 64 x 64
     Instance{.atom = mfma, .m0 = 1, .n0 = 8, .k0 = 32, .waves = {2, 2}, .stages = 1, .occupancy = 3},   // 32 x 64 x 128
     Instance{.atom = mfma, .m0 = 1, .n0 = 8, .k0 = 16, .waves = {1, 4}, .stages = 1, .occupancy = 4},   // 16 x 128 x 64
@@ -43,7 +43,7 @@ inline constexpr std::array cdna_16_bit{
     Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 2, .lds_kib = 32},
 };
 inline constexpr std::array cdna_8_bit{
-    Instance{.atom = mfma, .m0 = 4, .n0 = 16, .k0 = 32, .waves = {2, 2}, .stages = 1, .occupancy = 2},  // 128 x 128 x 128
+    Instance{.atom = mfma, .m0 = 4, .n0 = 16, .k0 = 32, .waves = {2, 2}, .feed = pipelined, .stages = 1, .occupancy = 2, .block_width = 64},  // 128 x 128 x 128
     Instance{.atom = mfma, .m0 = 2, .n0 = 8, .k0 = 32, .waves = {2, 2}, .stages = 1, .occupancy = 4},   // 64 x 64 x 128
     Instance{.atom = mfma, .m0 = 1, .n0 = 8, .k0 = 64, .waves = {2, 2}, .stages = 1, .occupancy = 3},   // 32 x 64 x 256
     Instance{.atom = mfma, .m0 = 1, .n0 = 8, .k0 = 32, .waves = {1, 4}, .stages = 1, .occupancy = 4},   // 16 x 128 x 128
@@ -53,9 +53,16 @@ inline constexpr std::array cdna_8_bit{
     Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 2, .lds_kib = 8},
     Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 2, .lds_kib = 32},
 };
+inline constexpr std::array cdna_s4{
+    Instance{.atom = mfma, .m0 = 4, .n0 = 16, .k0 = 16, .waves = {2, 2}, .stages = 1, .occupancy = 2},  // 128 x 128 x 64
+    Instance{.atom = mfma, .m0 = 2, .n0 = 8, .k0 = 16, .waves = {2, 2}, .stages = 1, .occupancy = 4},   // 64 x 64 x 64
+    Instance{.atom = mfma, .m0 = 1, .n0 = 8, .k0 = 32, .waves = {2, 2}, .stages = 1, .occupancy = 3},   // 32 x 64 x 128
+    Instance{.atom = mfma, .m0 = 1, .n0 = 8, .k0 = 16, .waves = {1, 4}, .stages = 1, .occupancy = 4},   // 16 x 128 x 64
+    Instance{.atom = mfma, .m0 = 2, .n0 = 8, .k0 = 8, .waves = {1, 1}, .stages = 1, .occupancy = 4},    // 32 x 32 x 32
+};
 
 inline constexpr std::array rdna3_16_bit{
-    Instance{.atom = wmma_gfx11, .m0 = 4, .n0 = 16, .k0 = 32, .waves = {2, 4}, .stages = 2, .occupancy = 4},   // 128 x 128 x 32
+    Instance{.atom = wmma_gfx11, .m0 = 4, .n0 = 16, .k0 = 64, .waves = {2, 4}, .feed = pipelined, .stages = 1, .occupancy = 4},  // 128 x 128 x 64
     Instance{.atom = wmma_gfx11, .m0 = 2, .n0 = 16, .k0 = 64, .waves = {2, 2}, .stages = 1, .occupancy = 4},   // 64 x 64 x 64
     Instance{.atom = wmma_gfx11, .m0 = 1, .n0 = 16, .k0 = 128, .waves = {2, 2}, .stages = 1, .occupancy = 4},  // 32 x 64 x 128
     Instance{.atom = wmma_gfx11, .m0 = 1, .n0 = 16, .k0 = 64, .waves = {1, 4}, .stages = 1, .occupancy = 4},   // 16 x 128 x 64
@@ -65,7 +72,7 @@ inline constexpr std::array rdna3_16_bit{
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 4, .lds_kib = 32},
 };
 inline constexpr std::array rdna3_8_bit{
-    Instance{.atom = wmma_gfx11, .m0 = 4, .n0 = 16, .k0 = 128, .waves = {2, 4}, .stages = 1, .occupancy = 4},  // 128 x 128 x 128
+    Instance{.atom = wmma_gfx11, .m0 = 4, .n0 = 16, .k0 = 128, .waves = {2, 4}, .feed = pipelined, .stages = 1, .occupancy = 4},  // 128 x 128 x 128
     Instance{.atom = wmma_gfx11, .m0 = 2, .n0 = 16, .k0 = 128, .waves = {2, 2}, .stages = 1, .occupancy = 4},  // 64 x 64 x 128
     Instance{.atom = wmma_gfx11, .m0 = 1, .n0 = 16, .k0 = 256, .waves = {2, 2}, .stages = 1, .occupancy = 4},  // 32 x 64 x 256
     Instance{.atom = wmma_gfx11, .m0 = 1, .n0 = 16, .k0 = 128, .waves = {1, 4}, .stages = 1, .occupancy = 4},  // 16 x 128 x 128
@@ -74,9 +81,16 @@ inline constexpr std::array rdna3_8_bit{
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 4, .lds_kib = 8},
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 4, .lds_kib = 32},
 };
+inline constexpr std::array rdna3_s4{
+    Instance{.atom = wmma_gfx11, .m0 = 4, .n0 = 16, .k0 = 32, .waves = {2, 4}, .stages = 2, .occupancy = 4},   // 128 x 128 x 32
+    Instance{.atom = wmma_gfx11, .m0 = 2, .n0 = 16, .k0 = 64, .waves = {2, 2}, .stages = 1, .occupancy = 4},   // 64 x 64 x 64
+    Instance{.atom = wmma_gfx11, .m0 = 1, .n0 = 16, .k0 = 128, .waves = {2, 2}, .stages = 1, .occupancy = 4},  // 32 x 64 x 128
+    Instance{.atom = wmma_gfx11, .m0 = 1, .n0 = 16, .k0 = 64, .waves = {1, 4}, .stages = 1, .occupancy = 4},   // 16 x 128 x 64
+    Instance{.atom = wmma_gfx11, .m0 = 2, .n0 = 16, .k0 = 32, .waves = {1, 1}, .stages = 1, .occupancy = 4},   // 32 x 32 x 32
+};
 
 inline constexpr std::array rdna4_16_bit{
-    Instance{.atom = wmma_gfx12, .m0 = 4, .n0 = 16, .k0 = 32, .waves = {2, 4}, .stages = 1, .occupancy = 4},  // 128 x 128 x 64
+    Instance{.atom = wmma_gfx12, .m0 = 4, .n0 = 16, .k0 = 32, .waves = {2, 4}, .feed = pipelined, .stages = 1, .occupancy = 4},  // 128 x 128 x 64
     Instance{.atom = wmma_gfx12, .m0 = 2, .n0 = 16, .k0 = 32, .waves = {2, 2}, .stages = 1, .occupancy = 4},  // 64 x 64 x 64
     Instance{.atom = wmma_gfx12, .m0 = 1, .n0 = 16, .k0 = 64, .waves = {2, 2}, .stages = 1, .occupancy = 4},  // 32 x 64 x 128
     Instance{.atom = wmma_gfx12, .m0 = 1, .n0 = 16, .k0 = 32, .waves = {1, 4}, .stages = 1, .occupancy = 4},  // 16 x 128 x 64
@@ -86,7 +100,7 @@ inline constexpr std::array rdna4_16_bit{
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 4, .lds_kib = 32},
 };
 inline constexpr std::array rdna4_8_bit{
-    Instance{.atom = wmma_gfx12, .m0 = 4, .n0 = 16, .k0 = 64, .waves = {2, 4}, .stages = 1, .occupancy = 4},   // 128 x 128 x 128
+    Instance{.atom = wmma_gfx12, .m0 = 4, .n0 = 16, .k0 = 64, .waves = {2, 4}, .feed = pipelined, .stages = 1, .occupancy = 4},  // 128 x 128 x 128
     Instance{.atom = wmma_gfx12, .m0 = 2, .n0 = 16, .k0 = 64, .waves = {2, 2}, .stages = 1, .occupancy = 4},   // 64 x 64 x 128
     Instance{.atom = wmma_gfx12, .m0 = 1, .n0 = 16, .k0 = 128, .waves = {2, 2}, .stages = 1, .occupancy = 4},  // 32 x 64 x 256
     Instance{.atom = wmma_gfx12, .m0 = 1, .n0 = 16, .k0 = 64, .waves = {1, 4}, .stages = 1, .occupancy = 4},   // 16 x 128 x 128
@@ -95,11 +109,18 @@ inline constexpr std::array rdna4_8_bit{
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 4, .lds_kib = 8},
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 4, .lds_kib = 32},
 };
+inline constexpr std::array rdna4_s4{
+    Instance{.atom = wmma_gfx12, .m0 = 4, .n0 = 16, .k0 = 32, .waves = {2, 4}, .stages = 1, .occupancy = 4},  // 128 x 128 x 64
+    Instance{.atom = wmma_gfx12, .m0 = 2, .n0 = 16, .k0 = 32, .waves = {2, 2}, .stages = 1, .occupancy = 4},  // 64 x 64 x 64
+    Instance{.atom = wmma_gfx12, .m0 = 1, .n0 = 16, .k0 = 64, .waves = {2, 2}, .stages = 1, .occupancy = 4},  // 32 x 64 x 128
+    Instance{.atom = wmma_gfx12, .m0 = 1, .n0 = 16, .k0 = 32, .waves = {1, 4}, .stages = 1, .occupancy = 4},  // 16 x 128 x 64
+    Instance{.atom = wmma_gfx12, .m0 = 2, .n0 = 16, .k0 = 16, .waves = {1, 1}, .stages = 1, .occupancy = 4},  // 32 x 32 x 32
+};
 
 inline constexpr std::array dot32_f32{
     Instance{.atom = dot_4x8, .m0 = 8, .n0 = 8, .k0 = 16, .waves = {4, 2}, .stages = 2, .occupancy = 4},  // 128 x 128 x 16
     Instance{.atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 32, .waves = {1, 4}, .stages = 1, .occupancy = 4},  // 16 x 128 x 32
-    Instance{.atom = dot_4x8, .m0 = 8, .n0 = 4, .k0 = 16, .waves = {1, 1}, .stages = 1, .occupancy = 4},  // 32 x 32 x 16
+    Instance{.atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 32, .waves = {2, 1}, .stages = 1, .occupancy = 4},  // 32 x 32 x 32
     Instance{.atom = dot_4x8, .m0 = 4, .n0 = 2, .k0 = 16, .waves = {1, 1}, .stages = 1, .occupancy = 4},  // 16 x 16 x 16
     Instance{.family = streaming, .atom = dot_1x4x8, .m0 = 4, .n0 = 4, .k0 = 4, .k_waves = 4, .stages = 3, .occupancy = 4},  // 4 x 16 x 32
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 4, .lds_kib = 8},
@@ -192,23 +213,25 @@ inline constexpr std::array nvidia_s4{
 constexpr std::span<const Instance> instances_of(Architecture architecture, Inputs inputs) {
     using namespace table;
     using Rows = std::span<const Instance>;
-    const auto by_size = [inputs](Rows f32, Rows bits_16, Rows bits_8) {
+    const auto by_type = [inputs](Rows f32, Rows bits_16, Rows bits_8, Rows s4) {
         if (is_integer(inputs)) return bits_8;
         if (inputs == Inputs::f32) return f32;
-        // Only the tiled family takes 4-bit weights.
-        while (inputs == Inputs::bf16_s4 && bits_16.back().family != tiled) bits_16 = bits_16.first(bits_16.size() - 1);
-        return bits_16;
+        return inputs == Inputs::bf16 ? bits_16 : s4;
+    };
+    // Only the tiled family takes 4-bit weights.
+    const auto tiled_of = [](Rows rows) {
+        while (rows.back().family != tiled) rows = rows.first(rows.size() - 1);
+        return rows;
     };
     switch (architecture) {
-        case Architecture::gcn: return by_size(dot64_f32, dot64_16_bit, dot64_8_bit);
+        case Architecture::gcn: return by_type(dot64_f32, dot64_16_bit, dot64_8_bit, tiled_of(dot64_16_bit));
         case Architecture::cdna2:
         case Architecture::cdna3:
-        case Architecture::cdna4: return by_size(cdna_f32, cdna_16_bit, cdna_8_bit);
-        case Architecture::rdna2: return by_size(dot32_f32, dot32_16_bit, dot32_8_bit);
-        case Architecture::rdna3: return by_size(dot32_f32, rdna3_16_bit, rdna3_8_bit);
-        case Architecture::rdna4: return by_size(dot32_f32, rdna4_16_bit, rdna4_8_bit);
-        case Architecture::nvidia:
-            return by_size(nvidia_f32, inputs == Inputs::bf16_s4 ? Rows(nvidia_s4) : nvidia_16_bit, nvidia_8_bit);
+        case Architecture::cdna4: return by_type(cdna_f32, cdna_16_bit, cdna_8_bit, cdna_s4);
+        case Architecture::rdna2: return by_type(dot32_f32, dot32_16_bit, dot32_8_bit, tiled_of(dot32_16_bit));
+        case Architecture::rdna3: return by_type(dot32_f32, rdna3_16_bit, rdna3_8_bit, rdna3_s4);
+        case Architecture::rdna4: return by_type(dot32_f32, rdna4_16_bit, rdna4_8_bit, rdna4_s4);
+        case Architecture::nvidia: return by_type(nvidia_f32, nvidia_16_bit, nvidia_8_bit, nvidia_s4);
     }
     return {};
 }

@@ -95,13 +95,19 @@ Trip usual_trip(const Blocks& blocks, const std::vector<std::size_t>& loop) {
 std::vector<Trip> load_loops(const Blocks& blocks) {
     const std::vector<std::size_t> order = running_order(blocks);
     std::vector<Trip> trips;
+    const auto loads = [&](std::size_t b) { return std::ranges::any_of(blocks[b].instructions, is_wide_load); };
     std::set<std::size_t> done;
+    for (const std::size_t b : order) {
+        if (!loads(b) || std::ranges::count(blocks[b].successors, b) == 0) continue;
+        trips.push_back(blocks[b].instructions);
+        done.insert(b);
+    }
     for (const std::size_t first : order) {
-        if (done.contains(first) || std::ranges::none_of(blocks[first].instructions, is_wide_load)) continue;
+        if (done.contains(first) || !loads(first)) continue;
         const auto after = shortest_ways(blocks, first);
         std::vector<std::size_t> loop;
         std::ranges::copy_if(order, std::back_inserter(loop), [&](std::size_t b) {
-            return after.contains(b) && shortest_ways(blocks, b).contains(first);
+            return !done.contains(b) && after.contains(b) && shortest_ways(blocks, b).contains(first);
         });
         done.insert(loop.begin(), loop.end());
         const auto activates = [&](std::size_t b) {

@@ -133,6 +133,19 @@ TEST_P(Instances, SplitK) {
     });
 }
 
+TEST_P(Instances, TakeAKThatIsLongEnoughForASteadyState) {
+    for_each([](wavegemm_settings pinned, Recipe recipe, const wavegemm_instance& instance) {
+        recipe.m = instance.tile_m / 2 + 3;
+        recipe.n = instance.tile_n / 2 - 3;  // which leaves waves with nothing to multiply
+        for (const auto [steps, rest, split_k] : {std::array{3, 0, 1}, {6, 5, 1}, {9, 16, 2}}) {
+            recipe.k = steps * instance.tile_k + rest;
+            recipe.offset = rest % 2;
+            pinned.split_k = split_k;
+            EXPECT_TRUE(runs_right(in_every_layout(recipe), pinned, Placement::flush));
+        }
+    });
+}
+
 TEST_P(Instances, CoverMoreTileRowsThanOneBand) {
     for_each([](const wavegemm_settings& pinned, Recipe recipe, const wavegemm_instance& instance) {
         recipe.m = instance.tile_m * 10 + 1;
@@ -190,12 +203,16 @@ TEST_P(Instances, ReachOffsetsPast4GiB) {
         recipe.own_extras = true;
         recipe.post_ops = {usual_post_op(WAVEGEMM_MATRIX_ADD, recipe.types.c)};
         // A `rest` of 16 makes lines of whole chunks.
-        for (const auto& [layout, by_line, rest] :
-             {std::tuple{4, true, 6}, {5, true, 6}, {4, false, 6}, {4, true, 16}, {5, true, 16}}) {
+        for (const auto& [layout, by_line, rest, steps] : {std::tuple{4, true, 6, 1},
+                                                           {5, true, 6, 1},
+                                                           {4, false, 6, 1},
+                                                           {4, true, 16, 1},
+                                                           {5, true, 16, 1},
+                                                           {2, true, 16, 20}}) {
             if (instance.family == WAVEGEMM_STREAMING && layout != 4) continue;
             recipe.m = rest;
             recipe.n = 16 + rest;
-            recipe.k = instance.tile_k + 32 + rest;
+            recipe.k = steps * instance.tile_k + 32 + rest;
             const HostBatch host({in_every_layout(recipe)[layout]});
             DeviceBatch batch(host);
             wavegemm_group& g = batch.list().groups[0];

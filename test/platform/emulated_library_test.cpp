@@ -61,16 +61,15 @@ TEST(EmulatedLibrary, HasNoBankConflictInTheMainLoopOfItsLargestTiles) {
     for (const Types types : {f32, bf16_to_f32, s8_to_s32}) {
         const auto all = instances();
         const wavegemm_instance& largest = *std::ranges::find(all, types.a, &wavegemm_instance::a_type);
-        const auto conflicts = [&](std::int64_t steps) {
-            const Recipe recipe{.types = types,
-                                .m = largest.tile_m,
-                                .n = largest.tile_n,
-                                .k = steps * largest.tile_k,
-                                .transb = WAVEGEMM_TRANSPOSE};
-            return counted([&] { EXPECT_TRUE(runs_right({recipe}, {.instance = largest.name, .split_k = 1})); })
-                .lds_bank_conflicts;
-        };
-        EXPECT_EQ(conflicts(2), conflicts(1)) << largest.name;
+        for (int layout = 0; layout < 8; layout += 2) {
+            const auto conflicts = [&](std::int64_t steps) {
+                const Recipe recipe = in_every_layout(
+                    {.types = types, .m = largest.tile_m, .n = largest.tile_n, .k = steps * largest.tile_k})[layout];
+                return counted([&] { EXPECT_TRUE(runs_right({recipe}, {.instance = largest.name, .split_k = 1})); })
+                    .lds_bank_conflicts;
+            };
+            EXPECT_EQ(conflicts(4), conflicts(1)) << largest.name << " in layout " << layout;
+        }
     }
 }
 

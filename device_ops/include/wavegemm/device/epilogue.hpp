@@ -52,19 +52,27 @@ class Epilogue {
     using Floats = LaneValues;
     static constexpr int size = lane_elements;
     static constexpr bool integer = std::is_integral_v<Sum>;
+    // With 64 lanes, a test that the compiler makes ahead of the loops holds two scalar registers, and integer sums
+    // have more tests than there is room for. So those are made on the spot, and C's address waits in vector registers.
+    static constexpr bool short_of_scalars = integer && arch::wave_size == 64;
 
 public:
     WAVEGEMM_DEVICE Epilogue(const Table& table, const Output& output, std::uint32_t matrix)
-        : table_(table), output_(output), matrix_(matrix), c_(table.resolve(output.c.at, matrix)) {}
+        : table_(table), output_(output), matrix_(matrix), c_(table.resolve(output.c.at, matrix)) {
+        if constexpr (short_of_scalars) {
+            c_ = arch::opaque(c_);
+            output_.c.ld = arch::opaque(output_.c.ld);
+        }
+    }
 
     /// `x` has the bits of the lane's sums.
     template <class Patch>
     WAVEGEMM_DEVICE void finish(Patch& patch, Floats& x) const {
-        if (integer && output_.wrap_alpha != 1)
+        if (integer && now<&Output::wrap_alpha>() != 1)
             each([&](int i) { x[i] = from_bits(bits_of(x[i]) * output_.wrap_alpha); });
-        if (!integer || !output_.adds_wrapping) make_real(x);
+        if (!integer || !now<&Output::adds_wrapping>()) make_real(x);
 #pragma unroll 1
-        for (int s = 0; s < output_.step_count; ++s) {
+        for (int s = 0; s < now<&Output::step_count>(); ++s) {
             const Step step = arch::load_constant(table_.at<Step>(output_.steps) + s);
             // Most steps are an f32 bias or scale, or a ReLU. Deciding how to read others costs more than these do.
             const bool simple = step.action <= Action::at_least && step.combine == Step::Combine::none;
@@ -85,6 +93,17 @@ public:
     }
 
 private:
+    /// A field of the output, to be tested on the spot.
+    template <auto Member>
+    [[nodiscard]] WAVEGEMM_DEVICE auto now() const {
+        auto field = output_.*Member;
+        if constexpr (short_of_scalars) {
+            using Bits = Unsigned<sizeof field>;
+            field = std::bit_cast<decltype(field)>(static_cast<Bits>(arch::opaque_uniform(std::bit_cast<Bits>(field))));
+        }
+        return field;
+    }
+
     template <class Body>
     WAVEGEMM_DEVICE static void each(Body body) {
 #pragma unroll
@@ -96,9 +115,9 @@ private:
     WAVEGEMM_DEVICE static float from_bits(std::uint32_t bits) { return std::bit_cast<float>(bits); }
 
     WAVEGEMM_DEVICE void make_real(Floats& x) const {
-        if (integer && output_.exact) return;
+        if (integer && now<&Output::exact>()) return;
         if constexpr (integer) each([&](int i) { x[i] = static_cast<float>(std::bit_cast<std::int32_t>(x[i])); });
-        if (output_.alpha != 1) each([&](int i) { x[i] *= output_.alpha; });
+        if (now<&Output::alpha>() != 1) each([&](int i) { x[i] *= output_.alpha; });
     }
 
     template <class Patch>
@@ -173,7 +192,7 @@ private:
 
     template <class Patch>
     WAVEGEMM_DEVICE void store(const Patch& patch, Floats& x) const {
-        const Type type = output_.type;
+        const Type type = now<&Output::type>();
         if (type == Type::bf16) {
             patch.template store<2>(c_, output_.c.ld, [&](int i) {
                 return Words<2>{arch::pack_bf16(x[i], x[i + 1]), arch::pack_bf16(x[i + 2], x[i + 3])};

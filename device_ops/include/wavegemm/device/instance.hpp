@@ -55,16 +55,14 @@ constexpr AtomShape shape_of(AtomId atom) {
     return {};
 }
 
-/// The epilogue turns a wave's accumulators into C in square blocks, each staged in the wave's own part of LDS.
+/// The epilogue turns a wave's accumulators into C in blocks, each staged in the wave's own part of LDS. They are
+/// squares of this side, or wider and of the same area.
 inline constexpr int block_side = 32;
-
-/// Words between two lines of a staged block: the padding that keeps the atom's writes out of each other's banks.
-constexpr int block_pitch(AtomId atom) { return block_side + (shape_of(atom).lanes.m == 16 ? 4 : 8); }
-constexpr int block_bytes(AtomId atom) { return block_side * block_pitch(atom) * 4; }
 
 /// How tiles get from global memory into LDS.
 enum class Feed : std::uint8_t {
     registers,  // any operand at full speed, with one or two stages
+    pipelined,  // the same with one stage, and a tight loop for each layout when K is long
     direct,     // straight copies, with any number of stages; an operand that they cannot take is gathered slowly
 };
 
@@ -87,9 +85,10 @@ struct Instance {
     Grid waves{1, 1};  // of a workgroup
     int k_waves = 1;   // in the streaming family, the waves that share the tile and divide K
     Feed feed = Feed::registers;
-    int stages = 2;     // LDS buffers, or when streaming, steps in registers
-    int occupancy = 2;  // waves that must fit on a SIMD, which caps the registers
-    int lds_kib = 0;    // of the small family
+    int stages = 2;                // LDS buffers, or when streaming, steps in registers
+    int occupancy = 2;             // waves that must fit on a SIMD, which caps the registers
+    int block_width = block_side;  // the elements of a line of C that are stored together
+    int lds_kib = 0;               // of the small family
 
     [[nodiscard]] constexpr int wave_m() const { return m0 * shape_of(atom).lanes.m; }
     [[nodiscard]] constexpr int wave_n() const { return n0 * shape_of(atom).lanes.n; }
@@ -101,10 +100,17 @@ struct Instance {
     [[nodiscard]] constexpr int stage_bytes(Inputs inputs) const {
         return (tile_m() + tile_n()) * tile_k() * element_bytes(inputs);
     }
+    [[nodiscard]] constexpr int block_lines() const { return block_side * block_side / block_width; }
+    [[nodiscard]] constexpr Grid block_size(bool column_major) const {
+        return column_major ? Grid{block_width, block_lines()} : Grid{block_lines(), block_width};
+    }
+    /// Words between two lines of a staged block: the padding that keeps the atom's writes out of each other's banks.
+    [[nodiscard]] constexpr int block_pitch() const { return block_width + (shape_of(atom).lanes.m == 16 ? 4 : 8); }
+    [[nodiscard]] constexpr int block_bytes() const { return block_lines() * block_pitch() * 4; }
     /// The epilogue reuses the main loop's buffers.
     [[nodiscard]] constexpr int lds_bytes(Inputs inputs) const {
         if (family == Family::small) return lds_kib * 1024;
-        return larger(family == Family::tiled ? stages * stage_bytes(inputs) : 0, wave_count() * block_bytes(atom));
+        return larger(family == Family::tiled ? stages * stage_bytes(inputs) : 0, wave_count() * block_bytes());
     }
 };
 

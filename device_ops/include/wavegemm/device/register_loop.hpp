@@ -1,9 +1,9 @@
-// The main loop of Feed::registers. The next tiles of A and B are in flight to registers while a wave multiplies those
-// in LDS. On their way they are transposed, realigned or dequantised as they need.
+// The main loop of Feed::registers and Feed::pipelined. The next tiles of A and B are in flight to registers while a
+// wave multiplies those in LDS. On their way they are transposed, realigned or dequantised as they need.
 #pragma once
 
+#include "wavegemm/device/steady_loop.hpp"
 #include "wavegemm/device/tile_loader.hpp"
-#include "wavegemm/device/wave_tile.hpp"
 
 namespace wavegemm::device::inline WAVEGEMM_TARGET {
 
@@ -17,7 +17,7 @@ template <Instance I, Inputs In, class LoaderB, class Callback>
 WAVEGEMM_DEVICE void register_loop(const Panel& panel_a, LoaderB b, const Role& role, WaveTile<I, In>& sums,
                                    Callback once_started) {
     constexpr int tile_k = I.tile_k(), stage_bytes = I.stage_bytes(In), a_bytes = TileOfA<I, In>::bytes;
-    static_assert(I.stages == 1 || I.stages == 2);
+    static_assert(I.stages == 1 || (I.stages == 2 && I.feed == Feed::registers));
 
     TileLoader<TileOfA<I, In>, element_bytes(In), I.threads()> a(panel_a);
     a.fetch();
@@ -35,6 +35,9 @@ WAVEGEMM_DEVICE void register_loop(const Panel& panel_a, LoaderB b, const Role& 
             b.fetch();
         }
         arch::sync_workgroup();
+        if constexpr (I.feed == Feed::pipelined) {
+            if (role.multiplies) k_left -= tile_k * SteadyLoop(sums, a, b, reader_a, reader_b.at(a_bytes)).run(k_left);
+        }
         if (role.multiplies) sums.multiply(reader_a.at(stage), reader_b.at(stage + a_bytes), k_left);
         if constexpr (I.stages == 1) {
             arch::sync_workgroup();

@@ -39,7 +39,7 @@ WAVEGEMM_DEVICE void split_sum(const Launch& launch) {
     arch::store_lds((own.line * block_side + own.position) * 4, total);
     arch::sync_workgroup();
     if (arch::wave() == 0)
-        finish_block<block_side>(Epilogue<Sum>(Table(launch), product.output, matrix), 0, corner, extent);
+        finish_block<block_side, block_side>(Epilogue<Sum>(Table(launch), product.output, matrix), 0, corner, extent);
 }
 
 }  // namespace wavegemm::device::inline WAVEGEMM_TARGET

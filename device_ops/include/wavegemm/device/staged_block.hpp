@@ -1,14 +1,14 @@
-// Runs the epilogue on a square block of sums that a wave has staged in LDS.
+// Runs the epilogue on a block of sums that a wave has staged in LDS.
 #pragma once
 
 #include "wavegemm/device/epilogue.hpp"
 
 namespace wavegemm::device::inline WAVEGEMM_TARGET {
 
-/// The lines of a staged block that a wave holds in registers at one time. `Pitch` counts words.
-template <int Pitch>
+/// The lines of a staged block that a wave holds in registers at one time. `Width` and `Pitch` count words.
+template <int Width, int Pitch>
 class WavePatch {
-    static constexpr int quads_in_line = block_side / 4, apart = arch::wave_size / quads_in_line;
+    static constexpr int quads_in_line = Width / 4, apart = arch::wave_size / quads_in_line;
     static constexpr int line_bytes = Pitch * 4;
 
 public:
@@ -44,12 +44,15 @@ public:
         // Narrow stores coalesce only if neighbouring lanes hold neighbouring elements: deal them out again.
         write(quad);
         arch::sync_wave();
-        constexpr int lines_at_once = arch::wave_size / block_side;
+        constexpr int run = smaller(Width, arch::wave_size), lines_at_once = arch::wave_size / run;
         const int self = lane();
-        const Spot dealt{.line = self / block_side, .position = self % block_side};
-        const int first = staged({dealt.line, dealt.position / 4 * 4}) + dealt.position % 4 * Bytes;
-        placed<lines_at_once>(dealt).template store_lines<Bytes, lines / lines_at_once>(
-            c, ld, [&](int i) { return arch::load_lds<Unsigned<Bytes>>(first + i * lines_at_once * line_bytes); });
+#pragma unroll
+        for (int start = 0; start < Width; start += run) {
+            const Spot dealt{.line = self / run, .position = start + self % run};
+            const int first = staged({dealt.line, dealt.position / 4 * 4}) + dealt.position % 4 * Bytes;
+            placed<lines_at_once>(dealt).template store_lines<Bytes, lines / lines_at_once>(
+                c, ld, [&](int i) { return arch::load_lds<Unsigned<Bytes>>(first + i * lines_at_once * line_bytes); });
+        }
     }
 
 private:
@@ -82,12 +85,12 @@ private:
 };
 
 /// One wave turns the sums at LDS offset `staging` into the `extent` of C that starts at `corner`.
-template <int Pitch, class Sum>
+template <int Width, int Pitch, class Sum>
 WAVEGEMM_DEVICE void finish_block(const Epilogue<Sum>& epilogue, int staging, Spot corner, Spot extent) {
     const Spot last{.line = corner.line + (extent.line - 1), .position = corner.position + (extent.position - 1)};
 #pragma unroll 1
-    for (int line = 0; line < extent.line; line += WavePatch<Pitch>::lines) {
-        const WavePatch<Pitch> patch(staging + line * Pitch * 4, {corner.line + line, corner.position}, last);
+    for (int line = 0; line < extent.line; line += WavePatch<Width, Pitch>::lines) {
+        const WavePatch<Width, Pitch> patch(staging + line * Pitch * 4, {corner.line + line, corner.position}, last);
         LaneValues sums;
         patch.read_held(sums);
         epilogue.finish(patch, sums);

@@ -42,7 +42,7 @@ struct Work {
 
 /// Each round of the search probes one entry a lane, so a few thousand entries take two or three dependent reads.
 WAVEGEMM_DEVICE Work find_work(const Launch& launch) {
-    const std::uint32_t tile = launch.first_tile + blockIdx.x;
+    const std::uint32_t tile = launch.first_tile + arch::workgroup();
 
     const auto* entries = Table(launch).at<Entry>(launch.entries);
     for (std::uint32_t count = launch.entry_count; count > 1;) {

@@ -23,8 +23,11 @@ class TileLoader {
     // A thread that transposes needs enough lines to fill a word of LDS. In a small tile that leaves threads idle.
     static constexpr int chunks = larger(tile_chunks / Threads, per_word);
     static constexpr int busy_threads = tile_chunks / chunks;
-    static constexpr int rows_apart = busy_threads / Tile::row_chunks;  // between a thread's lines along K
-    static constexpr int chunks_across = Tile::rows / per_chunk;        // in a line across K
+    static constexpr int rows_apart = busy_threads / Tile::row_chunks;    // between a thread's lines along K
+    static constexpr int chunks_across = Tile::rows / per_chunk;          // in a line across K
+    static constexpr int words_in_write = smaller(chunks / per_word, 4);  // that transposes
+    static constexpr int writes_in_row = chunks / per_word / words_in_write,
+                         transposed_writes = per_chunk * writes_in_row;
     static constexpr std::int64_t reach = 0xFFFF0000;
     static_assert(std::has_single_bit(unsigned{chunks}) && rows_apart > 0 && chunks_across > 0 &&
                   chunks <= smaller(tile_k, 16));
@@ -73,10 +76,7 @@ public:
 
     /// Writes the fetched tile to LDS at `tile`, and moves on along K.
     WAVEGEMM_DEVICE void commit(int tile) {
-        if constexpr (arch::counts_loads) {
-#pragma unroll
-            for (RawChunk& chunk : raw_) arch::await(chunk.words);
-        }
+        if constexpr (arch::counts_loads) await();
         if (windowed_) {
             const std::uint32_t offset = arch::opaque(offset_);
 #pragma unroll
@@ -86,21 +86,88 @@ public:
         if (k_left_ < tile_k) zero_tail();
         if (busy_threads == Threads || arch::thread() < busy_threads) {
             if (along_k_) {
-                store_lines(arch::opaque(tile + lds_));
+                const int corner = arch::opaque(tile + lds_);
+#pragma unroll
+                for (int i = 0; i < chunks; ++i) store_line(corner, i);
             } else {
-                store_transposed(arch::opaque(tile + lds_));
+                const int corner = arch::opaque(tile + lds_);
+#pragma unroll
+                for (int w = 0; w < transposed_writes; ++w) store_transposed(corner, w);
             }
         }
         if (strays_ != 0) store_strays(tile);
+        advance(1);
+    }
 
-        base_ += along_k_ ? Tile::row_bytes : tile_k * pitch_;
-        k_left_ -= tile_k;
+    WAVEGEMM_DEVICE void advance(int steps) {
+        base_ += steps * step_bytes();
+        k_left_ -= steps * tile_k;
         at_head_ = false;
     }
 
+    [[nodiscard]] WAVEGEMM_DEVICE bool along_k() const { return along_k_; }
+
+    /// How many steps, from the fetched one on, are not careful and lie within 4 GiB.
+    [[nodiscard]] WAVEGEMM_DEVICE int plain_steps() const {
+        if (careful() || (along_k_ ? rows_ : tile_k) * pitch_ > INT32_MAX) return 0;
+        const int near = INT32_MAX >> std::bit_width(static_cast<std::uint32_t>(step_bytes()));
+        return smaller((k_left_ - careful_k_ - 1) / tile_k + 1, near);
+    }
+
+    /// Between two such steps, `commit` and `fetch` are `count` moves of one access each. The loader must
+    /// then be advanced by as many steps.
+    template <bool AlongK>
+    class Moves {
+        static_assert(arch::unaligned_access && busy_threads == Threads);
+
+    public:
+        static constexpr int count = (AlongK ? chunks : transposed_writes) + chunks;
+
+        WAVEGEMM_DEVICE Moves(TileLoader& loader, int tile)
+            : loader_(loader), corner_(arch::opaque(tile + loader.lds_)) {
+            const std::uint32_t first = arch::opaque(loader.offset_);
+#pragma unroll
+            for (int i = 0; i < chunks; ++i) offsets_[i] = loader.wants(i) ? loader.offset_of(first, i) : 0;
+            loader.await();
+        }
+
+        /// A chunk's registers are loaded again as soon as they are free.
+        template <int M>
+        WAVEGEMM_DEVICE void make() {
+            if constexpr (M == 0) moved_ += static_cast<std::uint32_t>(loader_.step_bytes());
+            if constexpr (AlongK ? M % 2 == 1 : M >= transposed_writes) {
+                constexpr int i = AlongK ? M / 2 : M - transposed_writes;
+                loader_.raw_[i].words = arch::load_from_buffer(loader_.base_, offsets_[i], moved_);
+            } else if constexpr (AlongK) {
+                loader_.store_line(corner_, M / 2);
+            } else {
+                if constexpr (M == 0) loader_.await();
+                loader_.store_transposed(corner_, M);
+            }
+        }
+
+    private:
+        TileLoader& loader_;
+        std::uint32_t moved_ = 0;
+        int corner_;
+        std::uint32_t offsets_[chunks];
+    };
+
 private:
+    WAVEGEMM_DEVICE void await() {
+#pragma unroll
+        for (RawChunk& chunk : raw_) arch::await(chunk.words);
+    }
+
+    [[nodiscard]] WAVEGEMM_DEVICE std::int64_t step_bytes() const {
+        return along_k_ ? Tile::row_bytes : tile_k * pitch_;
+    }
+
     [[nodiscard]] WAVEGEMM_DEVICE Own own(std::uint32_t thread) const {
         thread %= Threads;
+        // On CDNA, 16 lanes write 8 bytes each at a time. They fill the banks as both halves of eight chunks.
+        if (arch::wave_size == 64 && words_in_write == 2 && chunks_across == 16 && !along_k_)
+            thread = (thread & ~24U) | (thread & 8) << 1 | (thread & 16) >> 1;
         return {
             .line = static_cast<int>(along_k_ ? thread / Tile::row_chunks : thread / chunks_across * chunks),
             .position = static_cast<int>((along_k_ ? thread % Tile::row_chunks : thread % chunks_across) * per_chunk)};
@@ -150,9 +217,8 @@ private:
         }
     }
 
-    WAVEGEMM_DEVICE void store_lines(int corner) const {
-#pragma unroll
-        for (int i = 0; i < chunks; ++i) arch::store_lds(Tile::moved(corner, i * rows_apart, 0), raw_[i].words);
+    WAVEGEMM_DEVICE void store_line(int corner, int i) const {
+        arch::store_lds(Tile::moved(corner, i * rows_apart, 0), raw_[i].words);
     }
 
     /// Element `e` of the `per_word` lines from `line` on, as one word.
@@ -168,19 +234,14 @@ private:
     }
 
     /// The thread holds `chunks` consecutive K elements of each of `per_chunk` rows.
-    WAVEGEMM_DEVICE void store_transposed(int corner) const {
-        constexpr int words = smaller(chunks / per_word, 4);  // in one write
+    WAVEGEMM_DEVICE void store_transposed(int corner, int write) const {
+        const int e = write / writes_in_row;
+        const int line = write % writes_in_row * words_in_write * per_word;
+        std::array<std::uint32_t, words_in_write> piece;
 #pragma unroll
-        for (int e = 0; e < per_chunk; ++e) {
-#pragma unroll
-            for (int line = 0; line < chunks; line += words * per_word) {
-                std::array<std::uint32_t, words> piece;
-#pragma unroll
-                for (int w = 0; w < words; ++w) piece[w] = column(line + w * per_word, e);
-                using Piece = std::conditional_t<words == 1, std::uint32_t, Words<larger(words, 2)>>;
-                arch::store_lds(Tile::moved(corner, e, line * ElementBytes), std::bit_cast<Piece>(piece));
-            }
-        }
+        for (int w = 0; w < words_in_write; ++w) piece[w] = column(line + w * per_word, e);
+        using Piece = std::conditional_t<words_in_write == 1, std::uint32_t, Words<larger(words_in_write, 2)>>;
+        arch::store_lds(Tile::moved(corner, e, line * ElementBytes), std::bit_cast<Piece>(piece));
     }
 
     /// Replaces what the thread has just stored for its strays.

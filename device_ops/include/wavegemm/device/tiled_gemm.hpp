@@ -76,15 +76,19 @@ WAVEGEMM_DEVICE void store_sums(const Launch& launch, const Product& product, co
     const Epilogue<Sum<In>> epilogue(Table(launch), output, place.matrix);
     const Coord extent = wave_extent<I>(product, corner);
 #pragma unroll 1
-    for (int block = 0; block < Wave::blocks_down * Wave::blocks_across; ++block) {
-        const int row = block / Wave::blocks_across * block_side;
-        const int column = block % Wave::blocks_across * block_side;
+    for (int block = 0; block < Wave::blocks; ++block) {
+        constexpr Grid by_rows = I.block_size(false), by_columns = I.block_size(true);
+        const bool turned = by_rows.m != by_columns.m && arch::opaque_uniform(column_major ? 1 : 0) != 0;
+        const Grid size = turned ? by_columns : by_rows;
+        constexpr int in_row = ceil_div(I.wave_n(), by_rows.n), in_turned_row = ceil_div(I.wave_n(), by_columns.n);
+        const int row = (turned ? block / in_turned_row : block / in_row) * size.m;
+        const int column = (turned ? block % in_turned_row : block % in_row) * size.n;
         if (row >= extent.row || column >= extent.column) continue;
         wave_tile.stage(block, staging, column_major);
         arch::sync_wave();
-        finish_block<block_pitch(I.atom)>(
+        finish_block<I.block_width, I.block_pitch()>(
             epilogue, staging, in_order(product, {corner.row + row, corner.column + column}),
-            in_order(product, {smaller(extent.row - row, block_side), smaller(extent.column - column, block_side)}));
+            in_order(product, {smaller(extent.row - row, size.m), smaller(extent.column - column, size.n)}));
         arch::sync_wave();
     }
 }
@@ -141,12 +145,12 @@ WAVEGEMM_DEVICE void tiled_gemm(const Launch& launch) {
     if (!inside) return;
     wave_tile.complete();
     if constexpr (I.k_waves > 1) {
-        gather_sums(wave_tile, wave, block_bytes(I.atom));
+        gather_sums(wave_tile, wave, I.block_bytes());
         if (wave > 0) return;
     }
     // The product is read again, so that it takes no registers during the main loop.
     store_sums(launch, table.product(arch::opaque_uniform(work.product)), place, corner, wave_tile,
-               wave * block_bytes(I.atom));
+               wave * I.block_bytes());
 }
 
 }  // namespace wavegemm::device::inline WAVEGEMM_TARGET

@@ -28,6 +28,9 @@ public:
         return moved;
     }
 
+    /// Keeps the addresses of the reads that follow from taking registers any earlier.
+    WAVEGEMM_DEVICE void forget_addresses() { first_ = arch::opaque(first_); }
+
     /// `byte` counts along K.
     [[nodiscard]] WAVEGEMM_DEVICE Fragment<Unit::fragment_chunks> read(int row, int byte) const {
         Fragment<Unit::fragment_chunks> fragment;
@@ -54,7 +57,7 @@ class WaveTile {
     static constexpr int atoms_down = I.wave_m() / atom_rows, atoms_across = I.wave_n() / atom_columns;
     static constexpr int values = shape.values.m * shape.values.n;
     static constexpr int row_bytes = I.tile_k() * element_bytes(In), step_bytes = Unit::depth * chunk_bytes;
-    static constexpr int pitch = block_pitch(I.atom);
+    static constexpr int pitch = I.block_pitch();
     // An atom that lacks u8 is given a - 128, and 128 times the column sums of B are added at the end.
     static constexpr bool shifts_a = In == Inputs::u8_s8 && !Unit::unsigned_a;
 
@@ -66,8 +69,25 @@ class WaveTile {
     static_assert(row_bytes % step_bytes == 0, "k0 must be a whole number of the atom's steps");
 
 public:
-    static constexpr int blocks_down = ceil_div(I.wave_m(), block_side),
-                         blocks_across = ceil_div(I.wave_n(), block_side);
+    static constexpr int steps_in_tile = row_bytes / step_bytes, atoms_in_step = atoms_down * atoms_across,
+                         fragments_in_step = atoms_down + atoms_across;
+    static constexpr int blocks = ceil_div(I.wave_m(), I.block_lines()) * ceil_div(I.wave_n(), I.block_width);
+
+    /// The operands of one step.
+    struct Fragments {
+        Fragment<Unit::fragment_chunks> a[atoms_down], b[atoms_across];
+
+        /// They are numbered in the order in which the atoms need them.
+        template <class ReaderA, class ReaderB>
+        WAVEGEMM_DEVICE void read(int number, ReaderA tile_a, ReaderB tile_b, int step) {
+            if (number > 0 && number <= atoms_down) {
+                a[number - 1] = tile_a.read((number - 1) * atom_rows, step * step_bytes);
+            } else {
+                const int j = larger(number - atoms_down, 0);
+                b[j] = tile_b.read(j * atom_columns, step * step_bytes);
+            }
+        }
+    };
 
     /// `corner` is the wave's first element in the workgroup's tile.
     template <bool AlongK = true>
@@ -107,6 +127,21 @@ public:
         for (int byte = 0; byte < row_bytes; byte += step_bytes) step(a, b, byte);
     }
 
+    /// Atoms are numbered column by column, and each of a step must be taken once, in that order.
+    WAVEGEMM_DEVICE void multiply_atom(Fragments& operands, int atom) {
+        const int i = atom % atoms_down;
+        const int j = atom / atoms_down;
+        if constexpr (shifts_a) {
+#pragma unroll
+            for (int w = 0; w < 4 && j == 0; ++w) operands.a[i][0][w] ^= 0x80808080U;
+            const Chunk ones{0x01010101U, 0x01010101U, 0x01010101U, 0x01010101U};
+            if (i == 0)
+                ck::inner_product(std::bit_cast<ck::int8x16_t>(operands.b[j]), std::bit_cast<ck::int8x16_t>(ones),
+                                  b_sums_[j]);
+        }
+        Unit::mma(operands.a[i], operands.b[j], sums_[i][j]);
+    }
+
     /// Call once, after the last `multiply`.
     WAVEGEMM_DEVICE void complete() {
 #pragma unroll
@@ -137,7 +172,7 @@ public:
 
     /// Writes the sums to LDS at `lds`, for another wave to add to its own.
     WAVEGEMM_DEVICE void publish(int lds) const {
-        static_assert(sizeof sums_ * arch::wave_size <= block_bytes(I.atom));
+        static_assert(sizeof sums_ * arch::wave_size <= I.block_bytes());
 #pragma unroll
         for (int s = 0; s < sum_count; ++s)
             arch::store_lds<Sum<In>>(published(lds, s),
@@ -152,12 +187,12 @@ public:
     WAVEGEMM_DEVICE void stage(int block, int staging, bool column_major) const {
         // Registers cannot be indexed at run time, so each block has its own copy of the writes.
 #pragma unroll
-        for (int b = 0; b < blocks_down * blocks_across; ++b) {
+        for (int b = 0; b < blocks; ++b) {
             if (b != block) continue;
             if (column_major) {
-                stage_block<1>(b, staging, {.row = 1, .column = pitch});
+                stage_block<true>(b, staging);
             } else {
-                stage_block<Unit::run>(b, staging, {.row = pitch, .column = 1});
+                stage_block<false>(b, staging);
             }
         }
     }
@@ -183,31 +218,27 @@ private:
 
     template <class ReaderA, class ReaderB>
     WAVEGEMM_DEVICE void step(ReaderA tile_a, ReaderB tile_b, int byte) {
-        Fragment<Unit::fragment_chunks> a[atoms_down];
+        Fragments operands;
 #pragma unroll
-        for (int i = 0; i < atoms_down; ++i) {
-            a[i] = tile_a.read(i * atom_rows, byte);
-            if constexpr (shifts_a) {
-#pragma unroll
-                for (int w = 0; w < 4; ++w) a[i][0][w] ^= 0x80808080U;
-            }
-        }
+        for (int i = 0; i < atoms_down; ++i) operands.a[i] = tile_a.read(i * atom_rows, byte);
 #pragma unroll
         for (int j = 0; j < atoms_across; ++j) {
-            const auto b = tile_b.read(j * atom_columns, byte);
-            if constexpr (shifts_a) {
-                const Chunk ones{0x01010101U, 0x01010101U, 0x01010101U, 0x01010101U};
-                ck::inner_product(std::bit_cast<ck::int8x16_t>(b), std::bit_cast<ck::int8x16_t>(ones), b_sums_[j]);
-            }
+            operands.b[j] = tile_b.read(j * atom_columns, byte);
 #pragma unroll
-            for (int i = 0; i < atoms_down; ++i) Unit::mma(a[i], b, sums_[i][j]);
+            for (int i = 0; i < atoms_down; ++i) multiply_atom(operands, j * atoms_down + i);
+            // Left to itself, the compiler reads further ahead than the registers of these instances allow.
+            if (I.feed == Feed::pipelined && j % 2 == 1) arch::keep_order();
         }
     }
 
-    /// `words` is the distance in LDS from one row, and from one column, to the next.
-    template <int Run>
-    WAVEGEMM_DEVICE void stage_block(int block, int staging, Coord words) const {
+    template <bool ColumnMajor>
+    WAVEGEMM_DEVICE void stage_block(int block, int staging) const {
+        constexpr Grid size = I.block_size(ColumnMajor);
+        constexpr int blocks_down = ceil_div(I.wave_m(), size.m), blocks_across = ceil_div(I.wave_n(), size.n);
         constexpr int down = atoms_down / blocks_down, across = atoms_across / blocks_across;
+        constexpr int run = ColumnMajor ? 1 : Unit::run;
+        static_assert(blocks_down * blocks_across == blocks, "wide blocks must fit the wave in either order");
+        const Coord words = ColumnMajor ? Coord{1, pitch} : Coord{pitch, 1};  // in LDS, to the next row and column
         const auto offset = [words](Coord at) { return (at.row * words.row + at.column * words.column) * 4; };
         const int first = staging + offset(Unit::c(arch::opaque(arch::thread()) % arch::wave_size, 0));
 #pragma unroll
@@ -216,15 +247,15 @@ private:
             const int j = atom % across;
             const auto& sums = sums_[block / blocks_across * down + i][block % blocks_across * across + j];
 #pragma unroll
-            for (int v = 0; v < values; v += Run) {
+            for (int v = 0; v < values; v += run) {
                 const int at = first + offset({i * atom_rows, j * atom_columns}) + offset(Unit::c(0, v));
-                if constexpr (Run == 1) {
+                if constexpr (run == 1) {
                     arch::store_lds<Sum<In>>(at, sums[v]);
                 } else {
-                    Vector<Sum<In>, Run> run;
+                    Vector<Sum<In>, run> part;
 #pragma unroll
-                    for (int r = 0; r < Run; ++r) run[r] = sums[v + r];
-                    arch::store_lds(at, run);
+                    for (int r = 0; r < run; ++r) part[r] = sums[v + r];
+                    arch::store_lds(at, part);
                 }
             }
         }

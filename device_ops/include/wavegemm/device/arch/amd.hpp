@@ -68,6 +68,17 @@ WAVEGEMM_DEVICE void wait_for_turn() {}
 
 // ---- Waves
 
+/// The workgroup's number in its grid, such that near numbers tend to share an L2 cache. CDNA 3 and 4 deal workgroups
+/// in turn to eight dies with a cache each. They get runs of only 32 numbers, so that no die gets all the long tiles.
+WAVEGEMM_DEVICE std::uint32_t workgroup() {
+    if constexpr (architecture != Architecture::cdna3 && architecture != Architecture::cdna4) return blockIdx.x;
+    constexpr std::uint32_t dies = 8, round = dies * 32;
+    const std::uint32_t first = blockIdx.x / round * round;
+    const std::uint32_t count = smaller<std::uint32_t>(gridDim.x - first, round);
+    const std::uint32_t die = blockIdx.x % dies;
+    return first + die * (count / dies) + smaller(die, count % dies) + blockIdx.x % round / dies;
+}
+
 WAVEGEMM_DEVICE std::uint32_t thread() { return threadIdx.x; }
 WAVEGEMM_DEVICE int lane() { return static_cast<int>(thread() % wave_size); }
 
@@ -142,6 +153,25 @@ WAVEGEMM_DEVICE T load(const std::byte* address) {
 /// must be readable: loading that instead costs less than a branch.
 WAVEGEMM_DEVICE void load_if(bool wanted, Chunk& chunk, const std::byte* base, std::uint32_t offset) {
     chunk = load<Chunk>(base + (wanted ? offset : 0));
+}
+
+#ifdef __AMDGCN__
+// ROCm 6.2's compiler has no builtin for it.
+__device__ Chunk raw_buffer_load(Chunk descriptor, std::uint32_t offset, std::uint32_t scalar_offset,
+                                 int cache_policy) __asm("llvm.amdgcn.raw.buffer.load.v4i32");
+#endif
+
+/// Loads a chunk with no vector arithmetic on its address. All lanes share `base` and `more`, and the two offsets must
+/// add up to less than 2^32. Like other loads, it relies on the driver's unaligned mode.
+WAVEGEMM_DEVICE Chunk load_from_buffer(const std::byte* base, std::uint32_t offset, std::uint32_t more) {
+#ifdef __AMDGCN__
+    constexpr std::uint32_t rdna_format = architecture == Architecture::rdna2 ? 0x31014000 : 0x31004000;
+    const auto address = std::bit_cast<Words<2>>(base);
+    return raw_buffer_load(Chunk{address[0], address[1], UINT32_MAX, wave_size == 64 ? 0x00020000 : rdna_format},
+                           offset, more, 0);
+#else
+    return load<Chunk>(base + (offset + more));
+#endif
 }
 
 template <class T>

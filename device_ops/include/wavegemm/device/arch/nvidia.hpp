@@ -46,6 +46,7 @@ WAVEGEMM_DEVICE void wait_for_turn() { asm volatile("griddepcontrol.wait;" ::: "
 
 inline constexpr unsigned all_lanes = 0xFFFFFFFFU;
 
+WAVEGEMM_DEVICE std::uint32_t workgroup() { return blockIdx.x; }
 WAVEGEMM_DEVICE std::uint32_t thread() { return threadIdx.x; }
 WAVEGEMM_DEVICE int lane() { return static_cast<int>(thread() % wave_size); }
 WAVEGEMM_DEVICE int from_lane(int value, int source) { return __shfl_sync(all_lanes, value, source); }
@@ -70,6 +71,10 @@ WAVEGEMM_DEVICE T load(const std::byte* address) {
 
 WAVEGEMM_DEVICE void load_if(bool wanted, Chunk& chunk, const std::byte* base, std::uint32_t offset) {
     if (wanted) chunk = load<Chunk>(base + offset);
+}
+
+WAVEGEMM_DEVICE Chunk load_from_buffer(const std::byte* base, std::uint32_t offset, std::uint32_t more) {
+    return load<Chunk>(base + (offset + more));
 }
 
 template <class T>
