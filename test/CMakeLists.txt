@@ -78,6 +78,15 @@ if(WAVEGEMM_BUILD_PROFILER)
     set_tests_properties(Profiler PROPERTIES SKIP_RETURN_CODE 77)
 endif()
 
+if(WAVEGEMM_BUILD_PROFILER AND WAVEGEMM_PLATFORM STREQUAL "emulator")
+    target_sources(wavegemm-test PRIVATE profiler/traffic_test.cpp)
+    set_source_files_properties(profiler/traffic_test.cpp PROPERTIES
+        COMPILE_DEFINITIONS WAVEGEMM_WORKLOADS="${PROJECT_SOURCE_DIR}/profiler/workloads.jsonl")
+    foreach(processor IN LISTS WAVEGEMM_PROCESSORS)
+        add_suite(${processor}.Traffic wavegemm-test Traffic.* WAVEGEMM_EMULATE=${processor}:cu=4)
+    endforeach()
+endif()
+
 add_subdirectory(audit)
 
 if(WAVEGEMM_BUILD_EXAMPLES)

@@ -106,6 +106,7 @@ TEST(Emulator, CountsTheSegmentsThatALoadTouches) {
     };
     EXPECT_EQ(transactions(0), 4);
     EXPECT_EQ(transactions(1), 5);
+    EXPECT_EQ(counted([&] { check_hip(copy_shifted(array.data(), array.data(), 1, true)); }).least_transactions, 5);
 }
 
 TEST(Emulator, RunsEachWorkgroupOnceAndOutOfOrder) {

@@ -171,6 +171,7 @@ private:
             std::erase_if(waves, [this](std::span<Lane> wave) { return advance(wave) == Wait::exit; });
             lds.pass_barrier();
         }
+        if (counting_traffic) traffic.end_workgroup(counters());
     }
 
     /// Runs a wave to its next barrier or its end.

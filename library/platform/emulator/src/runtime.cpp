@@ -59,7 +59,9 @@ const std::vector<Device>& devices() {
         std::vector<Device> list;
         std::istringstream words(names);
         for (std::string name; words >> name;) {
-            list.push_back(describe(static_cast<int>(list.size()), name.substr(0, name.find(':'))));
+            Device& device = list.emplace_back(describe(static_cast<int>(list.size()), name.substr(0, name.find(':'))));
+            if (const std::size_t units = name.find(":cu="); units != std::string::npos)
+                device.compute_units = std::max(std::atoi(&name[units + 4]), 1);
         }
         return list;
     }();

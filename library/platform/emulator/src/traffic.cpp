@@ -37,12 +37,12 @@ std::uint64_t bank_conflicts(Traffic::Kind kind, const Accesses& accesses, Isa i
     return extra;
 }
 
-std::uint64_t transactions(Traffic::Kind kind, const Accesses& accesses) {
+std::set<std::uintptr_t> segments_of(Traffic::Kind kind, const Accesses& accesses) {
     constexpr std::uintptr_t segment = 64;
     std::set<std::uintptr_t> segments;
     for (const auto& [lane, address] : accesses)
         segments.insert({address / segment, (address + kind.bytes - 1) / segment});
-    return segments.size();
+    return segments;
 }
 
 }  // namespace
@@ -56,13 +56,21 @@ void Traffic::settle(Isa isa, Counters& counters) {
             }
             if (accesses.empty()) break;
             if (!kind.lds) {
-                counters.global_transactions += transactions(kind, accesses);
+                const auto segments = segments_of(kind, accesses);
+                counters.global_transactions += segments.size();
+                (kind.access == Access::write ? written_ : read_).insert(segments.begin(), segments.end());
             } else if ((isa & instruction::cdna) != 0) {
                 counters.lds_bank_conflicts += bank_conflicts(kind, accesses, isa);
             }
         }
     }
     addresses_.clear();
+}
+
+void Traffic::end_workgroup(Counters& counters) {
+    counters.least_transactions += read_.size() + written_.size();
+    read_.clear();
+    written_.clear();
 }
 
 }  // namespace wavegemm::emulator

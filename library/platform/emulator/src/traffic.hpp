@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <map>
+#include <unordered_set>
 #include <vector>
 
 #include "wavegemm/emulator/inspect.hpp"
@@ -29,7 +30,10 @@ public:
     /// Adds what the wave has done since the last call.
     void settle(Isa isa, Counters& counters);
 
+    void end_workgroup(Counters& counters);
+
 private:
+    std::unordered_set<std::uintptr_t> read_, written_;  // the workgroup's segments
     std::map<Kind, std::array<std::vector<std::uintptr_t>, 64>> addresses_;
 };
 

@@ -16,8 +16,9 @@ struct Counters {
     std::uint64_t launches = 0;
     std::map<std::string, std::uint64_t> instructions;  // matrix and dot instructions, by mnemonic
 
-    // These two are kept only after `count_traffic(true)`, and see only what goes through the kernels' accessors.
+    // These are kept only after `count_traffic(true)`, and see only what goes through the kernels' accessors.
     std::uint64_t global_transactions = 0;  // the 64-byte segments that each load or store instruction touches
+    std::uint64_t least_transactions = 0;   // those that each workgroup reads, and those that it writes, once
     std::uint64_t lds_bank_conflicts = 0;   // extra cycles; on CDNA only, as RDNA's rules are not published
 };
 Counters take_counters();
