@@ -1,11 +1,11 @@
 find_package(fmt CONFIG REQUIRED)
 
-add_library(wavegemm_audit_core STATIC listing.cpp load_loops.cpp)
+add_library(wavegemm_audit_core STATIC listing.cpp load_loops.cpp mix.cpp)
 target_include_directories(wavegemm_audit_core PUBLIC "${PROJECT_SOURCE_DIR}")
 add_executable(wavegemm-audit main.cpp)
 target_link_libraries(wavegemm-audit PRIVATE wavegemm_audit_core wavegemm_library fmt::fmt-header-only)
 
-target_sources(wavegemm-test PRIVATE load_loops_test.cpp)
+target_sources(wavegemm-test PRIVATE audit_test.cpp)
 target_link_libraries(wavegemm-test PRIVATE wavegemm_audit_core)
 add_suite(Audit wavegemm-test Audit.*)
 

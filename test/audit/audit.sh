@@ -17,6 +17,15 @@ for target in "${targets[@]}"; do
         "$llvm/llvm-readelf" --notes "$scratch/code"
         "$llvm/llvm-objdump" --disassemble --symbolize-operands --no-leading-addr "$scratch/code"
     done >"$scratch/listing"
-    "$audit" "${target%%:*}" <"$scratch/listing" || failed=1
+    "$audit" "${target%%:*}" "$scratch" <"$scratch/listing" || failed=1
+
+    # llvm-mca's model of issue slots holds for CDNA 3 alone. Its throughput is that of the matrix unit.
+    [[ $target == gfx942* ]] || continue
+    for loop in "$scratch"/tiled_*_{bf16,s8}_mfma_*_p1o?.s; do
+        "$llvm/llvm-mca" -mtriple=amdgcn-amd-amdhsa -mcpu=gfx942 -iterations=100 "$loop" | awk -v name="${loop##*/}" '
+            /^Total Cycles:/ { cycles = $3 / 100 }
+            /^Block RThroughput:/ { busy = 100 * $3 / cycles }
+            END { printf "%s: the matrix unit is %.1f%% busy\n", name, busy; exit busy < 96 }' || failed=1
+    done
 done
 exit "${failed:-0}"

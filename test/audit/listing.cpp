@@ -5,7 +5,6 @@
 namespace wavegemm::audit {
 namespace {
 
-bool is_branch(const Instruction& x) { return x.mnemonic == "s_branch" || x.mnemonic.starts_with("s_cbranch"); }
 bool falls_through(const Instruction& x) { return x.mnemonic != "s_branch" && x.mnemonic != "s_endpgm"; }
 
 using Labels = std::map<std::string, std::size_t>;
@@ -13,7 +12,7 @@ using Labels = std::map<std::string, std::size_t>;
 void link(std::vector<Block>& blocks, const Labels& labels) {
     for (std::size_t b = 0; b < blocks.size(); ++b) {
         const Instruction last = blocks[b].instructions.empty() ? Instruction{} : blocks[b].instructions.back();
-        if (is_branch(last)) blocks[b].successors.push_back(labels.at(last.operands));
+        if (last.is_branch()) blocks[b].successors.push_back(labels.at(last.operands));
         if (falls_through(last) && b + 1 < blocks.size()) blocks[b].successors.push_back(b + 1);
     }
 }
@@ -47,7 +46,7 @@ std::map<std::string, Kernel> read_listing(std::istream& listing) {
         } else if (line.starts_with('\t') && !kernels[name].blocks.empty()) {
             std::vector<Block>& blocks = kernels[name].blocks;
             const Instruction& added = blocks.back().instructions.emplace_back(Instruction{first, rest});
-            if (is_branch(added) || !falls_through(added)) blocks.emplace_back();
+            if (added.is_branch() || !falls_through(added)) blocks.emplace_back();
         }
     }
     for (auto& [symbol, kernel] : kernels) link(kernel.blocks, labels[symbol]);

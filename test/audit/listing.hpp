@@ -10,6 +10,10 @@ namespace wavegemm::audit {
 
 struct Instruction {
     std::string mnemonic, operands;
+
+    [[nodiscard]] bool is_branch() const { return mnemonic == "s_branch" || mnemonic.starts_with("s_cbranch"); }
+    [[nodiscard]] bool is_global() const { return mnemonic.starts_with("global_") || mnemonic.starts_with("buffer_"); }
+    [[nodiscard]] bool is_matrix() const { return mnemonic.starts_with("v_mfma") || mnemonic.starts_with("v_wmma"); }
 };
 
 /// Instructions that always run together, and the blocks that may run next.

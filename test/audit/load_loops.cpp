@@ -14,16 +14,14 @@ using Blocks = std::vector<Block>;
 
 bool has(const std::string& text, const char* part) { return text.find(part) != std::string::npos; }
 
-bool is_global(const Instruction& x) { return x.mnemonic.starts_with("global_") || x.mnemonic.starts_with("buffer_"); }
-bool is_load(const Instruction& x) { return is_global(x) && has(x.mnemonic, "_load"); }
+bool is_load(const Instruction& x) { return x.is_global() && has(x.mnemonic, "_load"); }
 bool is_exponential(const Instruction& x) { return x.mnemonic.starts_with("v_exp_"); }
 bool is_wide_load(const Instruction& x) {
     return is_load(x) && (has(x.mnemonic, "dwordx4") || has(x.mnemonic, "b128"));
 }
 
-bool is_matrix(const Instruction& x) { return x.mnemonic.starts_with("v_mfma") || x.mnemonic.starts_with("v_wmma"); }
 bool is_multiplication(const Instruction& x) {
-    return is_matrix(x) || has(x.mnemonic, "_dot") || has(x.mnemonic, "_fma");
+    return x.is_matrix() || has(x.mnemonic, "_dot") || has(x.mnemonic, "_fma");
 }
 
 /// How many loads a wait leaves in flight, if it is one for loads.
@@ -67,7 +65,7 @@ std::vector<std::size_t> running_order(const Blocks& blocks) {
 /// `loop` is in running order.
 Trip usual_trip(const Blocks& blocks, const std::vector<std::size_t>& loop) {
     const auto work = [&](std::size_t b) {
-        return std::pair{std::ranges::count_if(blocks[b].instructions, is_matrix),
+        return std::pair{std::ranges::count_if(blocks[b].instructions, &Instruction::is_matrix),
                          std::ranges::count_if(blocks[b].instructions, is_multiplication)};
     };
     const std::size_t busiest = std::ranges::max(loop, {}, work);
@@ -96,24 +94,23 @@ std::vector<Trip> load_loops(const Blocks& blocks) {
     const std::vector<std::size_t> order = running_order(blocks);
     std::vector<Trip> trips;
     const auto loads = [&](std::size_t b) { return std::ranges::any_of(blocks[b].instructions, is_wide_load); };
+    const auto activates = [&](std::size_t b) { return std::ranges::any_of(blocks[b].instructions, is_exponential); };
     std::set<std::size_t> done;
     for (const std::size_t b : order) {
-        if (!loads(b) || std::ranges::count(blocks[b].successors, b) == 0) continue;
+        if (!loads(b) || activates(b) || std::ranges::count(blocks[b].successors, b) == 0) continue;
         trips.push_back(blocks[b].instructions);
         done.insert(b);
     }
     for (const std::size_t first : order) {
         if (done.contains(first) || !loads(first)) continue;
         const auto after = shortest_ways(blocks, first);
+        if (!after.contains(first)) continue;
         std::vector<std::size_t> loop;
         std::ranges::copy_if(order, std::back_inserter(loop), [&](std::size_t b) {
             return !done.contains(b) && after.contains(b) && shortest_ways(blocks, b).contains(first);
         });
         done.insert(loop.begin(), loop.end());
-        const auto activates = [&](std::size_t b) {
-            return std::ranges::any_of(blocks[b].instructions, is_exponential);
-        };
-        if (!loop.empty() && std::ranges::none_of(loop, activates)) trips.push_back(usual_trip(blocks, loop));
+        if (std::ranges::none_of(loop, activates)) trips.push_back(usual_trip(blocks, loop));
     }
     return trips;
 }
@@ -121,7 +118,7 @@ std::vector<Trip> load_loops(const Blocks& blocks) {
 bool multiplies(const Trip& trip) { return std::ranges::any_of(trip, is_multiplication); }
 
 int loads_in_flight(const Trip& trip) {
-    const auto is_work = std::ranges::any_of(trip, is_matrix) ? is_matrix : is_multiplication;
+    const bool on_matrix_unit = std::ranges::any_of(trip, &Instruction::is_matrix);
     std::deque<const Instruction*> flying;  // they land in order
     std::ptrdiff_t fewest = PTRDIFF_MAX;
     std::ptrdiff_t most = 0;
@@ -135,7 +132,7 @@ int loads_in_flight(const Trip& trip) {
             const auto wide =
                 std::ranges::count_if(flying, [](const Instruction* load) { return is_wide_load(*load); });
             most = std::max(most, wide);
-            if (steady && is_work(x)) fewest = std::min(fewest, wide);
+            if (steady && (on_matrix_unit ? x.is_matrix() : is_multiplication(x))) fewest = std::min(fewest, wide);
         }
     }
     return static_cast<int>(std::min(fewest, most));

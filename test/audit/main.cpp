@@ -1,14 +1,16 @@
-// Usage: wavegemm-audit TARGET < LISTING
+// Usage: wavegemm-audit TARGET FOLDER < LISTING
 //
-// A static analysis of one target's compiled kernels. It prints a line for each instance, and fails if a kernel spills
-// or uses scratch memory, or if an instance's loads in flight do not cover a microsecond of its card's bandwidth.
+// A static analysis of one target's compiled kernels. It prints a line for each instance, writes the instances'
+// tightest loops to the folder, and fails if a kernel falls short of what docs/performance.md says of it.
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <filesystem>
+#include <fstream>
 #include <iostream>
 
 #include "library/instance_names.hpp"
-#include "test/audit/load_loops.hpp"
+#include "test/audit/mix.hpp"
 
 namespace wavegemm::audit {
 namespace {
@@ -45,10 +47,10 @@ int count_spills(const std::map<std::string, Kernel>& kernels) {
 }
 
 /// Of one workgroup, in its worst loop.
-int bytes_in_flight(const library::NamedInstance& named, const Kernel& kernel) {
+int bytes_in_flight(const library::NamedInstance& named, const std::vector<Trip>& loops) {
     const device::Instance& i = named.instance;
     std::vector<int> loads;
-    for (const Trip& trip : load_loops(kernel.blocks)) {
+    for (const Trip& trip : loops) {
         if (multiplies(trip) || i.family == Family::small) loads.push_back(loads_in_flight(trip));
     }
     const int bytes = loads.empty() ? 0 : std::ranges::min(loads) * i.threads() * device::chunk_bytes;
@@ -61,28 +63,61 @@ int bytes_in_flight(const library::NamedInstance& named, const Kernel& kernel) {
     return bytes * of_b / (of_a + of_b);
 }
 
-int count_starved(const Card& card, const std::map<std::string, Kernel>& kernels) {
-    const device::Architecture architecture = device::architecture_of(card.target);
-    fmt::print("{:<64}{:>10}{:>8}{:>12}{:>14}\n", card.target, "registers", "LDS", "workgroups", "microseconds");
+/// What is wrong with a pipelined instance's loop for operands that run along K, or nothing.
+std::string_view fault_of(const library::NamedInstance& named, const std::optional<Trip>& loop) {
+    if (!loop) return "no tight loop";
+    const Mix mix(*loop);
+    if (named.instance.atom != device::AtomId::mfma) return mix.others() > 4 * mix.matrix ? "too few WMMAs" : "";
+    // An atom has up to two accesses, which the compiler may put on either side of it.
+    if (mix.longest_burst > 4) return "accesses not interleaved";
+    const int for_unsigned = named.inputs == device::Inputs::u8_s8 ? 64 : 0;  // sign flips and column sums
+    return mix.vector > 8 + for_unsigned ? "too many vector instructions" : "";
+}
+
+void write(const Trip& loop, const std::filesystem::path& path) {
+    std::ofstream file(path);
+    for (const Instruction& x : loop) {
+        if (!x.is_branch()) file << x.mnemonic << ' ' << x.operands << '\n';
+    }
+}
+
+/// Prints its line, and returns whether it passes.
+bool audit_instance(const library::NamedInstance& named, const Kernel& kernel, const Card& card,
+                    const std::filesystem::path& folder) {
+    const device::Instance& i = named.instance;
+    const int registers = std::stoi(kernel.notes.at("vgpr_count"));
+    const int lds = i.lds_bytes(named.inputs);
+    const int waves =
+        std::min(card.most_waves, card.registers / device::round_up(std::max(registers, 1), card.register_granule));
+    const int workgroups =
+        std::min(4 * waves / i.wave_count(), lds_of_unit(device::architecture_of(card.target)) / lds);
+    const std::vector<Trip> loops = load_loops(kernel.blocks);
+    const double microseconds =
+        1e-3 * bytes_in_flight(named, loops) * workgroups * card.units / card.gigabytes_a_second;
+    fmt::print("{:<60}{:>10}{:>7}{:>11}{:>10.2f}", named.name, registers, lds, workgroups, microseconds);
+
+    const std::optional<Trip> loop = tightest_loop(loops);
+    if (loop) {
+        const Mix mix(*loop);
+        fmt::print("{:>8}{:>7}{:>5}{:>7}{:>7}", mix.matrix, mix.vector, mix.lds, mix.global, mix.scalar);
+        write(*loop, folder / (named.name + ".s"));
+    }
+    std::string_view fault = i.feed == device::Feed::pipelined ? fault_of(named, loop) : "";
+    if (microseconds < 1) fault = "too few loads in flight";
+    fmt::print("{}{}\n", fault.empty() ? "" : "  FAULT: ", fault);
+    return fault.empty();
+}
+
+int count_poor_instances(const std::map<std::string, Kernel>& kernels, const Card& card,
+                         const std::filesystem::path& folder) {
+    fmt::print("{:<60} registers    LDS workgroups flight/us  matrix vector  LDS global scalar\n", card.target);
     int faults = 0;
-    for (const library::NamedInstance& named : library::named_instances(architecture)) {
+    for (const library::NamedInstance& named : library::named_instances(device::architecture_of(card.target))) {
         const std::string arguments = fmt::format("InputsE{}ELi{}E", static_cast<int>(named.inputs), named.row);
         const auto found = std::ranges::find_if(
             kernels, [&](const auto& entry) { return entry.first.find(arguments) != std::string::npos; });
         if (found == kernels.end()) throw std::runtime_error(named.name + " is not in the listing");
-
-        const int registers = std::stoi(found->second.notes.at("vgpr_count"));
-        const int lds = named.instance.lds_bytes(named.inputs);
-        const int waves =
-            std::min(card.most_waves, card.registers / device::round_up(registers, card.register_granule));
-        const int workgroups =
-            std::min(4 * waves / named.instance.wave_count(), device::lds_of_unit(architecture) / lds);
-        const double microseconds =
-            1e-3 * bytes_in_flight(named, found->second) * workgroups * card.units / card.gigabytes_a_second;
-        const bool starved = microseconds < 1;
-        fmt::print("{:<64}{:>10}{:>8}{:>12}{:>14.2f}{}\n", named.name, registers, lds, workgroups, microseconds,
-                   starved ? "  too few loads in flight" : "");
-        faults += starved ? 1 : 0;
+        faults += audit_instance(named, found->second, card, folder) ? 0 : 1;
     }
     return faults;
 }
@@ -92,10 +127,12 @@ int count_starved(const Card& card, const std::map<std::string, Kernel>& kernels
 
 int main(int argc, char** argv) try {
     using namespace wavegemm::audit;
-    const std::string_view target = argc == 2 ? argv[1] : throw std::runtime_error("name one target");
+    if (argc != 3) throw std::runtime_error("give a target and a folder");
+    const std::string_view target = argv[1];
     const auto kernels = read_listing(std::cin);
     const auto* card = std::ranges::find(cards, target, &Card::target);
-    const int faults = count_spills(kernels) + (card != cards.end() ? count_starved(*card, kernels) : 0);
+    const int faults =
+        count_spills(kernels) + (card != cards.end() ? count_poor_instances(kernels, *card, argv[2]) : 0);
     fmt::print("{}: {} kernels, {} faults\n", target, kernels.size(), faults);
     return faults > 0 || kernels.empty() ? 1 : 0;
 } catch (const std::exception& error) {

@@ -1,7 +1,8 @@
-#include "test/audit/load_loops.hpp"
+#include "test/audit/mix.hpp"
 
 #include <gmock/gmock.h>
 
+#include <algorithm>
 #include <sstream>
 
 namespace wavegemm::audit {
@@ -10,14 +11,17 @@ namespace {
 using testing::ElementsAre;
 
 /// `code` has instructions and labels, each ended by a semicolon.
-std::vector<int> in_flight(const std::string& code) {
+std::vector<Trip> loops_of(const std::string& code) {
     std::stringstream listing;
     listing << "<kernel>:\n";
     std::istringstream statements(code);
     for (std::string x; std::getline(statements >> std::ws, x, ';');) listing << (x[0] == '<' ? "" : "\t") << x << '\n';
+    return load_loops(read_listing(listing).at("kernel").blocks);
+}
+
+std::vector<int> in_flight(const std::string& code) {
     std::vector<int> loads;
-    for (const Trip& trip : load_loops(read_listing(listing).at("kernel").blocks))
-        loads.push_back(loads_in_flight(trip));
+    std::ranges::transform(loops_of(code), std::back_inserter(loads), loads_in_flight);
     return loads;
 }
 
@@ -51,6 +55,18 @@ TEST(Audit, LeavesOutStraightCodeAndTheEpilogue) {
                           "s_waitcnt vmcnt(0); s_cbranch_scc1 L0;"
                           "<L1>:; global_load_b128; v_exp_f32_e32; s_cbranch_scc1 L1;"),
                 ElementsAre(2));
+}
+
+TEST(Audit, CountsATightLoopApartFromTheLoopAroundIt) {
+    const auto loops = loops_of(
+        "<L0>:; global_load_b128; s_cbranch_scc1 L2;"
+        "<L1>:; v_mfma_f32_16x16x4_f32; ds_write_b128; s_waitcnt vmcnt(0); buffer_load_dwordx4; ds_read_b128;"
+        "v_mfma_f32_16x16x4_f32; v_add_u32; ds_read_b128; s_cbranch_scc1 L1;"
+        "<L2>:; v_mfma_f32_16x16x4_f32; s_cbranch_scc1 L0;");
+    EXPECT_EQ(loops.size(), 2);
+    const Mix mix(tightest_loop(loops).value_or(Trip{}));
+    EXPECT_THAT((std::array{mix.matrix, mix.vector, mix.lds, mix.global, mix.scalar, mix.longest_burst}),
+                ElementsAre(2, 1, 3, 1, 2, 3));
 }
 
 }  // namespace
