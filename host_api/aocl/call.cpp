@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "host_api/prefetch.hpp"
 #include "host_api/storage.hpp"
 #include "library/failure.hpp"
 
@@ -106,6 +107,8 @@ void check_arrays(const Arguments& x) {
     std::size_t used_extras = 0;
     for (wavegemm_group& group : call.groups) {
         const md_t g = next.group++;
+        if (x.metadata != nullptr)
+            host::prefetch(x.metadata[std::min(g + 16, x.group_count - 1)], sizeof(dlp_metadata_t));
         translate_core(types, x, g, next.matrix, group);
         if (!host::is_size(group.m | group.n | group.k | group.count)) break;
         next.matrix += group.count;

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <span>
 
+#include "host_api/prefetch.hpp"
 #include "host_api/storage.hpp"
 #include "library/failure.hpp"
 
@@ -222,9 +223,11 @@ std::span<const wavegemm_group> check_array(const wavegemm_group* groups, std::s
 
 [[gnu::flatten]] void check_groups(std::span<const wavegemm_group> groups, std::size_t& valid) {
     try {
-        for (const wavegemm_group& group : groups) {
-            check_group(group);
-            ++valid;
+        for (std::size_t g = 0; g < groups.size(); ++g, ++valid) {
+            const wavegemm_group& soon = groups[std::min(g + 4, groups.size() - 1)];
+            prefetch(soon.post_ops,
+                     std::min<unsigned>(soon.post_op_count, WAVEGEMM_MAX_POST_OPS) * sizeof(wavegemm_post_op));
+            check_group(groups[g]);
         }
     } catch (const Refusal& refusal) {
         refuse(refusal.status, "group ", valid, ": ", refusal.what());
