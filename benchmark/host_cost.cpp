@@ -3,7 +3,7 @@
 
 #include <algorithm>
 #include <array>
-#include <optional>
+#include <memory>
 #include <random>
 
 #include "benchmark/heap.hpp"
@@ -39,7 +39,7 @@ public:
             for (wavegemm_matrix* x : {&group.a, &group.b, &group.c}) x->at.stride_bytes = slot_bytes;
             list_.add(group);
         }
-        aocl_.emplace(list_.groups);
+        aocl_ = std::make_unique<harness::AoclCall>(list_.groups);
         if (kind != Kind::shuffled_matrices) return;
         for (auto [x, array] : {std::pair{&list_.groups[0].a, &aocl_->a},
                                 {&list_.groups[0].b, &aocl_->b},
@@ -73,7 +73,7 @@ private:
     std::mt19937 random_;
     std::array<harness::Allocation, 4> operands_;
     harness::GroupList list_;
-    std::optional<harness::AoclCall> aocl_;
+    std::unique_ptr<harness::AoclCall> aocl_;
     std::int64_t calls_ = 0;
 };
 

@@ -12,9 +12,16 @@ namespace wavegemm::host {
 
 /// 0 for a value that is no type.
 constexpr int bits_of(wavegemm_type type) {
-    // A byte for each type, from the lowest: none, f32, bf16, f16, s32, s8, u8 and s4.
-    constexpr std::uint64_t sizes = 0x04'08'08'20'10'10'20'00;
-    return static_cast<unsigned>(type) <= WAVEGEMM_S4 ? static_cast<std::uint8_t>(sizes >> type * 8) : 0;
+    switch (type) {
+        case WAVEGEMM_F32:
+        case WAVEGEMM_S32: return 32;
+        case WAVEGEMM_BF16:
+        case WAVEGEMM_F16: return 16;
+        case WAVEGEMM_S8:
+        case WAVEGEMM_U8: return 8;
+        case WAVEGEMM_S4: return 4;
+    }
+    return 0;
 }
 
 /// A matrix is stored as `count` lines of `width` adjacent elements.

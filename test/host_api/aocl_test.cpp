@@ -220,6 +220,7 @@ TEST_F(Aocl, KeepsTheOrderOfFarApartGroupsWhoseOutputsFollowEachOther) {
 
 TEST_F(Aocl, RunsLongCallsOfUnlikeGroupsWithOrWithoutOneHostOperand) {
     std::vector<Recipe> recipes;
+    recipes.reserve(100);
     for (int g = 0; g < 100; ++g) {
         recipes.push_back({.types = bf16_to_f32,
                            .m = g % 6,

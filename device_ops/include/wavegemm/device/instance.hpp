@@ -110,7 +110,8 @@ struct Instance {
     /// The epilogue reuses the main loop's buffers.
     [[nodiscard]] constexpr int lds_bytes(Inputs inputs) const {
         if (family == Family::small) return lds_kib * 1024;
-        return larger(family == Family::tiled ? stages * stage_bytes(inputs) : 0, wave_count() * block_bytes());
+        const int blocks = wave_count() * block_bytes();
+        return family == Family::tiled ? larger(stages * stage_bytes(inputs), blocks) : blocks;
     }
 };
 

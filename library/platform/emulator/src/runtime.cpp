@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <charconv>
 #include <cstdio>
 #include <cstdlib>
 #include <mutex>
@@ -48,6 +49,13 @@ Device describe(int index, const std::string& target) {
     return {index, target, model.isa, model.wave_size, model.compute_units, std::size_t{1024} * model.lds_kib};
 }
 
+int compute_units_in(std::string_view text) {
+    int units = 0;
+    if (std::from_chars(text.begin(), text.end(), units).ptr == text.end() && units > 0) return units;
+    std::fputs("emulated: in WAVEGEMM_EMULATE, a device's name must end in a positive number after :cu=\n", stderr);
+    throw Refusal{hipErrorNoDevice};
+}
+
 /// WAVEGEMM_EMULATE lists the devices' targets. Without it there is one device, of the build's first target.
 const std::vector<Device>& devices() {
     static const std::vector<Device> all = [] {
@@ -61,7 +69,7 @@ const std::vector<Device>& devices() {
         for (std::string name; words >> name;) {
             Device& device = list.emplace_back(describe(static_cast<int>(list.size()), name.substr(0, name.find(':'))));
             if (const std::size_t units = name.find(":cu="); units != std::string::npos)
-                device.compute_units = std::max(std::atoi(&name[units + 4]), 1);
+                device.compute_units = compute_units_in(std::string_view(name).substr(units + 4));
         }
         return list;
     }();

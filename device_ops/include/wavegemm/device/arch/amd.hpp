@@ -74,7 +74,7 @@ WAVEGEMM_DEVICE std::uint32_t workgroup() {
     if constexpr (architecture != Architecture::cdna3 && architecture != Architecture::cdna4) return blockIdx.x;
     constexpr std::uint32_t dies = 8, round = dies * 32;
     const std::uint32_t first = blockIdx.x / round * round;
-    const std::uint32_t count = smaller<std::uint32_t>(gridDim.x - first, round);
+    const auto count = smaller<std::uint32_t>(gridDim.x - first, round);
     const std::uint32_t die = blockIdx.x % dies;
     return first + die * (count / dies) + smaller(die, count % dies) + blockIdx.x % round / dies;
 }
