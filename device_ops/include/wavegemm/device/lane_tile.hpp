@@ -19,8 +19,11 @@ template <Inputs In, bool AlongK>
 class RowReader {
     static constexpr int size = element_bytes(In);
 
+    static constexpr bool in_pairs = In == Inputs::bf16 && arch::has_dot2_bf16;
+
 public:
-    using Row = std::conditional_t<is_integer(In), std::uint32_t, ck::float4_t>;
+    using Row =
+        std::conditional_t<is_integer(In), std::uint32_t, std::conditional_t<in_pairs, ck::bhalf4_t, ck::float4_t>>;
 
     WAVEGEMM_DEVICE explicit RowReader(const LaneRows& rows)
         : pitch_(rows.pitch), wide_((rows.first | rows.pitch) % (4 * size) == 0) {
@@ -66,6 +69,15 @@ private:
         if constexpr (is_integer(In)) {
             const std::uint32_t word = AlongK ? quads[i] : column_of_bytes(quads[0], quads[1], quads[2], quads[3], i);
             return depth < 4 ? word & ((1U << 8 * depth) - 1) : word;
+        } else if constexpr (in_pairs) {
+            Words<2> pairs;
+#pragma unroll
+            for (int w = 0; w < 2; ++w) {
+                const std::uint32_t pair =
+                    AlongK ? quads[i][w] : join_halves(quads[2 * w][i / 2], quads[2 * w + 1][i / 2], i % 2 == 1);
+                pairs[w] = pair & leading_mask(depth * size)[w];
+            }
+            return std::bit_cast<Row>(pairs);
         } else {
             Row row;
 #pragma unroll
@@ -115,7 +127,7 @@ private:
 
     template <bool Last, class ReaderA, class ReaderB>
     WAVEGEMM_DEVICE void step(ReaderA& a, ReaderB& b, int k_left) {
-        using RowOfB = std::conditional_t<is_integer(In), ck::int8x4_t, ck::float4_t>;
+        using RowOfB = std::conditional_t<is_integer(In), ck::int8x4_t, typename ReaderB::Row>;
         using RowOfA = std::conditional_t<In == Inputs::u8_s8, ck::uint8x4_t, RowOfB>;
         typename ReaderA::Row x[4];
         typename ReaderB::Row y[4];
