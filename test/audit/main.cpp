@@ -35,6 +35,7 @@ constexpr std::array cards{
 int count_spills(const std::map<std::string, Kernel>& kernels) {
     int faults = 0;
     for (const auto& [name, kernel] : kernels) {
+        if (kernel.notes.empty()) throw std::runtime_error(name + " was not inlined");
         for (const char* note :
              {"private_segment_fixed_size", "sgpr_spill_count", "vgpr_spill_count", "uses_dynamic_stack"}) {
             const std::string& value = kernel.notes.at(note);

@@ -35,16 +35,16 @@ double overhead(std::string_view name) {
 }
 
 TEST(Traffic, IsWithinAQuarterOfTheLeast) {
-    for (const char* name : {"f32_8", "f32_32", "f32_odd", "bf16_16", "bf16_towers", "lora_shrink", "lora_expand",
-                             "u8_small", "u8_towers", "bf16_deep"}) {
+    for (const char* name : {"f32_8", "f32_32", "f32_odd", "bf16_16", "bf16_attention", "bf16_towers", "lora_shrink",
+                             "lora_expand", "u8_small", "u8_towers", "bf16_deep"}) {
         EXPECT_LE(overhead(name), 1.25) << name;
     }
 }
 
 // These do not reach 1.25 on every target. A tile takes a piece of each line at a time, and a piece that starts
 // anywhere touches one segment more than it fills: three for 128 bytes.
-TEST(Traffic, OfUnalignedLinesIsLittleMoreThanTheirPiecesTouch) {
-    for (const char* name : {"bf16_attention", "f32_blocks", "bf16_256"}) EXPECT_LE(overhead(name), 1.55) << name;
+TEST(Traffic, OfUnalignedLinesIsNoMoreThanTheirPiecesTouch) {
+    for (const char* name : {"f32_blocks", "bf16_256"}) EXPECT_LE(overhead(name), 1.5) << name;
 }
 
 }  // namespace

@@ -59,6 +59,14 @@ constexpr AtomShape shape_of(AtomId atom) {
 /// squares of this side, or wider and of the same area.
 inline constexpr int block_side = 32;
 
+struct BlockShape {
+    Grid size;
+    int width;  // of a line
+    int pitch;  // in words, with the padding that keeps the atom's writes out of each other's banks
+
+    [[nodiscard]] constexpr int bytes() const { return size.m * size.n / width * pitch * 4; }
+};
+
 /// How tiles get from global memory into LDS.
 enum class Feed : std::uint8_t {
     registers,  // any operand at full speed, with one or two stages
@@ -87,7 +95,7 @@ struct Instance {
     Feed feed = Feed::registers;
     int stages = 2;                // LDS buffers, or when streaming, steps in registers
     int occupancy = 2;             // waves that must fit on a SIMD, which caps the registers
-    int block_width = block_side;  // the elements of a line of C that are stored together
+    int block_width = block_side;  // the most elements of a line of C that are stored together
     int lds_kib = 0;               // of the small family
 
     [[nodiscard]] constexpr int wave_m() const { return m0 * shape_of(atom).lanes.m; }
@@ -100,13 +108,14 @@ struct Instance {
     [[nodiscard]] constexpr int stage_bytes(Inputs inputs) const {
         return (tile_m() + tile_n()) * tile_k() * element_bytes(inputs);
     }
-    [[nodiscard]] constexpr int block_lines() const { return block_side * block_side / block_width; }
-    [[nodiscard]] constexpr Grid block_size(bool column_major) const {
-        return column_major ? Grid{block_width, block_lines()} : Grid{block_lines(), block_width};
+    [[nodiscard]] constexpr BlockShape block(bool column_major) const {
+        const int width = smaller(block_width, larger(column_major ? wave_m() : wave_n(), block_side));
+        const int lines = block_side * block_side / width;
+        return {.size = column_major ? Grid{width, lines} : Grid{lines, width},
+                .width = width,
+                .pitch = width + (shape_of(atom).lanes.m == 16 ? 4 : 8)};
     }
-    /// Words between two lines of a staged block: the padding that keeps the atom's writes out of each other's banks.
-    [[nodiscard]] constexpr int block_pitch() const { return block_width + (shape_of(atom).lanes.m == 16 ? 4 : 8); }
-    [[nodiscard]] constexpr int block_bytes() const { return block_lines() * block_pitch() * 4; }
+    [[nodiscard]] constexpr int block_bytes() const { return larger(block(false).bytes(), block(true).bytes()); }
     /// The epilogue reuses the main loop's buffers.
     [[nodiscard]] constexpr int lds_bytes(Inputs inputs) const {
         if (family == Family::small) return lds_kib * 1024;

@@ -60,11 +60,28 @@ WAVEGEMM_DEVICE Coord wave_extent(const Product& product, Coord corner) {
             .column = smaller(product.n - corner.column, I.wave_n())};
 }
 
+template <BlockShape Block, Instance I, Inputs In>
+WAVEGEMM_DEVICE void store_blocks(const Epilogue<Sum<In>>& epilogue, const Product& product, bool column_major,
+                                  Coord corner, Coord extent, const WaveTile<I, In>& wave_tile, int staging) {
+    constexpr int rows = Block.size.m, columns = Block.size.n, across = ceil_div(I.wave_n(), columns);
+#pragma unroll 1
+    for (int block = 0; block < WaveTile<I, In>::blocks; ++block) {
+        const int row = block / across * rows;
+        const int column = block % across * columns;
+        if (row >= extent.row || column >= extent.column) continue;
+        wave_tile.stage(block, staging, column_major);
+        arch::sync_wave();
+        finish_block<Block.width, Block.pitch>(
+            epilogue, staging, in_order(product, {corner.row + row, corner.column + column}),
+            in_order(product, {smaller(extent.row - row, rows), smaller(extent.column - column, columns)}));
+        arch::sync_wave();
+    }
+}
+
 /// Runs the epilogue on a wave's sums, block by block. `corner` is their place in C.
 template <Instance I, Inputs In>
 WAVEGEMM_DEVICE void store_sums(const Launch& launch, const Product& product, const TilePlace& place, Coord corner,
                                 const WaveTile<I, In>& wave_tile, int staging) {
-    using Wave = WaveTile<I, In>;
     Output output = product.output;
     const bool column_major = output.column_major;
     if (product.slices > 1) {
@@ -75,21 +92,12 @@ WAVEGEMM_DEVICE void store_sums(const Launch& launch, const Product& product, co
     }
     const Epilogue<Sum<In>> epilogue(Table(launch), output, place.matrix);
     const Coord extent = wave_extent<I>(product, corner);
-#pragma unroll 1
-    for (int block = 0; block < Wave::blocks; ++block) {
-        constexpr Grid by_rows = I.block_size(false), by_columns = I.block_size(true);
-        const bool turned = by_rows.m != by_columns.m && arch::opaque_uniform(column_major ? 1 : 0) != 0;
-        const Grid size = turned ? by_columns : by_rows;
-        constexpr int in_row = ceil_div(I.wave_n(), by_rows.n), in_turned_row = ceil_div(I.wave_n(), by_columns.n);
-        const int row = (turned ? block / in_turned_row : block / in_row) * size.m;
-        const int column = (turned ? block % in_turned_row : block % in_row) * size.n;
-        if (row >= extent.row || column >= extent.column) continue;
-        wave_tile.stage(block, staging, column_major);
-        arch::sync_wave();
-        finish_block<I.block_width, I.block_pitch()>(
-            epilogue, staging, in_order(product, {corner.row + row, corner.column + column}),
-            in_order(product, {smaller(extent.row - row, size.m), smaller(extent.column - column, size.n)}));
-        arch::sync_wave();
+    if constexpr (I.block_width == block_side) {
+        store_blocks<I.block(false)>(epilogue, product, column_major, corner, extent, wave_tile, staging);
+    } else if (column_major) {
+        store_blocks<I.block(true)>(epilogue, product, true, corner, extent, wave_tile, staging);
+    } else {
+        store_blocks<I.block(false)>(epilogue, product, false, corner, extent, wave_tile, staging);
     }
 }
 

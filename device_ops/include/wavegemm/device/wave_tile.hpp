@@ -57,7 +57,6 @@ class WaveTile {
     static constexpr int atoms_down = I.wave_m() / atom_rows, atoms_across = I.wave_n() / atom_columns;
     static constexpr int values = shape.values.m * shape.values.n;
     static constexpr int row_bytes = I.tile_k() * element_bytes(In), step_bytes = Unit::depth * chunk_bytes;
-    static constexpr int pitch = I.block_pitch();
     // An atom that lacks u8 is given a - 128, and 128 times the column sums of B are added at the end.
     static constexpr bool shifts_a = In == Inputs::u8_s8 && !Unit::unsigned_a;
 
@@ -71,7 +70,7 @@ class WaveTile {
 public:
     static constexpr int steps_in_tile = row_bytes / step_bytes, atoms_in_step = atoms_down * atoms_across,
                          fragments_in_step = atoms_down + atoms_across;
-    static constexpr int blocks = ceil_div(I.wave_m(), I.block_lines()) * ceil_div(I.wave_n(), I.block_width);
+    static constexpr int blocks = ceil_div(I.wave_m(), block_side) * ceil_div(I.wave_n(), block_side);
 
     /// The operands of one step.
     struct Fragments {
@@ -233,11 +232,12 @@ private:
 
     template <bool ColumnMajor>
     WAVEGEMM_DEVICE void stage_block(int block, int staging) const {
-        constexpr Grid size = I.block_size(ColumnMajor);
+        constexpr Grid size = I.block(ColumnMajor).size;
+        constexpr int pitch = I.block(ColumnMajor).pitch;
         constexpr int blocks_down = ceil_div(I.wave_m(), size.m), blocks_across = ceil_div(I.wave_n(), size.n);
         constexpr int down = atoms_down / blocks_down, across = atoms_across / blocks_across;
         constexpr int run = ColumnMajor ? 1 : Unit::run;
-        static_assert(blocks_down * blocks_across == blocks, "wide blocks must fit the wave in either order");
+        static_assert(blocks_down * blocks_across == blocks, "a wide block must fit the wave");
         const Coord words = ColumnMajor ? Coord{1, pitch} : Coord{pitch, 1};  // in LDS, to the next row and column
         const auto offset = [words](Coord at) { return (at.row * words.row + at.column * words.column) * 4; };
         const int first = staging + offset(Unit::c(arch::opaque(arch::thread()) % arch::wave_size, 0));

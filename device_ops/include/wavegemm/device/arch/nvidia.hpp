@@ -105,7 +105,7 @@ WAVEGEMM_DEVICE void prefetch(const std::byte* address) { asm volatile("prefetch
 inline constexpr bool counts_loads = false;
 
 template <class T>
-void await(T& value);
+WAVEGEMM_DEVICE void await(T& /*value*/) {}
 
 template <class T>
 WAVEGEMM_DEVICE T load_constant(const T* address) {
