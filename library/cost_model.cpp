@@ -31,6 +31,7 @@ constexpr float float_step_cycles = 43, byte_step_cycles = 20, bank_conflict_cyc
 // With nothing else to run.
 constexpr float lone_load_latency = 720;
 constexpr float lone_block_step_latency = 200;
+constexpr float lone_byte_cycles = 0.075F;  // at a unit's share of the memory's bandwidth
 constexpr float launch_latency = 2000;
 constexpr float slice_latency = 40;  // in the kernel that sums the slices
 
@@ -144,6 +145,9 @@ CostModel::CostModel(Architecture architecture, Inputs inputs) : instances_(inst
         const float blocks = real(i.wave_m() * i.wave_n()) / (device::block_side * device::block_side);
         // Gathering the waves' sums is taken to cost as much as a block.
         tile_cycles_[r] = (tile_latency + (blocks + (streaming ? 1 : 0)) * block_latency) / resident_[r];
+        // No other workgroup hides its first loads, or its stores of at least two bytes an element.
+        if (direct && resident_[r] == 1)
+            tile_cycles_[r] += lone_byte_cycles * real(i.stage_bytes(inputs) + 2 * i.tile_m() * i.tile_n());
         chain_cycles_[r] = blocks * chain_latency / resident_[r];
 
         const float multiplying =

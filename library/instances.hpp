@@ -2,6 +2,7 @@
 // The comments give the tile that follows from each row.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <span>
 
@@ -19,6 +20,13 @@ namespace table {
 using enum device::AtomId;
 using enum device::Family;
 using enum device::Feed;
+
+template <std::size_t N>
+constexpr std::array<Instance, N + 1> with_first(const Instance& first, const std::array<Instance, N>& rest) {
+    std::array<Instance, N + 1> rows{first};
+    std::ranges::copy(rest, rows.begin() + 1);
+    return rows;
+}
 
 // clang-format off
 inline constexpr std::array cdna_f32{
@@ -60,6 +68,13 @@ inline constexpr std::array cdna_s4{
     Instance{.atom = mfma, .m0 = 1, .n0 = 8, .k0 = 16, .waves = {1, 4}, .stages = 1, .occupancy = 4},   // 16 x 128 x 64
     Instance{.atom = mfma, .m0 = 2, .n0 = 8, .k0 = 8, .waves = {1, 1}, .stages = 1, .occupancy = 4},    // 32 x 32 x 32
 };
+
+inline constexpr std::array cdna4_16_bit = with_first(
+    Instance{.atom = mfma, .m0 = 8, .n0 = 16, .k0 = 16, .waves = {2, 4}, .feed = direct, .stages = 2, .occupancy = 2, .block_width = 64},  // 256 x 256 x 64
+    cdna_16_bit);
+inline constexpr std::array cdna4_8_bit = with_first(
+    Instance{.atom = mfma, .m0 = 8, .n0 = 16, .k0 = 32, .waves = {2, 4}, .feed = direct, .stages = 2, .occupancy = 2, .block_width = 64},  // 256 x 256 x 128
+    cdna_8_bit);
 
 inline constexpr std::array rdna3_16_bit{
     Instance{.atom = wmma_gfx11, .m0 = 2, .n0 = 32, .k0 = 64, .waves = {4, 2}, .feed = pipelined, .stages = 1, .occupancy = 4, .block_width = 64},  // 128 x 128 x 64
@@ -226,8 +241,8 @@ constexpr std::span<const Instance> instances_of(Architecture architecture, Inpu
     switch (architecture) {
         case Architecture::gcn: return by_type(dot64_f32, dot64_16_bit, dot64_8_bit, tiled_of(dot64_16_bit));
         case Architecture::cdna2:
-        case Architecture::cdna3:
-        case Architecture::cdna4: return by_type(cdna_f32, cdna_16_bit, cdna_8_bit, cdna_s4);
+        case Architecture::cdna3: return by_type(cdna_f32, cdna_16_bit, cdna_8_bit, cdna_s4);
+        case Architecture::cdna4: return by_type(cdna_f32, cdna4_16_bit, cdna4_8_bit, cdna_s4);
         case Architecture::rdna2: return by_type(dot32_f32, dot32_16_bit, dot32_8_bit, tiled_of(dot32_16_bit));
         case Architecture::rdna3: return by_type(dot32_f32, rdna3_16_bit, rdna3_8_bit, rdna3_s4);
         case Architecture::rdna4: return by_type(dot32_f32, rdna4_16_bit, rdna4_8_bit, rdna4_s4);

@@ -2,8 +2,8 @@
 if(WAVEGEMM_PLATFORM STREQUAL "emulator")
     find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS context)
     add_library(wavegemm_hip SHARED
-        emulator/src/launch.cpp emulator/src/lds.cpp emulator/src/matrix_unit.cpp emulator/src/memory.cpp
-        emulator/src/runtime.cpp emulator/src/streams.cpp emulator/src/traffic.cpp)
+        emulator/src/buffers.cpp emulator/src/launch.cpp emulator/src/lds.cpp emulator/src/matrix_unit.cpp
+        emulator/src/memory.cpp emulator/src/runtime.cpp emulator/src/streams.cpp emulator/src/traffic.cpp)
     set_target_properties(wavegemm_hip PROPERTIES OUTPUT_NAME wavegemm_emulator CXX_VISIBILITY_PRESET default)
     target_link_libraries(wavegemm_hip PRIVATE Boost::context)
     target_compile_options(wavegemm_hip PRIVATE -fno-semantic-interposition)

@@ -97,7 +97,8 @@ bool audit_instance(const library::NamedInstance& named, const Kernel& kernel, c
         1e-3 * bytes_in_flight(named, loops) * workgroups * card.units / card.gigabytes_a_second;
     fmt::print("{:<60}{:>10}{:>7}{:>11}{:>10.2f}", named.name, registers, lds, workgroups, microseconds);
 
-    const std::optional<Trip> loop = tightest_loop(loops);
+    const bool direct = i.feed == device::Feed::direct && !loops.empty();
+    const std::optional<Trip> loop = direct ? loops.front() : tightest_loop(loops);
     if (loop) {
         const Mix mix(*loop);
         fmt::print("{:>8}{:>7}{:>5}{:>7}{:>7}", mix.matrix, mix.vector, mix.lds, mix.global, mix.scalar);

@@ -202,12 +202,13 @@ TEST_P(Instances, ReachOffsetsPast4GiB) {
         recipe.beta = 1;
         recipe.own_extras = true;
         recipe.post_ops = {usual_post_op(WAVEGEMM_MATRIX_ADD, recipe.types.c)};
-        // A `rest` of 16 makes lines of whole chunks.
+        // A `rest` of 16 or 48 makes lines of whole chunks.
         for (const auto& [layout, by_line, rest, steps] : {std::tuple{4, true, 6, 1},
                                                            {5, true, 6, 1},
                                                            {4, false, 6, 1},
                                                            {4, true, 16, 1},
                                                            {5, true, 16, 1},
+                                                           {4, true, 48, 1},
                                                            {2, true, 16, 20}}) {
             if (instance.family == WAVEGEMM_STREAMING && layout != 4) continue;
             recipe.m = rest;

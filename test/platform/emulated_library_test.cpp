@@ -58,19 +58,30 @@ TEST(EmulatedLibrary, MovesSmallMatricesInFewMoreTransactionsThanTheirBytesNeed)
 
 TEST(EmulatedLibrary, HasNoBankConflictInTheMainLoopOfItsLargestTiles) {
     if (!target().starts_with("gfx94") && target() != "gfx950") GTEST_SKIP() << "its LDS phases are not published";
-    for (const Types types : {f32, bf16_to_f32, s8_to_s32}) {
-        const auto all = instances();
-        const wavegemm_instance& largest = *std::ranges::find(all, types.a, &wavegemm_instance::a_type);
-        for (int layout = 0; layout < 8; layout += 2) {
+    for (const wavegemm_instance& i : instances()) {
+        if (i.tile_m < 128 || i.b_type == WAVEGEMM_S4) continue;
+        const Types types{i.a_type, i.b_type, WAVEGEMM_F32};
+        // One that copies straight to LDS is only meant for lines along K.
+        const bool direct = std::string_view(i.name).find("_d2") != std::string_view::npos;
+        for (const int layout : direct ? std::vector{4} : std::vector{0, 2, 4, 6}) {
             const auto conflicts = [&](std::int64_t steps) {
-                const Recipe recipe = in_every_layout(
-                    {.types = types, .m = largest.tile_m, .n = largest.tile_n, .k = steps * largest.tile_k})[layout];
-                return counted([&] { EXPECT_TRUE(runs_right({recipe}, {.instance = largest.name, .split_k = 1})); })
+                const Recipe recipe =
+                    in_every_layout({.types = types, .m = i.tile_m, .n = i.tile_n, .k = steps * i.tile_k})[layout];
+                return counted([&] { EXPECT_TRUE(runs_right({recipe}, {.instance = i.name, .split_k = 1})); })
                     .lds_bank_conflicts;
             };
-            EXPECT_EQ(conflicts(4), conflicts(1)) << largest.name << " in layout " << layout;
+            EXPECT_EQ(conflicts(4), conflicts(1)) << i.name << " in layout " << layout;
         }
     }
+}
+
+TEST(EmulatedLibrary, CopiesLargeAlignedOperandsStraightToLdsOnGfx950) {
+    if (target() != "gfx950") GTEST_SKIP() << "no other target can";
+    const HostBatch large({{.types = bf16_to_bf16, .m = 4096, .n = 4096, .k = 4096, .transb = WAVEGEMM_TRANSPOSE}});
+    const char* chosen = Plan(DeviceBatch(large).groups()).kernels().at(0);
+    const Recipe recipe{.types = bf16_to_bf16, .m = 40, .n = 40, .k = 200, .transb = WAVEGEMM_TRANSPOSE};
+    EXPECT_THAT(counted([&] { EXPECT_TRUE(runs_right({recipe}, {.instance = chosen})); }).instructions,
+                testing::Contains(Key("buffer_load_dwordx4 lds")));
 }
 
 TEST(EmulatedLibrary, RunsBlocksOfOneMatrixThroughAoclInOneLaunch) {

@@ -1,6 +1,7 @@
 // The emulator is worth having only if it fails where a card would. These tests run on an emulated gfx942.
 #include <numeric>
 
+#include "test/platform/copy_kernel.hpp"
 #include "test/platform/counted.hpp"
 #include "test/platform/faulty_kernels.hpp"
 #include "test/support/support.hpp"
@@ -118,6 +119,21 @@ TEST(Emulator, RunsEachWorkgroupOnceAndOutOfOrder) {
     std::ranges::sort(turns);
     EXPECT_EQ(std::ranges::adjacent_find(turns), turns.end());
     EXPECT_EQ(turns.front(), 1);
+}
+
+// CTest gives it a gfx950.
+TEST(EmulatedCopies, LandSideBySideAtTheirWaitWithZerosPastTheBuffer) {
+    std::vector<int> words(256);
+    std::iota(words.begin(), words.end(), 1);
+    const Array<int> in(words);
+    const Array<int> out(64);
+    std::vector<int> expected(64);
+    for (int lane = 2; lane < 64; ++lane) expected[lane] = words[(63 - lane) * 4];
+
+    ASSERT_EQ(copy_through_lds(out.data(), in.data(), 62 * 16 + 3, true), hipSuccess);
+    EXPECT_EQ(out.read(), expected);
+    ASSERT_EQ(copy_through_lds(out.data(), in.data(), 62 * 16 + 3, false), hipSuccess);
+    EXPECT_THAT(out.read(), testing::Each(-1));
 }
 
 }  // namespace

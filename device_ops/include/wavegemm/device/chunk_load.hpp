@@ -16,9 +16,14 @@ WAVEGEMM_DEVICE std::uint32_t low_bits(const std::byte* address) {
     return static_cast<std::uint32_t>(reinterpret_cast<std::uintptr_t>(address));
 }
 
-/// Whether lines that start at `first`, `pitch` bytes apart, can be accessed `bytes` at a time.
+/// Whether lines that start at `first`, `pitch` bytes apart, all start on a multiple of `bytes`.
+WAVEGEMM_DEVICE bool is_aligned(const std::byte* first, std::int64_t pitch, int bytes) {
+    return ((low_bits(first) | static_cast<std::uint32_t>(pitch)) & (bytes - 1)) == 0;
+}
+
+/// Whether they can be accessed `bytes` at a time.
 WAVEGEMM_DEVICE bool allows_wide_access(const std::byte* first, std::int64_t pitch, int bytes) {
-    return arch::unaligned_access || ((low_bits(first) | static_cast<std::uint32_t>(pitch)) & (bytes - 1)) == 0;
+    return arch::unaligned_access || is_aligned(first, pitch, bytes);
 }
 
 /// The lower, or the upper, halves of two words.

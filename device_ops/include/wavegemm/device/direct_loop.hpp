@@ -6,54 +6,16 @@
 #include "wavegemm/device/panel.hpp"
 #include "wavegemm/device/wave_tile.hpp"
 
+#if defined(__CUDACC__)
+#include "wavegemm/device/arch/nvidia_copier.hpp"
+#else
+#include "wavegemm/device/arch/amd_copier.hpp"
+#endif
+
 namespace wavegemm::device::inline WAVEGEMM_TARGET {
 
-/// Starts the copies of successive tiles of an operand made of whole, aligned chunks. The tile's rows are the operand's
-/// lines. Each thread has the same chunk of several lines. Elements past K become zeros, and rows of A or columns of B
-/// past the last are left as they were.
-template <class Tile, int ElementBytes, int Threads, bool AlongK>
-class TileCopier {
-    static constexpr int tile_k = AlongK ? Tile::row_bytes / ElementBytes : Tile::rows;
-    static constexpr int lines_apart = Threads / Tile::row_chunks;
-    static constexpr int chunks = ceil_div(Tile::rows, lines_apart);
-
-public:
-    WAVEGEMM_DEVICE explicit TileCopier(const Panel& panel) : pitch_(panel.ld * ElementBytes) {
-        const int line = static_cast<int>(arch::thread() % Threads / Tile::row_chunks);
-        const int byte = static_cast<int>(arch::thread() % Tile::row_chunks * chunk_bytes);
-        const int rows = smaller(panel.rows - panel.first_row, AlongK ? Tile::rows : Tile::row_bytes / ElementBytes);
-        next_ = panel.matrix + panel.index(panel.first_row, panel.first_k) * ElementBytes + line * pitch_ + byte;
-        lds_ = Tile::offset(line, byte);
-        before_ = AlongK ? byte : line;
-        room_ = AlongK ? rows - line : smaller(rows * ElementBytes - byte, line < Tile::rows ? chunk_bytes : 0);
-    }
-
-    /// `k_left` counts from this tile's start.
-    WAVEGEMM_DEVICE void start(int tile, int k_left) {
-        const int depth = smaller(k_left, tile_k);
-        const std::byte* from = next_;
-#pragma unroll
-        for (int i = 0; i < chunks; ++i, from += lines_apart * pitch_) {
-            const int to = Tile::moved(tile + lds_, i * lines_apart, 0);
-            if constexpr (AlongK) {
-                if (i * lines_apart < room_) arch::copy_to_lds(to, from, before_ < depth * ElementBytes);
-            } else {
-                if (room_ > 0) arch::copy_to_lds(to, from, i * lines_apart < depth - before_);
-            }
-        }
-        next_ += AlongK ? Tile::row_bytes : tile_k * pitch_;
-    }
-
-private:
-    const std::byte* next_;
-    std::int64_t pitch_;
-    int lds_;
-    int before_;  // along K, from the tile's start to the thread's first chunk: bytes, or lines
-    int room_;    // across K, from there to the operand's end: lines, or bytes of one chunk
-};
-
-/// Fills the same tiles from any operand, element by element. Selection never relies on it: it is for a plan whose
-/// pointers have lost their alignment.
+/// Fills the same tiles as a TileCopier from any operand, element by element. Selection never relies on it: it is for a
+/// pinned instance, or for pointers in a device array that turn out not to be aligned.
 template <class Tile, int ElementBytes, int Threads>
 class TileGatherer {
 public:
@@ -130,7 +92,9 @@ WAVEGEMM_DEVICE void direct_loop(const Panel& a, const Panel& b, const Role& rol
     const auto can_copy = [](const Panel& x) {
         // A copy of part of a chunk reads all of it, which in the last line would be past the operand's end.
         const std::int64_t width = x.along_k ? x.k : x.rows;
-        return allows_wide_access(x.matrix, (x.ld | width) * size, chunk_bytes) &&
+        constexpr std::int64_t widest =
+            TileCopier<typename FragmentReader<I, In, I.tile_m(), true>::Tile, size, threads, true>::widest_pitch;
+        return is_aligned(x.matrix, (x.ld | width) * size, chunk_bytes) && x.ld * size <= widest &&
                takes_direct_copies(I.atom, In, x.along_k);
     };
 

@@ -7,8 +7,9 @@ namespace wavegemm::device {
 
 /// `Rows` rows of `RowBytes`. Each row's chunks are permuted
 /// by an XOR, which keeps three kinds of access free of bank conflicts: fragment reads (neighbouring rows), plain
-/// writes (one row) and transposing writes (rows 4, 8 or 16 apart).
-template <int Rows, int RowBytes>
+/// writes (one row) and transposing writes (rows 4, 8 or 16 apart). A tile that has none of the last can be
+/// `Periodic`: its permutation repeats every eight rows, so that few addresses reach all its fragments.
+template <int Rows, int RowBytes, bool Periodic = false>
 struct LdsTile {
     static_assert(RowBytes >= 32 && (RowBytes & (RowBytes - 1)) == 0);
     static constexpr int rows = Rows, row_bytes = RowBytes, row_chunks = RowBytes / chunk_bytes;
@@ -20,6 +21,8 @@ struct LdsTile {
             return row >> 2 & 1;
         } else if constexpr (RowBytes == 64) {
             return (row >> 1 & 3) ^ (row >> 3 & 1) * 3 ^ (row >> 4 & 3);
+        } else if constexpr (Periodic) {
+            return row & 7;
         } else {
             return (row & 7) ^ (row >> 2 & 2) ^ (row >> 4 & 1) ^ (row >> 3 & 4) ^ (row >> 5 & 2);
         }

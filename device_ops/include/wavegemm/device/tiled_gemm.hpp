@@ -1,14 +1,11 @@
 // The kernel of the tiled and streaming families: a workgroup computes one tile of C, or one slice along K of its sums.
 #pragma once
 
+#include "wavegemm/device/direct_loop.hpp"
 #include "wavegemm/device/register_loop.hpp"
 #include "wavegemm/device/staged_block.hpp"
 #include "wavegemm/device/streaming_loop.hpp"
 #include "wavegemm/device/weight_loader.hpp"
-
-#ifdef WAVEGEMM_HAS_DIRECT_COPIES
-#include "wavegemm/device/direct_loop.hpp"
-#endif
 
 namespace wavegemm::device::inline WAVEGEMM_TARGET {
 

@@ -11,10 +11,11 @@ template <Instance I, Inputs In, int Rows, bool AlongK>
 class FragmentReader {
     using Unit = Atom<I.atom, In>;
     static constexpr int size = element_bytes(In);
+    static constexpr bool periodic = I.feed == Feed::direct && I.atom == AtomId::mfma;
 
 public:
-    using Tile =
-        std::conditional_t<AlongK, LdsTile<Rows, I.tile_k() * size>, LdsTile<I.tile_k(), AlongK ? 32 : Rows * size>>;
+    using Tile = std::conditional_t<AlongK, LdsTile<Rows, I.tile_k() * size, periodic>,
+                                    LdsTile<I.tile_k(), AlongK ? 32 : Rows * size>>;
 
     /// `first_row` is the wave's, and `own` what the atom has the lane read.
     WAVEGEMM_DEVICE FragmentReader(int first_row, Coord own)

@@ -2,6 +2,7 @@
 // workgroups take their turns in a shuffled order, so code that relies on an order that a card does not promise fails.
 #include <algorithm>
 #include <boost/context/fiber.hpp>
+#include <cstring>
 #include <numeric>
 #include <random>
 #include <sstream>
@@ -39,6 +40,7 @@ struct Lane {
     int source = 0;
     std::uint64_t value = 0, result = 0;
     const MatrixOperands* operands = nullptr;
+    std::vector<std::pair<int, Chunk>> copies;  // on their way to these LDS offsets
 };
 
 /// One fixed stack for each lane. Their odd size spreads them over the host's cache sets.
@@ -151,6 +153,7 @@ private:
             Lane& fresh = lanes_[i];
             fresh.wait = Wait::nothing;
             fresh.unreleased_lds = false;
+            fresh.copies.clear();
             fresh.self = fiber(std::allocator_arg, LaneStack{i}, [this, &fresh](fiber&& scheduler) {
                 fresh.scheduler = std::move(scheduler);
                 try {
@@ -267,6 +270,23 @@ void observe_lds(Access access, int offset, std::size_t bytes) {
     if (counting_traffic)
         running->traffic.record({.lds = true, .access = access, .bytes = bytes}, running->lane->number, offset);
     if (access == Access::write) running->lane->unreleased_lds = true;
+}
+
+void start_copy(std::byte* lds, Chunk data) {
+    running->count(instruction::load_to_lds);
+    const int first = read_first_lane(static_cast<int>(lds - static_cast<std::byte*>(dynamic_lds)));
+    const int offset = first + running->lane->number * static_cast<int>(sizeof data);
+    running->lds.observe(Access::write, offset, sizeof data, running->lane->wave);
+    std::memset(static_cast<std::byte*>(dynamic_lds) + offset, poison, sizeof data);
+    running->lane->copies.emplace_back(offset, data);
+}
+
+void land_copies() {
+    for (const auto& [offset, data] : running->lane->copies) {
+        running->lds.observe(Access::write, offset, sizeof data, running->lane->wave);
+        std::memcpy(static_cast<std::byte*>(dynamic_lds) + offset, data.data(), sizeof data);
+    }
+    running->lane->copies.clear();
 }
 
 void release_lds() { running->lane->unreleased_lds = false; }

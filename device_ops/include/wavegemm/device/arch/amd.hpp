@@ -155,25 +155,6 @@ WAVEGEMM_DEVICE void load_if(bool wanted, Chunk& chunk, const std::byte* base, s
     chunk = load<Chunk>(base + (wanted ? offset : 0));
 }
 
-#ifdef __AMDGCN__
-// ROCm 6.2's compiler has no builtin for it.
-__device__ Chunk raw_buffer_load(Chunk descriptor, std::uint32_t offset, std::uint32_t scalar_offset,
-                                 int cache_policy) __asm("llvm.amdgcn.raw.buffer.load.v4i32");
-#endif
-
-/// Loads a chunk with no vector arithmetic on its address. All lanes share `base` and `more`, and the two offsets must
-/// add up to less than 2^32. Like other loads, it relies on the driver's unaligned mode.
-WAVEGEMM_DEVICE Chunk load_from_buffer(const std::byte* base, std::uint32_t offset, std::uint32_t more) {
-#ifdef __AMDGCN__
-    constexpr std::uint32_t rdna_format = architecture == Architecture::rdna2 ? 0x31014000 : 0x31004000;
-    const auto address = std::bit_cast<Words<2>>(base);
-    return raw_buffer_load(Chunk{address[0], address[1], UINT32_MAX, wave_size == 64 ? 0x00020000 : rdna_format},
-                           offset, more, 0);
-#else
-    return load<Chunk>(base + (offset + more));
-#endif
-}
-
 template <class T>
 WAVEGEMM_DEVICE void store(std::byte* address, T value) {
     WAVEGEMM_OBSERVE_GLOBAL(write, address, sizeof(T));
@@ -227,9 +208,15 @@ WAVEGEMM_DEVICE std::byte* lds_address(int offset) {
 template <class T>
 WAVEGEMM_DEVICE T load_lds(int offset) {
     WAVEGEMM_OBSERVE_LDS(read, offset, sizeof(T));
+#ifdef __AMDGCN__
+    // Before an untyped read, the compiler would wait for every copy that is on its way to LDS.
+    using Typed = T __attribute__((may_alias));
+    return *reinterpret_cast<const Typed*>(lds_address(offset));
+#else
     T value;
-    __builtin_memcpy(&value, reinterpret_cast<const T*>(lds_address(offset)), sizeof(T));
+    __builtin_memcpy(&value, lds_address(offset), sizeof(T));
     return value;
+#endif
 }
 
 template <class T>
@@ -282,6 +269,46 @@ private:
 };
 
 WAVEGEMM_DEVICE void wait_for_copies() {}
+
+// ---- Buffers. Not every ROCm's compiler has builtins for these two, so they go by the names of their intrinsics.
+
+#ifdef __AMDGCN__
+__device__ Chunk raw_buffer_load(Chunk descriptor, std::uint32_t offset, std::uint32_t scalar_offset,
+                                 int cache_policy) __asm("llvm.amdgcn.raw.buffer.load.v4i32");
+__device__ void raw_buffer_load_lds(Chunk descriptor, __attribute__((address_space(3))) std::byte* lds, int bytes,
+                                    std::uint32_t offset, std::uint32_t scalar_offset, int more_offset,
+                                    int cache_policy) __asm("llvm.amdgcn.raw.buffer.load.lds");
+#endif
+
+/// All lanes must share both.
+WAVEGEMM_DEVICE Chunk buffer_of(const std::byte* base, std::uint32_t bytes) {
+    constexpr std::uint32_t rdna_format = architecture == Architecture::rdna2 ? 0x31014000 : 0x31004000;
+    const auto address = std::bit_cast<Words<2>>(base);
+    return Chunk{address[0], address[1], bytes, wave_size == 64 ? 0x00020000 : rdna_format};
+}
+
+/// Loads a chunk with no vector arithmetic on its address. All lanes share `base` and `more`, and the two offsets must
+/// add up to less than 2^32. Like other loads, it relies on the driver's unaligned mode.
+WAVEGEMM_DEVICE Chunk load_from_buffer(const std::byte* base, std::uint32_t offset, std::uint32_t more) {
+    return std::bit_cast<Chunk>(raw_buffer_load(buffer_of(base, UINT32_MAX), offset, more, 0));
+}
+
+/// On CDNA 4, starts to copy each lane's chunk at `offset` in a buffer of `bytes` to LDS, where the wave's chunks lie
+/// side by side from `lds` on. A chunk outside the buffer becomes zeros.
+template <class Offset>
+WAVEGEMM_DEVICE void copy_wave_to_lds(int lds, const std::byte* base, std::uint32_t bytes, Offset offset) {
+    raw_buffer_load_lds(buffer_of(base, bytes), WAVEGEMM_IN_SPACE(3, std::byte, lds_address(lds)), sizeof(Chunk),
+                        offset, 0, 0, 0);
+}
+
+WAVEGEMM_DEVICE void close_copy_group() {}
+
+/// The barrier that follows would wait for all copies anyway.
+template <int InFlight>
+WAVEGEMM_DEVICE void wait_for_copy_groups() {
+    static_assert(InFlight == 0);
+    __builtin_amdgcn_s_waitcnt(0x0F70);  // on CDNA, vmcnt(0)
+}
 
 // ---- Arithmetic
 

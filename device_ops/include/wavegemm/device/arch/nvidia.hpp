@@ -10,7 +10,6 @@
 #include "wavegemm/device/launch_shape.hpp"
 #include "wavegemm/device/vector.hpp"
 
-#define WAVEGEMM_HAS_DIRECT_COPIES 1
 #define WAVEGEMM_ADDRESSED __grid_constant__
 #define WAVEGEMM_LAUNCH_BOUNDS(threads, waves_per_simd) __launch_bounds__(threads, (waves_per_simd) * 128 / (threads))
 

@@ -112,4 +112,21 @@ inline void __builtin_amdgcn_fence(int order, std::string_view scope, std::strin
     if (order != __ATOMIC_ACQUIRE && scope != "wavefront" && space == "local") wavegemm::emulator::release_lds();
 }
 
+// The two buffer intrinsics, for descriptors with no stride and for 16 bytes a lane.
+template <class Words>
+wavegemm::emulator::Chunk raw_buffer_load(Words descriptor, std::uint32_t offset, std::uint32_t scalar_offset,
+                                          int /*cache_policy*/) {
+    return wavegemm::emulator::read_buffer(std::bit_cast<wavegemm::emulator::Chunk>(descriptor), offset, scalar_offset);
+}
+
+template <class Words>
+void raw_buffer_load_lds(Words descriptor, std::byte* lds, int /*bytes*/, std::uint32_t offset,
+                         std::uint32_t scalar_offset, int /*more_offset*/, int cache_policy) {
+    wavegemm::emulator::start_copy(lds, raw_buffer_load(descriptor, offset, scalar_offset, cache_policy));
+}
+
+inline void __builtin_amdgcn_s_waitcnt(int counts) {
+    if (counts == 0x0F70) wavegemm::emulator::land_copies();
+}
+
 inline const void* __builtin_amdgcn_kernarg_segment_ptr() { return wavegemm::emulator::first_argument(); }

@@ -3,6 +3,7 @@
 
 #include <hip/hip_runtime_api.h>
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -30,6 +31,12 @@ enum class Access { read, write, constant };  // the last reads a table, through
 void observe_global(Access access, const void* address, std::size_t bytes);
 void observe_lds(Access access, int offset, std::size_t bytes);
 
+using Chunk = std::array<std::uint32_t, 4>;
+
+/// Words that end past the descriptor's size read as 0. Targets differ on whether the scalar offset counts in that, so
+/// it is a fault if it matters.
+Chunk read_buffer(Chunk descriptor, std::uint32_t offset, std::uint32_t scalar_offset);
+
 // Each of these returns when the whole wave, or for `barrier` the workgroup, has called it.
 void barrier();
 void wave_barrier();
@@ -46,6 +53,10 @@ struct MatrixOperands {
     bool a_signed, b_signed;
 };
 void multiply_matrices(MatrixOperands operands);
+
+/// Starts a copy to the lane's place among the wave's chunks at `lds`. It holds poison until `land_copies`.
+void start_copy(std::byte* lds, Chunk data);
+void land_copies();
 
 /// Makes the lane's LDS writes visible after the next barrier.
 void release_lds();
