@@ -49,6 +49,7 @@ std::map<std::string, Kernel> read_listing(std::istream& listing) {
             if (added.is_branch() || !falls_through(added)) blocks.emplace_back();
         }
     }
+    kernels.erase(".text");  // padding before the first kernel
     for (auto& [symbol, kernel] : kernels) link(kernel.blocks, labels[symbol]);
     return kernels;
 }

@@ -109,8 +109,13 @@ WAVEGEMM_DEVICE void sync_wave() {
 
 /// Orders the workgroup's LDS accesses, and leaves global loads in flight.
 WAVEGEMM_DEVICE void sync_workgroup() {
-#if defined(__AMDGCN__) && __clang_major__ < 19  // no fence for LDS alone
-    __syncthreads();
+#if defined(__AMDGCN__) && __clang_major__ < 19
+    // It has no fence for LDS alone, and on gfx11 even its plain barrier waits for all loads.
+    if constexpr (architecture == Architecture::rdna4) {
+        asm volatile("s_wait_dscnt 0\n s_barrier_signal -1\n s_barrier_wait -1" ::: "memory");
+    } else {
+        asm volatile("s_waitcnt lgkmcnt(0)\n s_barrier" ::: "memory");
+    }
 #else
     __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup", "local");
     __builtin_amdgcn_s_barrier();
