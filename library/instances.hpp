@@ -22,7 +22,7 @@ using enum device::Family;
 using enum device::Feed;
 
 template <std::size_t N>
-constexpr std::array<Instance, N + 1> with_first(const Instance& first, const std::array<Instance, N>& rest) {
+constexpr std::array<Instance, N + 1> with_first(const Instance& first, std::span<const Instance, N> rest) {
     std::array<Instance, N + 1> rows{first};
     std::ranges::copy(rest, rows.begin() + 1);
     return rows;
@@ -61,20 +61,16 @@ inline constexpr std::array cdna_8_bit{
     Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 2, .lds_kib = 8},
     Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 2, .lds_kib = 32},
 };
-inline constexpr std::array cdna_s4{
+inline constexpr std::array cdna_s4 = with_first(
     Instance{.atom = mfma, .m0 = 4, .n0 = 16, .k0 = 16, .waves = {2, 2}, .stages = 1, .occupancy = 2},  // 128 x 128 x 64
-    Instance{.atom = mfma, .m0 = 2, .n0 = 8, .k0 = 16, .waves = {2, 2}, .stages = 1, .occupancy = 4},   // 64 x 64 x 64
-    Instance{.atom = mfma, .m0 = 1, .n0 = 8, .k0 = 32, .waves = {2, 2}, .stages = 1, .occupancy = 3},   // 32 x 64 x 128
-    Instance{.atom = mfma, .m0 = 1, .n0 = 8, .k0 = 16, .waves = {1, 4}, .stages = 1, .occupancy = 4},   // 16 x 128 x 64
-    Instance{.atom = mfma, .m0 = 2, .n0 = 8, .k0 = 8, .waves = {1, 1}, .stages = 1, .occupancy = 4},    // 32 x 32 x 32
-};
+    std::span(cdna_16_bit).subspan<1>());
 
 inline constexpr std::array cdna4_16_bit = with_first(
     Instance{.atom = mfma, .m0 = 8, .n0 = 16, .k0 = 16, .waves = {2, 4}, .feed = direct, .stages = 2, .occupancy = 2, .block_width = 64},  // 256 x 256 x 64
-    cdna_16_bit);
+    std::span(cdna_16_bit));
 inline constexpr std::array cdna4_8_bit = with_first(
     Instance{.atom = mfma, .m0 = 8, .n0 = 16, .k0 = 32, .waves = {2, 4}, .feed = direct, .stages = 2, .occupancy = 2, .block_width = 64},  // 256 x 256 x 128
-    cdna_8_bit);
+    std::span(cdna_8_bit));
 
 inline constexpr std::array rdna3_16_bit{
     Instance{.atom = wmma_gfx11, .m0 = 2, .n0 = 32, .k0 = 64, .waves = {4, 2}, .feed = pipelined, .stages = 1, .occupancy = 4, .block_width = 64},  // 128 x 128 x 64
@@ -96,13 +92,9 @@ inline constexpr std::array rdna3_8_bit{
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 4, .lds_kib = 8},
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 4, .lds_kib = 32},
 };
-inline constexpr std::array rdna3_s4{
+inline constexpr std::array rdna3_s4 = with_first(
     Instance{.atom = wmma_gfx11, .m0 = 4, .n0 = 16, .k0 = 32, .waves = {2, 4}, .stages = 2, .occupancy = 4},   // 128 x 128 x 32
-    Instance{.atom = wmma_gfx11, .m0 = 2, .n0 = 16, .k0 = 64, .waves = {2, 2}, .stages = 1, .occupancy = 4},   // 64 x 64 x 64
-    Instance{.atom = wmma_gfx11, .m0 = 1, .n0 = 16, .k0 = 128, .waves = {2, 2}, .stages = 1, .occupancy = 4},  // 32 x 64 x 128
-    Instance{.atom = wmma_gfx11, .m0 = 1, .n0 = 16, .k0 = 64, .waves = {1, 4}, .stages = 1, .occupancy = 4},   // 16 x 128 x 64
-    Instance{.atom = wmma_gfx11, .m0 = 2, .n0 = 16, .k0 = 32, .waves = {1, 1}, .stages = 1, .occupancy = 4},   // 32 x 32 x 32
-};
+    std::span(rdna3_16_bit).subspan<1>());
 
 inline constexpr std::array rdna4_16_bit{
     Instance{.atom = wmma_gfx12, .m0 = 2, .n0 = 32, .k0 = 32, .waves = {4, 2}, .feed = pipelined, .stages = 1, .occupancy = 4, .block_width = 64},  // 128 x 128 x 64
@@ -124,13 +116,9 @@ inline constexpr std::array rdna4_8_bit{
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 4, .lds_kib = 8},
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 4, .lds_kib = 32},
 };
-inline constexpr std::array rdna4_s4{
+inline constexpr std::array rdna4_s4 = with_first(
     Instance{.atom = wmma_gfx12, .m0 = 4, .n0 = 16, .k0 = 32, .waves = {2, 4}, .stages = 1, .occupancy = 4},  // 128 x 128 x 64
-    Instance{.atom = wmma_gfx12, .m0 = 2, .n0 = 16, .k0 = 32, .waves = {2, 2}, .stages = 1, .occupancy = 4},  // 64 x 64 x 64
-    Instance{.atom = wmma_gfx12, .m0 = 1, .n0 = 16, .k0 = 64, .waves = {2, 2}, .stages = 1, .occupancy = 4},  // 32 x 64 x 128
-    Instance{.atom = wmma_gfx12, .m0 = 1, .n0 = 16, .k0 = 32, .waves = {1, 4}, .stages = 1, .occupancy = 4},  // 16 x 128 x 64
-    Instance{.atom = wmma_gfx12, .m0 = 2, .n0 = 16, .k0 = 16, .waves = {1, 1}, .stages = 1, .occupancy = 4},  // 32 x 32 x 32
-};
+    std::span(rdna4_16_bit).subspan<1>());
 
 inline constexpr std::array dot32_f32{
     Instance{.atom = dot_4x8, .m0 = 8, .n0 = 8, .k0 = 16, .waves = {4, 2}, .stages = 2, .occupancy = 4, .block_width = 64},  // 128 x 128 x 16
@@ -231,19 +219,17 @@ constexpr std::span<const Instance> instances_of(Architecture architecture, Inpu
     const auto by_type = [inputs](Rows f32, Rows bits_16, Rows bits_8, Rows s4) {
         if (is_integer(inputs)) return bits_8;
         if (inputs == Inputs::f32) return f32;
-        return inputs == Inputs::bf16 ? bits_16 : s4;
-    };
-    // Only the tiled family takes 4-bit weights.
-    const auto tiled_of = [](Rows rows) {
-        while (rows.back().family != tiled) rows = rows.first(rows.size() - 1);
-        return rows;
+        if (inputs == Inputs::bf16) return bits_16;
+        // Only the tiled family takes 4-bit weights.
+        while (s4.back().family != tiled) s4 = s4.first(s4.size() - 1);
+        return s4;
     };
     switch (architecture) {
-        case Architecture::gcn: return by_type(dot64_f32, dot64_16_bit, dot64_8_bit, tiled_of(dot64_16_bit));
+        case Architecture::gcn: return by_type(dot64_f32, dot64_16_bit, dot64_8_bit, dot64_16_bit);
         case Architecture::cdna2:
         case Architecture::cdna3: return by_type(cdna_f32, cdna_16_bit, cdna_8_bit, cdna_s4);
         case Architecture::cdna4: return by_type(cdna_f32, cdna4_16_bit, cdna4_8_bit, cdna_s4);
-        case Architecture::rdna2: return by_type(dot32_f32, dot32_16_bit, dot32_8_bit, tiled_of(dot32_16_bit));
+        case Architecture::rdna2: return by_type(dot32_f32, dot32_16_bit, dot32_8_bit, dot32_16_bit);
         case Architecture::rdna3: return by_type(dot32_f32, rdna3_16_bit, rdna3_8_bit, rdna3_s4);
         case Architecture::rdna4: return by_type(dot32_f32, rdna4_16_bit, rdna4_8_bit, rdna4_s4);
         case Architecture::nvidia: return by_type(nvidia_f32, nvidia_16_bit, nvidia_8_bit, nvidia_s4);

@@ -51,16 +51,19 @@ void translate_core(const Types& types, const Arguments& x, md_t g, md_t first_m
     const auto pointers = [&](const void* const* array, bool read) {
         return operand_of(array != nullptr ? array + first_matrix : nullptr, read ? x.group_size[g] : 0);
     };
+    const auto input = [&](const void* const* array, const md_t* ld, wavegemm_type type, const char* trans,
+                           const char* mem_format) {
+        return wavegemm_matrix{pointers(array, used && x.k[g] > 0), ld[g], type, transpose_of(trans[g]),
+                               checked_format(mem_format[g])};
+    };
     group.m = x.m[g];
     group.n = x.n[g];
     group.k = x.k[g];
     group.count = x.group_size[g];
     group.alpha = scalar(x.alpha);
     group.beta = scalar(x.beta);
-    group.a = {pointers(x.a, used && x.k[g] > 0), x.lda[g], types.a, transpose_of(x.transa[g]),
-               checked_format(x.mem_format_a[g])};
-    group.b = {pointers(x.b, used && x.k[g] > 0), x.ldb[g], types.b, transpose_of(x.transb[g]),
-               checked_format(x.mem_format_b[g])};
+    group.a = input(x.a, x.lda, types.a, x.transa, x.mem_format_a);
+    group.b = input(x.b, x.ldb, types.b, x.transb, x.mem_format_b);
     group.c = {pointers(x.c, used), x.ldc[g], types.c, WAVEGEMM_NO_TRANSPOSE, WAVEGEMM_PLAIN};
     group.order = order_of(x.order[g]);
     group.post_op_count = 0;

@@ -87,13 +87,9 @@ private:
 };
 
 bool all_on_device(Groups groups, Locator& locator) {
-    bool all = true;
-    for (const wavegemm_group& group : groups) {
-        for_each_operand(group, [&](const Addresses& addresses, const Footprint& shape, bool) {
-            all = all && locator.all_on_device(addresses, hull(addresses, shape));
-        });
-    }
-    return all;
+    return all_operands(groups, [&](const Addresses& addresses, const Range& range, bool) {
+        return locator.all_on_device(addresses, range);
+    });
 }
 
 void run_phase(Groups groups, Locator& locator, Ordering ordering) {

@@ -100,4 +100,16 @@ void for_each_operand(const wavegemm_group& g, Visit visit) {
         [&](const wavegemm_values& values, const Footprint& shape) { visit(Addresses{values.at, 1}, shape, false); });
 }
 
+/// Whether `test(addresses, hull, written)` holds for all that the groups touch. It stops at the first that fails.
+template <class Test>
+bool all_operands(std::span<const wavegemm_group> groups, Test test) {
+    return std::ranges::all_of(groups, [&](const wavegemm_group& group) {
+        bool all = true;
+        for_each_operand(group, [&](const Addresses& addresses, const Footprint& shape, bool written) {
+            all = all && test(addresses, hull(addresses, shape), written);
+        });
+        return all;
+    });
+}
+
 }  // namespace wavegemm::aocl

@@ -11,19 +11,14 @@ namespace {
 [[gnu::flatten]] bool load(const Types& types, const Arguments& x, Call& block, host::LoadedCall& call) {
     Locator locator;
     PlainOrder order;
-    bool on_device = true;
+    const auto in_place = [&](const Addresses& addresses, const Range& range, bool written) {
+        return (x.group_count == 1 || order.admits(range, written)) && locator.all_on_device(addresses, range);
+    };
     for (Cursor next; next.group < x.group_count;) {
         translate(types, x, next, host::LoadedCall::block_size, block);
         if (block.fault) return false;
         call.add(block.groups);
-        for (const wavegemm_group& group : block.groups) {
-            for_each_operand(group, [&](const Addresses& addresses, const Footprint& shape, bool written) {
-                const Range range = hull(addresses, shape);
-                order.see(range, written);
-                on_device = on_device && locator.all_on_device(addresses, range);
-            });
-        }
-        if (!on_device || (x.group_count > 1 && !order.holds())) return false;
+        if (!all_operands(block.groups, in_place)) return false;
     }
     return true;
 }

@@ -9,12 +9,8 @@ using Groups = std::span<const wavegemm_group>;
 
 bool plainly_independent(Groups groups) {
     PlainOrder order;
-    for (std::size_t g = 0; g < groups.size() && order.holds(); ++g) {
-        for_each_operand(groups[g], [&](const Addresses& addresses, const Footprint& shape, bool written) {
-            order.see(hull(addresses, shape), written);
-        });
-    }
-    return order.holds();
+    return all_operands(
+        groups, [&](const Addresses&, const Range& range, bool written) { return order.admits(range, written); });
 }
 
 struct Region {

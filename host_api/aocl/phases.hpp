@@ -13,22 +13,20 @@ namespace wavegemm::aocl {
 /// Recognises the usual call in one pass: the groups' outputs follow each other, and no input lies among them.
 class PlainOrder {
 public:
-    /// The first operand must be a written one.
-    void see(const Range& operand, bool written) {
+    /// Whether that still holds with one more operand. The first must be a written one, and none may follow a false.
+    bool admits(const Range& operand, bool written) {
         if (written) {
-            rising_ = rising_ && operand.begin >= outputs_.end;
+            if (operand.begin < outputs_.end) return false;
             outputs_ = {std::min(outputs_.begin, operand.begin), operand.end};
         } else if (operand.end > outputs_.begin) {
             room_end_ = std::min(room_end_, operand.begin);
         }
+        return outputs_.end <= room_end_;
     }
-
-    [[nodiscard]] bool holds() const { return rising_ && outputs_.end <= room_end_; }
 
 private:
     Range outputs_;
     std::int64_t room_end_ = INT64_MAX;  // the start of the lowest input that is not below the outputs
-    bool rising_ = true;
 };
 
 /// Consecutive runs of groups in which none touches another's C. There is one for nearly every real call.

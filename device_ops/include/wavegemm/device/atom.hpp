@@ -23,6 +23,10 @@ namespace wavegemm::device::inline WAVEGEMM_TARGET {
 template <Inputs In>
 using Sum = std::conditional_t<is_integer(In), std::int32_t, float>;
 
+/// The type in which two sums are added, so that integers wrap.
+template <class Sum>
+using Wrapping = std::conditional_t<std::is_integral_v<Sum>, std::uint32_t, float>;
+
 template <int Chunks>
 using Fragment = std::array<Chunk, Chunks>;
 

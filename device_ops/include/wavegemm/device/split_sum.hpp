@@ -23,7 +23,7 @@ WAVEGEMM_DEVICE void split_sum(const Launch& launch) {
     const Spot own{.line = static_cast<int>(arch::thread() / (block_side / 4)),
                    .position = static_cast<int>(arch::thread() % (block_side / 4) * 4)};
 
-    using Term = std::conditional_t<std::is_integral_v<Sum>, std::uint32_t, float>;  // integer sums wrap
+    using Term = Wrapping<Sum>;
     Vector<Term, 4> total{};
     if (own.line < extent.line && own.position < extent.position) {
         const std::byte* quad = launch.scratch + product.partials +

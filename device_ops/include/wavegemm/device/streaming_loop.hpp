@@ -111,9 +111,10 @@ WAVEGEMM_DEVICE void streaming_loop(const Panel& panel_a, const Panel& panel_b, 
     }
 }
 
-/// Adds the other waves' sums to the first's, in their order. Each has `room` bytes of LDS.
+/// Adds the other waves' sums to the first's, in their order.
 template <Instance I, Inputs In>
-WAVEGEMM_DEVICE void gather_sums(WaveTile<I, In>& sums, int wave, int room) {
+WAVEGEMM_DEVICE void gather_sums(WaveTile<I, In>& sums, int wave) {
+    constexpr int room = I.block_bytes();
     if (wave > 0) sums.publish(wave * room);
     arch::sync_workgroup();
     if (wave > 0) return;

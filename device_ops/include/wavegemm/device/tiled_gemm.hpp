@@ -150,7 +150,7 @@ WAVEGEMM_DEVICE void tiled_gemm(const Launch& launch) {
     if (!inside) return;
     wave_tile.complete();
     if constexpr (I.k_waves > 1) {
-        gather_sums(wave_tile, wave, I.block_bytes());
+        gather_sums(wave_tile, wave);
         if (wave > 0) return;
     }
     // The product is read again, so that it takes no registers during the main loop.

@@ -207,7 +207,7 @@ private:
     /// Adds `more(number, sum)` to each of the lane's sums. Integers wrap.
     template <class More>
     WAVEGEMM_DEVICE void add_to_each(More more) {
-        using Term = std::conditional_t<is_integer(In), std::uint32_t, float>;
+        using Term = Wrapping<Sum<In>>;
 #pragma unroll
         for (int s = 0; s < sum_count; ++s) {
             auto& sums = sums_[s / values / atoms_across][s / values % atoms_across];
