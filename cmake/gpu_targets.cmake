@@ -1,7 +1,7 @@
 # Checks GPU_TARGETS, and sets WAVEGEMM_GPU_TARGETS (as given) and WAVEGEMM_PROCESSORS (without features).
 if(WAVEGEMM_PLATFORM STREQUAL "nvidia")
     set(all_targets sm_90)
-    set(target_pattern "^sm_(9[0-9]|[1-9][0-9][0-9])$")
+    set(target_pattern "^sm_90$")
 elseif(WAVEGEMM_PLATFORM MATCHES "^(amd|emulator)$")
     set(all_targets gfx942 gfx90a gfx950 gfx1030 gfx1100 gfx1151 gfx1201)
     set(target_pattern "^gfx(9|1[0-9])[0-9][0-9a-f](:[a-z]+[+-])*$")

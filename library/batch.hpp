@@ -55,7 +55,8 @@ public:
         const device::Product& p = product(problems_.size());
         // Nothing larger fits in LDS, and nothing smaller overflows.
         const bool near = (p.m | p.n | p.k | p.a.ld | p.b.ld) < 1 << 20 && std::int64_t{p.m} * p.n <= 1 << 16;
-        const std::int64_t chunks = near ? device::FlatSpans(p, inputs).slots() / device::chunk_bytes : UINT16_MAX;
+        const std::int64_t chunks =
+            near ? (device::FlatSpans(p, inputs).slots(p) + device::chunk_bytes - 1) / device::chunk_bytes : UINT16_MAX;
         problems_.push_back({p.m, p.n, p.k, p.count, inputs, p.output.column_major, p.a_along_k, p.b_along_k, aligned,
                              p.output.step_count,
                              static_cast<std::uint16_t>(std::min<std::int64_t>(chunks, UINT16_MAX))});

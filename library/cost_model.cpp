@@ -3,63 +3,23 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <mutex>
+#include <optional>
+
+#include "library/costs.hpp"
 
 namespace wavegemm::library {
 namespace {
 
 using device::ceil_div;
+using device::Family;
+using device::Feed;
 
-// A workgroup holds its place on a compute unit for these, so those that fit there share them.
-constexpr float tile_latency = 2700;        // finding a tile, and its first loads
-constexpr float small_tile_latency = 3000;  // the same in the small family
-constexpr float load_latency = 430;         // a step's, shared between the steps in flight
-constexpr float block_latency = 840;        // a wave's epilogue on one staged block
-constexpr float chain_latency = 1100;       // and each step of a chain there
-
-// Throughput.
-constexpr float register_byte_cycles = 0.0113F;   // a byte of a tile that passes through registers
-constexpr float fragment_byte_cycles = 0.00175F;  // one that a wave reads from LDS for a matrix instruction
-constexpr float loaded_byte_cycles = 0.009F;
-constexpr float weight_cycles = 0.072F;      // dequantising one
-constexpr float partial_byte_cycles = 0.3F;  // writing it and reading it back
-constexpr float exposed_share = 0.55F;       // of the multiplying, that does not hide behind the rest
-
-// The small family, for a wave's round of blocks and each of its steps along K.
-constexpr float round_cycles = 35;
-constexpr float float_step_cycles = 43, byte_step_cycles = 20, bank_conflict_cycles = 3.7F;
-
-// With nothing else to run.
-constexpr float lone_load_latency = 720;
-constexpr float lone_block_step_latency = 200;
-constexpr float lone_byte_cycles = 0.075F;  // at a unit's share of the memory's bandwidth
-constexpr float launch_latency = 2000;
-constexpr float slice_latency = 40;  // in the kernel that sums the slices
-
-/// Multiply-adds of a unit in a cycle, with the instructions in use.
-float multiply_rate(Architecture architecture, Inputs inputs, device::AtomId atom) {
-    const auto rates = [inputs](float f32, float bits_16, float bits_8) {
-        if (is_integer(inputs)) return bits_8;
-        return inputs == Inputs::f32 ? f32 : bits_16;
-    };
-    const bool has_wmma = architecture == Architecture::rdna3 || architecture == Architecture::rdna4;
-    if (has_wmma && !shape_of(atom).on_matrix_unit()) return rates(128, 256, 512);
-    switch (architecture) {
-        case Architecture::gcn: return rates(64, 56, 256);
-        case Architecture::cdna2: return rates(128, 512, 512);
-        case Architecture::cdna3: return rates(128, 1024, 2048);
-        case Architecture::cdna4: return rates(128, 2048, 4096);
-        case Architecture::rdna2: return rates(128, 112, 512);
-        case Architecture::rdna3: return rates(128, 512, 512);
-        case Architecture::rdna4: return rates(128, 1024, 2048);
-        case Architecture::nvidia: break;
-    }
-    return rates(128, 1024, 2048);
-}
+constexpr float real(int value) { return static_cast<float>(value); }
+constexpr float block_area = device::block_side * device::block_side;
 
 /// How many tiles a size needs, from the reciprocal of their side. It is exact below 2^22, and near enough above.
-float tiles_along(float size, float per_side) {
-    return static_cast<float>(static_cast<int>((size - 0.5F) * per_side) + 1);
-}
+float tiles_along(float size, float per_side) { return real(static_cast<int>((size - 0.5F) * per_side) + 1); }
 
 /// Each is also all that the ones before it are.
 enum Fitness { unaligned, aligned, along_k, narrow };
@@ -71,125 +31,244 @@ Fitness fitness_of(const Problem& problem) {
     return std::min(problem.m, problem.n) <= 64 ? narrow : along_k;
 }
 
-int blocks_of(const Problem& problem) { return ceil_div(problem.m, 4) * ceil_div(problem.n, 4); }
+Fitness fitness_needed(const Instance& i, Inputs inputs) {
+    if (i.family == Family::streaming) return narrow;
+    if (i.feed != Feed::direct && i.feed != Feed::relay) return unaligned;
+    return takes_direct_copies(i.atom, inputs, false) ? aligned : along_k;
+}
 
-/// Neighbouring lanes of the small family read rows that are four apart. If those are lines, they may share banks.
-int bank_conflicts(const Problem& problem) {
-    if (!(problem.column_major ? problem.a_along_k : problem.b_along_k)) return 0;
-    const int lanes = std::min(ceil_div(problem.column_major ? problem.m : problem.n, 4), 32);
-    const int sharing = 1 << std::countr_zero(static_cast<unsigned>(problem.k * element_bytes(problem.inputs)) | 32U);
-    return ceil_div(lanes * sharing, 32) - 1;
+/// An operand's lines, which are taken to have no padding.
+struct Lines {
+    bool along_k, aligned;
+    unsigned bytes;  // modulo 2^32
+
+    [[nodiscard]] int access() const {
+        return (along_k ? cost::along_aligned : cost::across_aligned) + (aligned ? 0 : 1);
+    }
+};
+
+std::array<Lines, 2> lines_of(const Problem& p) {
+    const auto size = static_cast<unsigned>(element_bytes(p.inputs));
+    const unsigned of_a = (p.a_along_k ? p.k : p.m) * size;
+    const unsigned of_b = (p.b_along_k ? p.k : p.n) * size;
+    // If the sizes do not explain why the problem is not aligned, either operand may be the cause.
+    const bool explained = p.aligned || (of_a | of_b) % device::chunk_bytes != 0;
+    return {Lines{p.a_along_k, explained && of_a % device::chunk_bytes == 0, of_a},
+            Lines{p.b_along_k, explained && of_b % device::chunk_bytes == 0, of_b}};
+}
+
+bool is_along(int access) { return access < cost::across_aligned; }
+bool is_aligned(int access) { return access % 2 == 0; }
+bool in_chunks(const Instance& i, Inputs inputs, int access) {
+    return is_aligned(access) && takes_direct_copies(i.atom, inputs, is_along(access));
+}
+
+/// A round's step of four elements along K in the small family.
+float lane_step(const Problem& problem) {
+    const int size = element_bytes(problem.inputs);
+    const auto operands = lines_of(problem);
+    float cycles = std::array{cost::byte_step, cost::bf16_step, cost::f32_step}[size / 2];
+    for (const Lines& lines : operands) cycles += lines.bytes % (4 * size) != 0 ? cost::narrow_step : 0;
+
+    // Neighbouring lanes read rows that are four apart. If those are lines, they may share banks.
+    const Lines& by_position = operands[problem.column_major ? 0 : 1];
+    if (!by_position.along_k) return cycles;
+    const auto [down, across] =
+        problem.column_major ? std::pair{problem.n, problem.m} : std::pair{problem.m, problem.n};
+    const int lanes = std::min(std::max(ceil_div(across, 4), 32 / ceil_div(down, 4)), 32);
+    return cycles + cost::conflict_step * real(ceil_div(lanes << std::countr_zero(by_position.bytes | 32U), 32) - 1);
+}
+
+/// A block's step of 32 bytes along K there.
+float atom_step(const Instance& instance, const Problem& problem) {
+    float cycles = cost::atom_step;
+    for (const Lines& lines : lines_of(problem)) {
+        cycles += cost::atom_conflict * real((1 << std::countr_zero(lines.bytes | 128U)) / 32);
+        if (in_chunks(instance, problem.inputs, lines.access())) continue;
+        cycles += lines.along_k ? cost::shifted_step : cost::element_step * 4 / real(element_bytes(problem.inputs));
+    }
+    return cycles;
+}
+
+/// Near the largest, and more where they are close.
+float soft_maximum(float x, float y, float z) {
+    const auto fourth = [](double value) { return value * value * (value * value); };
+    return static_cast<float>(std::sqrt(std::sqrt(fourth(x) + fourth(y) + fourth(z))));
 }
 
 }  // namespace
 
-int matrices_together(const Instance& instance, const Problem& problem) {
-    if (problem.count == 1) return 1;
-    const int room = instance.lds_bytes(problem.inputs) - device::FlatSpans::overhang;
-    const int most = std::min(problem.count, room / (problem.flat_chunks * device::chunk_bytes));
-    const int blocks = blocks_of(problem);
-    const int whole_rounds = most * blocks / instance.threads();
-    const int fewer = whole_rounds * instance.threads() / blocks;
-    return most < problem.count && fewer * (whole_rounds + 1) > most * whole_rounds && fewer > 0 ? fewer : most;
-}
-
 Tally& Tally::operator+=(const Tally& more) {
     for (int r = 0; r < max_instances; ++r) {
         cycles[r] += more.cycles[r];
+        overhead[r] += more.overhead[r];
         tiles[r] += more.tiles[r];
-        steps[r] += more.steps[r];
+        depth[r] += more.depth[r];
         longest[r] = longest[r] > more.longest[r] ? longest[r] : more.longest[r];
     }
+    bytes += more.bytes;
     outputs += more.outputs;
+    deepest = std::max(deepest, more.deepest);
     return *this;
 }
 
 const CostModel& CostModel::of(Architecture architecture, Inputs inputs) {
-    static const auto all = [] {
-        std::array<std::array<CostModel, device::inputs_count>, device::architecture_count> models;
-        for (int a = 0; a < device::architecture_count; ++a) {
-            for (int i = 0; i < device::inputs_count; ++i)
-                models[a][i] = {static_cast<Architecture>(a), static_cast<Inputs>(i)};
-        }
-        return models;
-    }();
-    return all[static_cast<int>(architecture)][static_cast<int>(inputs)];
+    struct Slot {
+        std::once_flag made;
+        std::optional<CostModel> model;
+    };
+    static std::array<std::array<Slot, device::inputs_count>, device::architecture_count> slots;
+    Slot& slot = slots[static_cast<int>(architecture)][static_cast<int>(inputs)];
+    std::call_once(slot.made, [&] { slot.model.emplace(architecture, inputs); });
+    return slot.model.value();
 }
 
-CostModel::CostModel(Architecture architecture, Inputs inputs) : instances_(instances_of(architecture, inputs)) {
-    const auto real = [](int value) { return static_cast<float>(value); };
-    const bool weights = inputs == Inputs::bf16_s4;
-    a_cycles_ = loaded_byte_cycles * real(element_bytes(inputs));
-    b_cycles_ = weights ? loaded_byte_cycles / 2 : a_cycles_;
+CostModel::CostModel(Architecture architecture, Inputs inputs)
+    : architecture_(architecture), inputs_(inputs), instances_(instances_of(architecture, inputs)) {
     for (PerRow& handicap : handicap_) handicap.fill(INFINITY);
-
     for (int r = 0; r < rows(); ++r) {
         const Instance& i = instances_[r];
-        resident_[r] = real(
-            std::max(1, std::min(i.occupancy * 4 / i.wave_count(), lds_of_unit(architecture) / i.lds_bytes(inputs))));
-        if (i.family == device::Family::small) {
-            tile_cycles_[r] = small_tile_latency / resident_[r];
-            step_latency_[r] = lone_block_step_latency;
-            continue;
-        }
+        resident_[r] = real(resident_workgroups(architecture, inputs, i));
+        if (i.family == Family::small) continue;
         first_small_ = r + 1;
+        if (i.family != Family::fitted) first_fitted_ = r + 1;
+        fitters_[r] = {i, inputs};
+        for (int fitness = fitness_needed(i, inputs); fitness <= narrow; ++fitness) handicap_[fitness][r] = 0;
+
+        const int halves = i.family == Family::fitted ? 2 : 1;
+        piece_m_[r] = real(i.wave_m() / halves);
+        piece_n_[r] = real(i.wave_n() / halves);
+        tile_k_[r] = real(i.tile_k());
+        per_piece_m_[r] = 1 / piece_m_[r];
+        per_piece_n_[r] = 1 / piece_n_[r];
         per_tile_m_[r] = 1 / real(i.tile_m());
         per_tile_n_[r] = 1 / real(i.tile_n());
-        per_tile_k_[r] = 1 / real(i.tile_k());
+        per_tile_k_[r] = 1 / tile_k_[r];
         per_wave_m_[r] = 1 / real(i.wave_m());
         per_wave_n_[r] = 1 / real(i.wave_n());
 
-        const bool direct = i.feed == device::Feed::direct;
-        const bool streaming = i.family == device::Family::streaming;
-        const float in_flight = direct || streaming ? real((i.stages - 1) * i.k_waves) : 1;
-        const float blocks = real(i.wave_m() * i.wave_n()) / (device::block_side * device::block_side);
-        // Gathering the waves' sums is taken to cost as much as a block.
-        tile_cycles_[r] = (tile_latency + (blocks + (streaming ? 1 : 0)) * block_latency) / resident_[r];
-        // No other workgroup hides its first loads, or its stores of at least two bytes an element.
-        if (direct && resident_[r] == 1)
-            tile_cycles_[r] += lone_byte_cycles * real(i.stage_bytes(inputs) + 2 * i.tile_m() * i.tile_n());
-        chain_cycles_[r] = blocks * chain_latency / resident_[r];
+        const float share = 1 / (block_area * resident_[r] * real(i.wave_count() / i.k_waves));
+        element_[r] = cost::block_latency * share;
+        chain_[r] = cost::chain_latency * share;
+        narrow_[r] = cost::narrow_latency * share;
+        if (i.family == Family::fitted) {
+            price_fitted(r);
+        } else if (i.feed == Feed::relay) {
+            price_relay(r);
+        } else {
+            price_tiled(r);
+        }
+    }
+}
 
-        const float multiplying =
-            exposed_share * real(i.wave_m() * i.wave_n() * i.tile_k()) / multiply_rate(architecture, inputs, i.atom);
-        const int fragment_bytes = shape_of(i.atom).on_matrix_unit() && !streaming
-                                       ? (i.wave_m() + i.wave_n()) * i.tile_k() * element_bytes(inputs)
-                                       : 0;
-        wave_step_cycles_[r] = multiplying + fragment_byte_cycles * real(fragment_bytes);
-        step_cycles_[r] = load_latency / in_flight / resident_[r] +
-                          (direct ? 0 : register_byte_cycles * real(i.stage_bytes(inputs))) +
-                          (weights ? weight_cycles * real(i.tile_n() * i.tile_k()) : 0);
-        step_latency_[r] =
-            lone_load_latency / in_flight + multiplying * real(std::max(i.wave_count(), 4)) / real(i.k_waves);
+void CostModel::price_tiled(int r) {
+    const Instance& i = instances_[r];
+    const bool direct = i.feed == Feed::direct;
+    const bool streaming = i.family == Family::streaming;
+    const bool weights = inputs_ == Inputs::bf16_s4;
+    const float size = real(element_bytes(inputs_));
 
-        Fitness needed = unaligned;
-        if (direct) needed = takes_direct_copies(i.atom, inputs, false) ? aligned : along_k;
-        if (streaming) needed = narrow;
-        for (int fitness = needed; fitness <= narrow; ++fitness) handicap_[fitness][r] = 0;
+    // Gathering the waves' sums is taken to cost as much as a block.
+    tile_[r] = (cost::tile_latency + (streaming ? cost::block_latency : 0)) / resident_[r];
+    // No other workgroup hides its first loads, or its stores of at least two bytes an element.
+    if (resident_[r] == 1)
+        tile_[r] += real(i.stage_bytes(inputs_) + 2 * i.tile_m() * i.tile_n()) / cost::memory_rate(architecture_);
+    step_[r] = cost::load_latency / (direct || streaming ? real((i.stages - 1) * i.k_waves) : 1) / resident_[r] +
+               (weights ? cost::weight * real(i.tile_n() * i.tile_k()) : 0);
+    multiply_[r] = cost::exposed_share / cost::multiply_rate(architecture_, inputs_, i.atom);
+    for (int access = 0; access < 4; ++access) {
+        // AMD's loads need no alignment.
+        const float row =
+            direct || streaming ? 0
+                : tile_k_[r] * size * cost::register_byte[architecture_ == Architecture::nvidia ? access : access & ~1];
+        of_a_[access].step[r] = row * real(i.tile_m());
+        of_b_[access].step[r] = row * real(i.tile_n());
+        of_a_[access].load[r] = cost::loaded_byte * size;
+        of_b_[access].load[r] = cost::loaded_byte * (weights ? 0.5F : size);
+    }
+}
+
+void CostModel::price_relay(int r) {
+    tile_[r] = cost::relay_tile;
+    step_[r] = cost::relay_step;
+    element_[r] = cost::relay_element;
+    chain_[r] = cost::relay_chain;
+    narrow_[r] = cost::relay_narrow;
+    for (int access = 0; access < 4; ++access)
+        of_a_[access].load[r] = of_b_[access].load[r] = cost::loaded_byte * real(element_bytes(inputs_));
+}
+
+void CostModel::price_fitted(int r) {
+    const Instance& i = instances_[r];
+    const float size = real(element_bytes(inputs_));
+    tile_[r] = cost::job_latency / resident_[r] + cost::job_of_wave * real(i.wave_count());
+    wave_step_[r] = cost::atom_step_latency / (resident_[r] * real(i.wave_count()));
+    multiply_[r] = cost::fitted_exposed_share / cost::multiply_rate(architecture_, inputs_, i.atom);
+    const float waiting =
+        cost::stage_latency[i.stages > 1 ? 1 : 0] / real(i.lds_bytes(inputs_) / i.stages) / resident_[r];
+    // The costs are for an atom in which no two lanes read the same.
+    const device::AtomShape atom = shape_of(i.atom);
+    const auto readers = [&](int rows) { return std::max(real(atom.wave_size()) / real(atom.k_lanes * rows), 1.F); };
+    for (int access = 0; access < 4; ++access) {
+        float read = is_along(access) ? cost::shifted_byte * std::min(size, 2.F) : cost::single_element;
+        if (in_chunks(i, inputs_, access)) read = cost::chunk_byte * size;
+        of_a_[access].read[r] = read * readers(atom.rows());
+        of_b_[access].read[r] = read * readers(atom.columns());
+        of_a_[access].load[r] = of_b_[access].load[r] = (waiting + cost::copied_byte[access]) * size;
     }
 }
 
 Tally CostModel::tally(const Problem& problem, bool must_split) const {
-    const auto m = static_cast<float>(problem.m);
-    const auto n = static_cast<float>(problem.n);
-    const auto k = static_cast<float>(problem.k);
-    const auto count = static_cast<float>(problem.count);
-    const auto chain = static_cast<float>(problem.step_count);
+    const float m = real(problem.m);
+    const float n = real(problem.n);
+    const float k = real(problem.k);
+    const float count = real(problem.count);
+    const float chain = real(problem.step_count);
+    const float ragged = (problem.column_major ? problem.m : problem.n) % 4 != 0 ? 1 : 0;
     const PerRow& handicap = handicap_[fitness_of(problem)];
+    const auto [lines_of_a, lines_of_b] = lines_of(problem);
+    const OperandPrices& a = of_a_[lines_of_a.access()];
+    const OperandPrices& b = of_b_[lines_of_b.access()];
 
-    Tally tally{.outputs = count * m * n};
+    PerRow waves_down;
+    PerRow waves_across;
     for (int r = 0; r < max_instances; ++r) {
-        const float down = tiles_along(m, per_tile_m_[r]);
-        const float across = tiles_along(n, per_tile_n_[r]);
+        waves_down[r] = tiles_along(m, per_wave_m_[r]);
+        waves_across[r] = tiles_along(n, per_wave_n_[r]);
+    }
+    PerRow per_tile_m = per_tile_m_;
+    PerRow per_tile_n = per_tile_n_;
+    for (int r = first_fitted_; r < first_small_; ++r) {
+        const device::Grid waves =
+            fitters_[r].waves(static_cast<int>(waves_down[r]), static_cast<int>(waves_across[r]));
+        per_tile_m[r] = per_wave_m_[r] / real(waves.m);
+        per_tile_n[r] = per_wave_n_[r] / real(waves.n);
+    }
+
+    // C is taken to have three bytes an element.
+    const float size = real(element_bytes(inputs_));
+    Tally tally{.bytes = count * (k * (m * size + n * (inputs_ == Inputs::bf16_s4 ? 0.5F : size)) + 3 * m * n),
+                .outputs = count * m * n,
+                .deepest = k};
+    for (int r = 0; r < max_instances; ++r) {
+        const float down = tiles_along(m, per_tile_m[r]);
+        const float across = tiles_along(n, per_tile_n[r]);
         const float steps = tiles_along(k, per_tile_k_[r]);
-        const float waves = tiles_along(m, per_wave_m_[r]) * tiles_along(n, per_wave_n_[r]);
-        tally.tiles[r] = count * down * across;
-        tally.steps[r] = tally.tiles[r] * steps;
-        tally.longest[r] = steps;
-        tally.cycles[r] =
-            tally.tiles[r] * (tile_cycles_[r] + chain * chain_cycles_[r]) + tally.steps[r] * step_cycles_[r] +
-            handicap[r] +
-            count * (waves * steps * wave_step_cycles_[r] + k * (m * across * a_cycles_ + n * down * b_cycles_));
+        const float rows = tiles_along(m, per_piece_m_[r]) * piece_m_[r];
+        const float columns = tiles_along(n, per_piece_n_[r]) * piece_n_[r];
+        const float tiles = down * across;
+        const float overhead = tiles * tile_[r] + rows * columns * element_[r];
+        const float step = tiles * (step_[r] + a.step[r] + b.step[r]) +
+                           waves_down[r] * waves_across[r] * wave_step_[r] +
+                           tile_k_[r] * (rows * columns * multiply_[r] + rows * waves_across[r] * a.read[r] +
+                                         columns * waves_down[r] * b.read[r]);
+        const float cycles = overhead + rows * columns * (chain * chain_[r] + ragged * narrow_[r]) + steps * step +
+                             k * (m * across * a.load[r] + n * down * b.load[r]);
+        tally.cycles[r] = count * cycles + handicap[r];
+        tally.overhead[r] = count * overhead;
+        tally.tiles[r] = count * tiles;
+        tally.depth[r] = count * tiles * k;
+        tally.longest[r] = cycles / tiles;
     }
     for (int r = first_small_; r < rows() && !must_split; ++r) {
         if (fits_whole(instances_[r], problem)) tally_small(problem, r, tally);
@@ -200,34 +279,55 @@ Tally CostModel::tally(const Problem& problem, bool must_split) const {
 void CostModel::tally_small(const Problem& problem, int row, Tally& tally) const {
     const Instance& instance = instances_[row];
     const int together = matrices_together(instance, problem);
-    const int wave_size = instance.threads() / instance.wave_count();
-    const auto rounds = static_cast<float>(ceil_div(together * blocks_of(problem), wave_size));
-    const auto steps = static_cast<float>(ceil_div(problem.k, 4));
-    const float step_cycles = (is_integer(problem.inputs) ? byte_step_cycles : float_step_cycles) +
-                              bank_conflict_cycles * static_cast<float>(bank_conflicts(problem));
-    tally.tiles[row] = static_cast<float>(ceil_div(problem.count, together));
-    tally.longest[row] = std::ceil(rounds / static_cast<float>(instance.wave_count())) * steps;
-    tally.cycles[row] = tally.tiles[row] * (tile_cycles_[row] + rounds * (round_cycles + steps * step_cycles));
+    const Round round = round_of(instance, problem);
+    const int blocks = together * round.in_matrix;
+    const float rounds = real(ceil_div(blocks, round.blocks));
+    float cycles = cost::small_latency / resident_[row] + rounds * cost::round +
+                   real(together * problem.flat_chunks * device::chunk_bytes) * cost::flat_byte;
+    if (shape_of(instance.atom).on_matrix_unit()) {
+        const int steps = ceil_div(problem.k * element_bytes(inputs_), 32);
+        cycles += real(blocks) * (cost::atom_block + real(steps) * atom_step(instance, problem));
+    } else {
+        cycles += rounds * real(ceil_div(problem.k, 4)) * lane_step(problem) * real(round.blocks) / 32;
+    }
+    tally.tiles[row] = real(ceil_div(problem.count, together));
+    tally.longest[row] = cycles;
+    tally.cycles[row] = tally.tiles[row] * cycles;
 }
 
 Estimate CostModel::launch(const Tally& tally, int row, int compute_units, bool may_split) const {
-    const auto units = static_cast<float>(compute_units);
-    const float longest = tally.longest[row];
-    Estimate best{.cycles = launch_latency + tally.cycles[row] / units + longest * step_latency_[row], .depth = 0};
-    if (!may_split || row >= first_small_) return best;
+    if (std::isinf(tally.cycles[row])) return {.cycles = INFINITY, .slices_per_k = 0};
+    const float units = real(compute_units);
+    const float resident = resident_[row];
+    const float overhead = tally.overhead[row] / tally.tiles[row];
 
-    // Slices that fill the machine four times, and then fewer and deeper ones.
-    const float tiles = tally.tiles[row];
-    const float shallowest = std::max(std::ceil(tally.steps[row] / (4 * units * resident_[row])), 2.F);
-    for (int doublings = 0; doublings < 6; ++doublings) {
-        const float depth = shallowest * static_cast<float>(1 << doublings);
-        if (2 * depth > longest) break;
-        const float more_tiles = std::max(tally.steps[row] / depth - tiles, longest / depth - 1);
-        const float partial_bytes = (more_tiles + std::min(more_tiles, tiles)) * tally.outputs / tiles * 4;
-        const float cycles =
-            2 * launch_latency + depth * step_latency_[row] + longest / depth * slice_latency +
-            (tally.cycles[row] + more_tiles * tile_cycles_[row] + partial_bytes * partial_byte_cycles) / units;
-        if (cycles < best.cycles) best = {.cycles = cycles, .depth = static_cast<int>(depth)};
+    // The memory, the busiest unit, or the workgroups that follow each other in one place.
+    const auto time = [&](float more_tiles, float longest) {
+        const float tiles = tally.tiles[row] + more_tiles;
+        const float mean = (tally.cycles[row] + more_tiles * overhead) / tiles;
+        const float busy = mean * std::ceil(tiles / units);
+        const float rounds = std::ceil(tiles / (units * resident));
+        const float held = resident * std::max(longest, rounds * mean);
+        return cost::launch + (instances_[row].jobs > 0 ? cost::making_jobs : 0) +
+               soft_maximum(tally.bytes / units / cost::memory_rate(architecture_), busy, cost::lone_share * held) +
+               cost::tail_share * resident * longest + (rounds > 1 ? cost::last_round_share * (held - busy) : 0);
+    };
+    Estimate best{.cycles = time(0, tally.longest[row]), .slices_per_k = 0};
+    constexpr float least_depth = 128;
+    if (!may_split || row >= first_small_ || tally.deepest < 2 * least_depth) return best;
+
+    // As many slices as give each unit a whole number of workgroups.
+    const float tiles_of_a_slice = tally.depth[row] / tally.deepest;
+    for (const float fill : {0.25F, 0.5F, 0.75F, 1.F, 2.F}) {
+        const float slices =
+            std::floor(std::min({std::ceil(fill * resident - 0.25F) * units / tiles_of_a_slice + 0.001F,
+                                 tally.deepest / least_depth, real(device::max_slices)}));
+        if (slices < 2) continue;
+        const float more_tiles = std::max(tiles_of_a_slice * slices - tally.tiles[row], slices - 1);
+        const float partials = (more_tiles + std::min(more_tiles, tally.tiles[row])) * tally.outputs / tally.tiles[row];
+        const float cycles = time(more_tiles, tally.longest[row] / slices + overhead) + cost::summing_slices +
+                             partials * 4 * cost::partial_byte / units;
+        if (cycles < best.cycles) best = {.cycles = cycles, .slices_per_k = slices / tally.deepest};
     }
     return best;
 }

@@ -1,11 +1,10 @@
-// Estimates how long instances take, in cycles of one compute unit. One model serves all targets: each supplies its
-// matrix rate and its LDS, and the other constants were fitted to instance sweeps on an H100.
+// Estimates what products cost on each instance of a table. One model serves all targets: they differ in their tables
+// and rates.
 #pragma once
 
 #include <array>
 
-#include "library/batch.hpp"
-#include "library/instances.hpp"
+#include "library/fitting.hpp"
 
 namespace wavegemm::library {
 
@@ -14,42 +13,29 @@ using PerRow = std::array<float, max_instances>;
 
 /// What some products would cost on each instance.
 struct Tally {
-    PerRow cycles{};  // of a full machine, so they add up
+    PerRow cycles{};    // of a full compute unit, so they add up
+    PerRow overhead{};  // the part of them that each slice along K would repeat
     PerRow tiles{};
-    PerRow steps{};    // along K, of all tiles
-    PerRow longest{};  // the steps of one tile
-    float outputs = 0;
+    PerRow depth{};    // along K, of all tiles
+    PerRow longest{};  // the cycles of one tile
+    float bytes = 0, outputs = 0, deepest = 0;
 
     Tally& operator+=(const Tally& more);
 };
 
-/// For an instance of the small family: whether one of the problem's matrices fits in its LDS.
-constexpr bool fits_whole(const Instance& instance, const Problem& problem) {
-    return problem.flat_chunks * device::chunk_bytes <=
-           instance.lds_bytes(problem.inputs) - device::FlatSpans::overhang;
-}
-
-constexpr bool can_stream(const Problem& problem) {
-    const bool has_a_chunk = problem.k >= device::chunk_bytes / element_bytes(problem.inputs);
-    return problem.k == 0 || (problem.a_along_k && problem.b_along_k && has_a_chunk);
-}
-
-/// How many its workgroups should take: as many as fit, or fewer if those leave fewer lanes idle.
-int matrices_together(const Instance& instance, const Problem& problem);
-
 struct Estimate {
     float cycles;
-    int depth;  // tiles of more steps than this are split; 0 means none is
+    float slices_per_k;  // 0 if no product is split
 };
 
 class CostModel {
 public:
     static const CostModel& of(Architecture architecture, Inputs inputs);
 
-    CostModel() = default;
     CostModel(Architecture architecture, Inputs inputs);
 
     [[nodiscard]] int rows() const { return static_cast<int>(instances_.size()); }
+    [[nodiscard]] const TileFitter& fitter(int row) const { return fitters_[row]; }
 
     /// An instance that cannot take the problem's operands at full speed costs more than any other. So does the small
     /// family if K `must_split`.
@@ -59,14 +45,33 @@ public:
     [[nodiscard]] Estimate launch(const Tally& tally, int row, int compute_units, bool may_split) const;
 
 private:
+    void price_tiled(int row);
+    void price_relay(int row);
+    void price_fitted(int row);
     void tally_small(const Problem& problem, int row, Tally& tally) const;
 
+    Architecture architecture_;
+    Inputs inputs_;
     std::span<const Instance> instances_;
-    int first_small_ = 0;                                                              // the rows with tiles come first
-    PerRow per_tile_m_{}, per_tile_n_{}, per_tile_k_{}, per_wave_m_{}, per_wave_n_{};  // reciprocals
-    PerRow tile_cycles_{}, chain_cycles_{}, step_cycles_{}, wave_step_cycles_{}, step_latency_{}, resident_{};
-    std::array<PerRow, 4> handicap_{};   // by Fitness
-    float a_cycles_ = 0, b_cycles_ = 0;  // to load one element
+    int first_fitted_ = 0, first_small_ = 0;  // rows are in order of family
+    std::array<TileFitter, max_instances> fitters_;
+
+    // C is multiplied and stored in whole pieces, of which a wave has one or a few.
+    PerRow piece_m_{}, piece_n_{}, tile_k_{}, resident_{};
+    PerRow per_tile_m_{}, per_tile_n_{}, per_tile_k_{}, per_wave_m_{}, per_wave_n_{}, per_piece_m_{},
+        per_piece_n_{};  // reciprocals
+
+    // The cycles of a tile, a step, and a wave's step; and of an element of C, for each step of a chain, when it is
+    // stored alone, and for each element of K.
+    PerRow tile_{}, step_{}, wave_step_{};
+    PerRow element_{}, chain_{}, narrow_{}, multiply_{};
+
+    /// The cycles of one operand: for a step, for loading an element, and for a wave's reading one.
+    struct OperandPrices {
+        PerRow step{}, load{}, read{};
+    };
+    std::array<OperandPrices, 4> of_a_{}, of_b_{};  // by Access
+    std::array<PerRow, 4> handicap_{};              // by Fitness
 };
 
 }  // namespace wavegemm::library

@@ -36,6 +36,7 @@ inline constexpr std::array cdna_f32{
     Instance{.atom = mfma, .m0 = 2, .n0 = 8, .k0 = 8, .waves = {1, 1}, .stages = 1, .occupancy = 4},   // 32 x 32 x 32
     Instance{.family = streaming, .atom = mfma, .m0 = 1, .n0 = 8, .k0 = 8, .k_waves = 4, .stages = 4, .occupancy = 3},  // 16 x 32 x 32
     Instance{.family = streaming, .atom = mfma, .m0 = 2, .n0 = 8, .k0 = 8, .k_waves = 4, .stages = 2, .occupancy = 3},  // 32 x 32 x 32
+    Instance{.family = fitted, .atom = mfma, .m0 = 2, .n0 = 8, .k0 = 4, .waves = {4, 1}, .stages = 1, .occupancy = 2, .lds_kib = 32, .jobs = 8},  // 32 x 32 a wave
     Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 2, .lds_kib = 8},
     Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 2, .lds_kib = 32},
 };
@@ -47,6 +48,8 @@ inline constexpr std::array cdna_16_bit{
     Instance{.atom = mfma, .m0 = 2, .n0 = 8, .k0 = 8, .waves = {1, 1}, .stages = 1, .occupancy = 4},    // 32 x 32 x 32
     Instance{.family = streaming, .atom = mfma, .m0 = 1, .n0 = 8, .k0 = 16, .k_waves = 4, .stages = 4, .occupancy = 3},  // 16 x 32 x 64
     Instance{.family = streaming, .atom = mfma, .m0 = 2, .n0 = 8, .k0 = 16, .k_waves = 4, .stages = 2, .occupancy = 3},  // 32 x 32 x 64
+    Instance{.family = fitted, .atom = mfma, .m0 = 2, .n0 = 8, .k0 = 8, .waves = {4, 1}, .stages = 1, .occupancy = 2, .lds_kib = 32, .jobs = 8},  // 32 x 32 a wave
+    Instance{.family = small, .atom = mfma, .m0 = 1, .n0 = 4, .k0 = 8, .waves = {1, 1}, .occupancy = 2, .block_width = 16, .lds_kib = 8},
     Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 2, .lds_kib = 8},
     Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 2, .lds_kib = 32},
 };
@@ -58,6 +61,8 @@ inline constexpr std::array cdna_8_bit{
     Instance{.atom = mfma, .m0 = 2, .n0 = 8, .k0 = 16, .waves = {1, 1}, .stages = 1, .occupancy = 4},   // 32 x 32 x 64
     Instance{.family = streaming, .atom = mfma, .m0 = 1, .n0 = 8, .k0 = 32, .k_waves = 4, .stages = 4, .occupancy = 3},  // 16 x 32 x 128
     Instance{.family = streaming, .atom = mfma, .m0 = 2, .n0 = 8, .k0 = 32, .k_waves = 4, .stages = 2, .occupancy = 3},  // 32 x 32 x 128
+    Instance{.family = fitted, .atom = mfma, .m0 = 2, .n0 = 8, .k0 = 16, .waves = {4, 1}, .stages = 1, .occupancy = 2, .lds_kib = 32, .jobs = 8},  // 32 x 32 a wave
+    Instance{.family = small, .atom = mfma, .m0 = 1, .n0 = 4, .k0 = 16, .waves = {1, 1}, .occupancy = 2, .block_width = 16, .lds_kib = 8},
     Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 2, .lds_kib = 8},
     Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 2, .lds_kib = 32},
 };
@@ -79,6 +84,8 @@ inline constexpr std::array rdna3_16_bit{
     Instance{.atom = wmma_gfx11, .m0 = 1, .n0 = 16, .k0 = 64, .waves = {1, 4}, .stages = 1, .occupancy = 4},   // 16 x 128 x 64
     Instance{.atom = wmma_gfx11, .m0 = 2, .n0 = 16, .k0 = 32, .waves = {1, 1}, .stages = 1, .occupancy = 4},   // 32 x 32 x 32
     Instance{.family = streaming, .atom = dot_1x4x8, .m0 = 4, .n0 = 4, .k0 = 8, .k_waves = 4, .stages = 3, .occupancy = 4},  // 4 x 16 x 64
+    Instance{.family = fitted, .atom = wmma_gfx11, .m0 = 2, .n0 = 16, .k0 = 16, .waves = {4, 1}, .stages = 1, .occupancy = 4, .lds_kib = 25, .jobs = 8},  // 32 x 32 a wave
+    Instance{.family = small, .atom = wmma_gfx11, .m0 = 1, .n0 = 8, .k0 = 16, .waves = {1, 1}, .occupancy = 4, .block_width = 16, .lds_kib = 8},
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 4, .lds_kib = 8},
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 4, .lds_kib = 32},
 };
@@ -89,6 +96,8 @@ inline constexpr std::array rdna3_8_bit{
     Instance{.atom = wmma_gfx11, .m0 = 1, .n0 = 16, .k0 = 128, .waves = {1, 4}, .stages = 1, .occupancy = 4},  // 16 x 128 x 128
     Instance{.atom = wmma_gfx11, .m0 = 2, .n0 = 16, .k0 = 64, .waves = {1, 1}, .stages = 1, .occupancy = 4},   // 32 x 32 x 64
     Instance{.family = streaming, .atom = dot_1x4x8, .m0 = 4, .n0 = 4, .k0 = 16, .k_waves = 4, .stages = 3, .occupancy = 4},  // 4 x 16 x 128
+    Instance{.family = fitted, .atom = wmma_gfx11, .m0 = 2, .n0 = 16, .k0 = 16, .waves = {4, 1}, .stages = 1, .occupancy = 4, .lds_kib = 25, .jobs = 8},  // 32 x 32 a wave
+    Instance{.family = small, .atom = wmma_gfx11, .m0 = 1, .n0 = 8, .k0 = 16, .waves = {1, 1}, .occupancy = 4, .block_width = 16, .lds_kib = 8},
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 4, .lds_kib = 8},
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 4, .lds_kib = 32},
 };
@@ -103,6 +112,8 @@ inline constexpr std::array rdna4_16_bit{
     Instance{.atom = wmma_gfx12, .m0 = 1, .n0 = 16, .k0 = 32, .waves = {1, 4}, .stages = 1, .occupancy = 4},  // 16 x 128 x 64
     Instance{.atom = wmma_gfx12, .m0 = 2, .n0 = 16, .k0 = 16, .waves = {1, 1}, .stages = 1, .occupancy = 4},  // 32 x 32 x 32
     Instance{.family = streaming, .atom = dot_1x4x8, .m0 = 4, .n0 = 4, .k0 = 8, .k_waves = 4, .stages = 3, .occupancy = 4},  // 4 x 16 x 64
+    Instance{.family = fitted, .atom = wmma_gfx12, .m0 = 2, .n0 = 16, .k0 = 8, .waves = {4, 1}, .stages = 1, .occupancy = 4, .lds_kib = 25, .jobs = 8},  // 32 x 32 a wave
+    Instance{.family = small, .atom = wmma_gfx12, .m0 = 1, .n0 = 8, .k0 = 8, .waves = {1, 1}, .occupancy = 4, .block_width = 16, .lds_kib = 8},
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 4, .lds_kib = 8},
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 4, .lds_kib = 32},
 };
@@ -113,6 +124,8 @@ inline constexpr std::array rdna4_8_bit{
     Instance{.atom = wmma_gfx12, .m0 = 1, .n0 = 16, .k0 = 64, .waves = {1, 4}, .stages = 1, .occupancy = 4},   // 16 x 128 x 128
     Instance{.atom = wmma_gfx12, .m0 = 2, .n0 = 16, .k0 = 32, .waves = {1, 1}, .stages = 1, .occupancy = 4},   // 32 x 32 x 64
     Instance{.family = streaming, .atom = dot_1x4x8, .m0 = 4, .n0 = 4, .k0 = 16, .k_waves = 4, .stages = 3, .occupancy = 4},  // 4 x 16 x 128
+    Instance{.family = fitted, .atom = wmma_gfx12, .m0 = 2, .n0 = 16, .k0 = 16, .waves = {4, 1}, .stages = 1, .occupancy = 4, .lds_kib = 25, .jobs = 8},  // 32 x 32 a wave
+    Instance{.family = small, .atom = wmma_gfx12, .m0 = 1, .n0 = 8, .k0 = 16, .waves = {1, 1}, .occupancy = 4, .block_width = 16, .lds_kib = 8},
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 4, .lds_kib = 8},
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 4, .lds_kib = 32},
 };
@@ -121,27 +134,30 @@ inline constexpr std::array rdna4_s4 = with_first(
     std::span(rdna4_16_bit).subspan<1>());
 
 inline constexpr std::array dot32_f32{
-    Instance{.atom = dot_4x8, .m0 = 8, .n0 = 8, .k0 = 16, .waves = {4, 2}, .stages = 2, .occupancy = 4, .block_width = 64},  // 128 x 128 x 16
+    Instance{.atom = dot_4x8, .m0 = 8, .n0 = 8, .k0 = 32, .waves = {4, 2}, .stages = 1, .occupancy = 4, .block_width = 64},  // 128 x 128 x 32
     Instance{.atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 32, .waves = {1, 4}, .stages = 1, .occupancy = 4},  // 16 x 128 x 32
     Instance{.atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 32, .waves = {2, 1}, .stages = 1, .occupancy = 4},  // 32 x 32 x 32
     Instance{.atom = dot_4x8, .m0 = 4, .n0 = 2, .k0 = 16, .waves = {1, 1}, .stages = 1, .occupancy = 4},  // 16 x 16 x 16
     Instance{.family = streaming, .atom = dot_1x4x8, .m0 = 4, .n0 = 4, .k0 = 4, .k_waves = 4, .stages = 3, .occupancy = 4},  // 4 x 16 x 32
+    Instance{.family = fitted, .atom = dot_4x8, .m0 = 8, .n0 = 4, .k0 = 4, .waves = {4, 1}, .stages = 1, .occupancy = 4, .lds_kib = 25, .jobs = 8},  // 32 x 32 a wave
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 4, .lds_kib = 8},
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 4, .lds_kib = 32},
 };
 inline constexpr std::array dot32_16_bit{
-    Instance{.atom = dot_4x8, .m0 = 8, .n0 = 8, .k0 = 32, .waves = {4, 2}, .stages = 2, .occupancy = 4, .block_width = 64},  // 128 x 128 x 32
+    Instance{.atom = dot_4x8, .m0 = 8, .n0 = 8, .k0 = 64, .waves = {4, 2}, .stages = 1, .occupancy = 4, .block_width = 64},  // 128 x 128 x 64
     Instance{.atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 64, .waves = {1, 4}, .stages = 1, .occupancy = 4},  // 16 x 128 x 64
     Instance{.atom = dot_4x8, .m0 = 8, .n0 = 4, .k0 = 32, .waves = {1, 1}, .stages = 1, .occupancy = 4},  // 32 x 32 x 32
     Instance{.family = streaming, .atom = dot_1x4x8, .m0 = 4, .n0 = 4, .k0 = 8, .k_waves = 4, .stages = 3, .occupancy = 4},  // 4 x 16 x 64
+    Instance{.family = fitted, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 8, .waves = {4, 1}, .stages = 1, .occupancy = 4, .lds_kib = 25, .jobs = 8},  // 16 x 32 a wave
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 4, .lds_kib = 8},
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 4, .lds_kib = 32},
 };
 inline constexpr std::array dot32_8_bit{
-    Instance{.atom = dot_4x8, .m0 = 8, .n0 = 8, .k0 = 64, .waves = {4, 2}, .stages = 2, .occupancy = 4, .block_width = 64},  // 128 x 128 x 64
+    Instance{.atom = dot_4x8, .m0 = 8, .n0 = 8, .k0 = 128, .waves = {4, 2}, .stages = 1, .occupancy = 4, .block_width = 64},  // 128 x 128 x 128
     Instance{.atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 128, .waves = {1, 4}, .stages = 1, .occupancy = 4},  // 16 x 128 x 128
     Instance{.atom = dot_4x8, .m0 = 8, .n0 = 4, .k0 = 64, .waves = {1, 1}, .stages = 1, .occupancy = 4},   // 32 x 32 x 64
     Instance{.family = streaming, .atom = dot_1x4x8, .m0 = 4, .n0 = 4, .k0 = 16, .k_waves = 4, .stages = 3, .occupancy = 4},  // 4 x 16 x 128
+    Instance{.family = fitted, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 16, .waves = {4, 1}, .stages = 1, .occupancy = 4, .lds_kib = 25, .jobs = 8},  // 16 x 32 a wave
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 4, .lds_kib = 8},
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 4, .lds_kib = 32},
 };
@@ -150,6 +166,7 @@ inline constexpr std::array dot64_f32{
     Instance{.atom = dot_8x8, .m0 = 8, .n0 = 4, .k0 = 16, .waves = {2, 2}, .stages = 2, .occupancy = 1},  // 128 x 64 x 16
     Instance{.atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 16, .waves = {1, 1}, .stages = 1, .occupancy = 1},  // 32 x 32 x 16
     Instance{.family = streaming, .atom = dot_1x4x16, .m0 = 4, .n0 = 4, .k0 = 4, .k_waves = 4, .stages = 2, .occupancy = 1},  // 4 x 16 x 64
+    Instance{.family = fitted, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .stages = 1, .occupancy = 1, .lds_kib = 32, .jobs = 8},  // 32 x 32 a wave
     Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 2, .lds_kib = 8},
     Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 2, .lds_kib = 32},
 };
@@ -157,6 +174,7 @@ inline constexpr std::array dot64_16_bit{
     Instance{.atom = dot_8x8, .m0 = 8, .n0 = 4, .k0 = 32, .waves = {2, 2}, .stages = 2, .occupancy = 1},  // 128 x 64 x 32
     Instance{.atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 32, .waves = {1, 1}, .stages = 1, .occupancy = 1},  // 32 x 32 x 32
     Instance{.family = streaming, .atom = dot_1x4x16, .m0 = 4, .n0 = 4, .k0 = 8, .k_waves = 4, .stages = 2, .occupancy = 1},  // 4 x 16 x 128
+    Instance{.family = fitted, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 8, .waves = {4, 1}, .stages = 1, .occupancy = 1, .lds_kib = 32, .jobs = 8},  // 32 x 32 a wave
     Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 2, .lds_kib = 8},
     Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 2, .lds_kib = 32},
 };
@@ -164,44 +182,45 @@ inline constexpr std::array dot64_8_bit{
     Instance{.atom = dot_8x8, .m0 = 8, .n0 = 4, .k0 = 64, .waves = {2, 2}, .stages = 2, .occupancy = 1},  // 128 x 64 x 64
     Instance{.atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 64, .waves = {1, 1}, .stages = 1, .occupancy = 1},  // 32 x 32 x 64
     Instance{.family = streaming, .atom = dot_1x4x16, .m0 = 4, .n0 = 4, .k0 = 16, .k_waves = 4, .stages = 2, .occupancy = 1},  // 4 x 16 x 256
+    Instance{.family = fitted, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 16, .waves = {4, 1}, .stages = 1, .occupancy = 1, .lds_kib = 32, .jobs = 8},  // 32 x 32 a wave
     Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 1, .lds_kib = 8},
     Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 1, .lds_kib = 32},
 };
 
 inline constexpr std::array nvidia_f32{
-    Instance{.atom = dot_4x8, .m0 = 8, .n0 = 8, .k0 = 32, .waves = {4, 2}, .stages = 2, .occupancy = 2},  // 128 x 128 x 32
-    Instance{.atom = dot_4x8, .m0 = 8, .n0 = 8, .k0 = 16, .waves = {2, 2}, .stages = 2, .occupancy = 3},  // 64 x 128 x 16
     Instance{.atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 32, .waves = {1, 4}, .stages = 1, .occupancy = 4},  // 16 x 128 x 32
-    Instance{.atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 32, .waves = {2, 1}, .stages = 1, .occupancy = 4},  // 32 x 32 x 32
-    Instance{.atom = dot_4x8, .m0 = 8, .n0 = 4, .k0 = 16, .waves = {1, 1}, .stages = 1, .occupancy = 3},  // 32 x 32 x 16
-    Instance{.atom = dot_4x8, .m0 = 4, .n0 = 2, .k0 = 16, .waves = {1, 1}, .stages = 1, .occupancy = 4},  // 16 x 16 x 16
+    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 8, .waves = {2, 2}, .feed = direct, .stages = 3, .occupancy = 3},  // 64 x 64 x 32
+    Instance{.family = fitted, .atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 4, .waves = {4, 1}, .stages = 2, .occupancy = 3, .lds_kib = 75, .jobs = 16},  // 32 x 32 a wave
+    Instance{.family = fitted, .atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 2, .waves = {4, 1}, .stages = 1, .occupancy = 4, .lds_kib = 56, .jobs = 16},  // 32 x 32 a wave
+    Instance{.family = fitted, .atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 2, .waves = {1, 1}, .stages = 1, .occupancy = 4, .lds_kib = 13, .jobs = 1},  // 32 x 32 a wave
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 4, .lds_kib = 13},
-    Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 4, .lds_kib = 55},
 };
 inline constexpr std::array nvidia_16_bit{
-    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 16, .waves = {4, 2}, .stages = 2, .occupancy = 4},                   // 128 x 64 x 64
-    Instance{.atom = mma_sync, .m0 = 2, .n0 = 8, .k0 = 32, .waves = {2, 2}, .stages = 1, .occupancy = 3},                   // 32 x 64 x 128
-    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 16, .waves = {2, 2}, .stages = 2, .occupancy = 3},                   // 64 x 64 x 64
-    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 8, .waves = {1, 1}, .stages = 1, .occupancy = 4},                    // 32 x 32 x 32
-    Instance{.atom = mma_sync, .m0 = 8, .n0 = 16, .k0 = 16, .waves = {2, 2}, .feed = direct, .stages = 3, .occupancy = 2},  // 128 x 128 x 64
-    Instance{.atom = mma_sync, .m0 = 8, .n0 = 8, .k0 = 16, .waves = {2, 2}, .feed = direct, .stages = 3, .occupancy = 3},   // 128 x 64 x 64
-    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 16, .waves = {2, 2}, .feed = direct, .stages = 3, .occupancy = 4},   // 64 x 64 x 64
-    Instance{.atom = mma_sync, .m0 = 2, .n0 = 8, .k0 = 32, .waves = {2, 2}, .feed = direct, .stages = 3, .occupancy = 3},   // 32 x 64 x 128
-    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 8, .waves = {1, 1}, .feed = direct, .stages = 2, .occupancy = 5},    // 32 x 32 x 32
+    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 16, .waves = {4, 2}, .stages = 2, .occupancy = 4},  // 128 x 64 x 64
+    Instance{.atom = mma_sync, .m0 = 2, .n0 = 8, .k0 = 32, .waves = {2, 2}, .stages = 1, .occupancy = 3},  // 32 x 64 x 128
+    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 16, .waves = {2, 2}, .feed = direct, .stages = 3, .occupancy = 4},  // 64 x 64 x 64
+    Instance{.atom = mma_sync, .m0 = 2, .n0 = 8, .k0 = 32, .waves = {2, 2}, .feed = direct, .stages = 3, .occupancy = 3},  // 32 x 64 x 128
+    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 8, .waves = {1, 1}, .feed = direct, .stages = 2, .occupancy = 5},  // 32 x 32 x 32
+    Instance{.atom = wgmma, .m0 = 4, .n0 = 32, .k0 = 16, .waves = {4, 1}, .feed = relay, .stages = 4, .occupancy = 4, .jobs = 32},  // 128 x 128 x 64
+    Instance{.family = fitted, .atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 8, .waves = {4, 1}, .stages = 2, .occupancy = 4, .lds_kib = 56, .jobs = 16},  // 32 x 32 a wave
+    Instance{.family = fitted, .atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 4, .waves = {4, 1}, .stages = 1, .occupancy = 5, .lds_kib = 44, .jobs = 16},  // 32 x 32 a wave
+    Instance{.family = fitted, .atom = mma_sync, .m0 = 8, .n0 = 8, .k0 = 4, .waves = {4, 1}, .stages = 1, .occupancy = 4, .lds_kib = 56, .jobs = 16},  // 64 x 32 a wave
+    Instance{.family = small, .atom = mma_sync, .m0 = 2, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 4, .block_width = 16, .lds_kib = 13},
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 4, .lds_kib = 13},
-    Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 4, .lds_kib = 55},
 };
 inline constexpr std::array nvidia_8_bit{
-    Instance{.atom = mma_sync, .m0 = 8, .n0 = 8, .k0 = 32, .waves = {2, 4}, .stages = 2, .occupancy = 2},                   // 128 x 128 x 128
-    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 32, .waves = {2, 2}, .stages = 2, .occupancy = 3},                   // 64 x 64 x 128
-    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 16, .waves = {1, 1}, .stages = 1, .occupancy = 4},                   // 32 x 32 x 64
-    Instance{.atom = mma_sync, .m0 = 8, .n0 = 16, .k0 = 32, .waves = {2, 2}, .feed = direct, .stages = 3, .occupancy = 2},  // 128 x 128 x 128
-    Instance{.atom = mma_sync, .m0 = 8, .n0 = 8, .k0 = 32, .waves = {2, 2}, .feed = direct, .stages = 3, .occupancy = 3},   // 128 x 64 x 128
-    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 32, .waves = {2, 2}, .feed = direct, .stages = 3, .occupancy = 4},   // 64 x 64 x 128
-    Instance{.atom = mma_sync, .m0 = 2, .n0 = 8, .k0 = 64, .waves = {2, 2}, .feed = direct, .stages = 3, .occupancy = 3},   // 32 x 64 x 256
-    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 16, .waves = {1, 1}, .feed = direct, .stages = 2, .occupancy = 5},   // 32 x 32 x 64
+    Instance{.atom = mma_sync, .m0 = 8, .n0 = 8, .k0 = 32, .waves = {2, 4}, .stages = 2, .occupancy = 2},  // 128 x 128 x 128
+    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 32, .waves = {2, 2}, .stages = 2, .occupancy = 3},  // 64 x 64 x 128
+    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 16, .waves = {1, 1}, .stages = 1, .occupancy = 4},  // 32 x 32 x 64
+    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 32, .waves = {2, 2}, .feed = direct, .stages = 3, .occupancy = 4},  // 64 x 64 x 128
+    Instance{.atom = mma_sync, .m0 = 2, .n0 = 8, .k0 = 64, .waves = {2, 2}, .feed = direct, .stages = 3, .occupancy = 3},  // 32 x 64 x 256
+    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 16, .waves = {1, 1}, .feed = direct, .stages = 2, .occupancy = 5},  // 32 x 32 x 64
+    Instance{.atom = wgmma, .m0 = 4, .n0 = 32, .k0 = 32, .waves = {4, 1}, .feed = relay, .stages = 4, .occupancy = 4, .jobs = 32},  // 128 x 128 x 128
+    Instance{.family = fitted, .atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 16, .waves = {4, 1}, .stages = 2, .occupancy = 4, .lds_kib = 56, .jobs = 16},  // 32 x 32 a wave
+    Instance{.family = fitted, .atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 8, .waves = {4, 1}, .stages = 1, .occupancy = 5, .lds_kib = 44, .jobs = 16},  // 32 x 32 a wave
+    Instance{.family = fitted, .atom = mma_sync, .m0 = 8, .n0 = 8, .k0 = 8, .waves = {4, 1}, .stages = 1, .occupancy = 4, .lds_kib = 56, .jobs = 16},  // 64 x 32 a wave
+    Instance{.family = small, .atom = mma_sync, .m0 = 2, .n0 = 4, .k0 = 8, .waves = {1, 1}, .occupancy = 4, .block_width = 16, .lds_kib = 13},
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 4, .lds_kib = 13},
-    Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 4, .lds_kib = 55},
 };
 inline constexpr std::array nvidia_s4{
     Instance{.atom = mma_sync, .m0 = 8, .n0 = 8, .k0 = 16, .waves = {2, 4}, .stages = 2, .occupancy = 2},  // 128 x 128 x 64

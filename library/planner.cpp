@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "library/failure.hpp"
+#include "library/fitting.hpp"
 #include "library/instance_names.hpp"
 
 namespace wavegemm::library {
@@ -19,14 +20,37 @@ double tiles_of(const Problem& problem, int tile_m, int tile_n) {
     return static_cast<double>(problem.count) * ceil_div(problem.m, tile_m) * ceil_div(problem.n, tile_n);
 }
 
+device::Grid tile_of(const Instance& instance, device::Sharing sharing) {
+    if (instance.jobs == 0) return {instance.tile_m(), instance.tile_n()};
+    return {sharing.tile_m * device::tile_unit, sharing.tile_n * device::tile_unit};
+}
+
+/// In the small family, a tile is a workgroup's matrices.
+double tiles_of(const Problem& problem, const Instance& instance, device::Sharing sharing) {
+    if (instance.family == device::Family::small)
+        return ceil_div<std::int32_t>(problem.count, sharing.matrices_together);
+    const device::Grid tile = tile_of(instance, sharing);
+    return tiles_of(problem, tile.m, tile.n) * sharing.slices;
+}
+
+/// What one tile moves, with an element of C counted as a few bytes for each step of its chain.
+float work_of_tile(const Problem& problem, const Instance& instance, device::Sharing sharing) {
+    const bool whole = instance.family == device::Family::small;
+    const device::Grid tile = whole ? device::Grid{problem.m, problem.n} : tile_of(instance, sharing);
+    const auto rows = static_cast<float>(std::min(problem.m, tile.m));
+    const auto columns = static_cast<float>(std::min(problem.n, tile.n));
+    const float depth = static_cast<float>(problem.k) / static_cast<float>(sharing.slices);
+    return ((rows + columns) * depth * static_cast<float>(element_bytes(problem.inputs)) +
+            rows * columns * static_cast<float>(4 + 4 * problem.step_count)) *
+           static_cast<float>(sharing.matrices_together);
+}
+
 void open_bucket(Schedule& schedule, Launcher launcher, const char* kernel, int threads, int lds_bytes) {
     schedule.buckets.push_back({.launcher = launcher,
                                 .kernel = kernel,
                                 .threads = threads,
                                 .lds_bytes = lds_bytes,
-                                .first_entry = static_cast<std::uint32_t>(schedule.entries.size()),
-                                .entry_count = 0,
-                                .tiles = 0});
+                                .first_entry = static_cast<std::uint32_t>(schedule.entries.size())});
 }
 
 void add_to_last_bucket(Schedule& schedule, std::uint32_t product, double tiles) {
@@ -55,11 +79,14 @@ void add_split_sums(Schedule& schedule, std::span<const Problem> problems, const
         const Launcher launcher = integer ? gpu.kernels->split_sum_s32 : gpu.kernels->split_sum_f32;
         for (const Division& split : schedule.divisions) {
             const Problem& problem = problems[split.product];
-            if (split.slices == 1 || is_integer(problem.inputs) != integer) continue;
+            if (split.sharing.slices == 1 || is_integer(problem.inputs) != integer) continue;
             if (schedule.buckets.back().launcher != launcher) {
                 open_bucket(schedule, launcher, "split_sum", support_threads, side * side * 4);
+                schedule.buckets.back().sums_slices = true;
             }
-            add_to_last_bucket(schedule, split.product, tiles_of(problem, side, side));
+            const int lines = device::lines_summed_together(split.sharing.slices);
+            add_to_last_bucket(schedule, split.product,
+                               problem.column_major ? tiles_of(problem, side, lines) : tiles_of(problem, lines, side));
         }
     }
 }
@@ -67,18 +94,18 @@ void add_split_sums(Schedule& schedule, std::span<const Problem> problems, const
 }  // namespace
 
 /// Orders the products by inputs, then by instance, then with the longest tiles first, so that short ones fill the end
-/// of a launch. Lengths are compared in classes of a quarter octave, which lets a counting sort do it.
-void Planner::sort_for_launch(std::span<const Problem> problems) {
-    constexpr int classes = 64;
+/// of a launch. Lengths are compared in classes of an eighth of an octave, which lets a counting sort do it.
+void Planner::sort_for_launch(std::span<const Problem> problems, Architecture architecture) {
+    constexpr int classes = 128;
+    const auto class_of = [](float work) { return std::bit_cast<int>(work) >> 20; };
     keys_.resize(problems.size());
     for (std::size_t p = 0; p < problems.size(); ++p) {
-        const auto depth =
-            static_cast<std::uint32_t>(choices_[p].slices > 1 ? problems[p].k / choices_[p].slices : problems[p].k) +
-            16;
-        const int octave = static_cast<int>(std::bit_width(depth)) - 5;
-        const int length = std::min(octave * 4 + static_cast<int>(depth >> (octave + 2) & 3), classes - 1);
+        const Choice choice = choices_[p];
+        const float work =
+            work_of_tile(problems[p], instances_of(architecture, problems[p].inputs)[choice.row], choice.sharing);
+        const int length = std::clamp(class_of(work) - class_of(1024), 0, classes - 1);
         keys_[p] = static_cast<std::uint16_t>(
-            (static_cast<int>(problems[p].inputs) * max_instances + choices_[p].row + 1) * classes - 1 - length);
+            (static_cast<int>(problems[p].inputs) * max_instances + choice.row + 1) * classes - 1 - length);
     }
     order_.assign(problems.size(), 0);
     if (order_.size() < 2) return;
@@ -93,7 +120,7 @@ void Planner::sort_for_launch(std::span<const Problem> problems) {
 void Planner::plan(std::span<const Problem> problems, const Gpu& gpu, const Settings& settings, Schedule& schedule) {
     choices_.resize(problems.size());
     select(problems, gpu, settings, choices_);
-    sort_for_launch(problems);
+    sort_for_launch(problems, gpu.architecture);
     schedule.buckets.clear();
     schedule.entries.clear();
     schedule.divisions.clear();
@@ -110,16 +137,16 @@ void Planner::plan(std::span<const Problem> problems, const Gpu& gpu, const Sett
             });
             open_bucket(schedule, gpu.kernels->gemm[static_cast<int>(problem.inputs)][choice.row], open->name.c_str(),
                         open->instance.threads(), open->instance.lds_bytes(problem.inputs));
+            if (Bucket& bucket = schedule.buckets.back(); open->instance.jobs > 0) {
+                bucket.jobs = open->instance.jobs;
+                bucket.places =
+                    gpu.compute_units * resident_workgroups(gpu.architecture, problem.inputs, open->instance);
+            }
         }
-        const Instance& instance = open->instance;
-        add_to_last_bucket(schedule, product,
-                           instance.family == device::Family::small
-                               ? ceil_div<std::int32_t>(problem.count, choice.matrices_together)
-                               : tiles_of(problem, instance.tile_m(), instance.tile_n()) * choice.slices);
-        if (choice.slices > 1 || choice.matrices_together > 1) {
-            schedule.divisions.push_back({product, choice.slices, choice.matrices_together, schedule.scratch_bytes});
-        }
-        if (choice.slices > 1) add_partials(schedule, problem, choice.slices);
+        add_to_last_bucket(schedule, product, tiles_of(problem, open->instance, choice.sharing));
+        if (choice.sharing != device::Sharing{})
+            schedule.divisions.push_back({product, choice.sharing, schedule.scratch_bytes});
+        if (choice.sharing.slices > 1) add_partials(schedule, problem, choice.sharing.slices);
     }
     add_split_sums(schedule, problems, gpu);
 }

@@ -13,14 +13,17 @@ struct Bucket {
     Launcher launcher;
     const char* kernel;  // its name
     int threads, lds_bytes;
-    std::uint32_t first_entry, entry_count;
-    std::uint32_t tiles;
+    std::uint32_t first_entry, entry_count = 0;
+    std::uint32_t tiles = 0;
+    std::uint32_t jobs = 1;    // the most tiles of one workgroup
+    std::uint32_t places = 1;  // if that is several, the workgroups that the GPU holds at once
+    bool sums_slices = false;  // so it needs the results of the buckets ahead of it
 };
 
 /// How a product is divided among workgroups, where that is not simply into tiles or single matrices.
 struct Division {
     std::uint32_t product;
-    std::uint16_t slices, matrices_together;
+    device::Sharing sharing;
     std::uint64_t partials;  // offset in the scratch
 };
 
@@ -39,7 +42,7 @@ public:
     void plan(std::span<const Problem> problems, const Gpu& gpu, const Settings& settings, Schedule& schedule);
 
 private:
-    void sort_for_launch(std::span<const Problem> problems);
+    void sort_for_launch(std::span<const Problem> problems, Architecture architecture);
 
     std::vector<Choice> choices_;
     std::vector<std::uint16_t> keys_;

@@ -21,11 +21,10 @@ std::size_t with_slack(std::size_t bytes) { return bytes == 0 ? 0 : bytes + work
 device::Launch prepare(Batch& batch, const Schedule& schedule) {
     for (const Division& division : schedule.divisions) {
         device::Product& product = batch.product(division.product);
-        product.slices = division.slices;
-        product.matrices_together = division.matrices_together;
+        product.sharing = division.sharing;
         product.partials = division.partials;
     }
-    device::Launch launch{};
+    device::Launch launch{.turn = device::Turn::before_operands};
     launch.entries = batch.append(std::span(schedule.entries));
     if (resident_bytes(batch.table().size()) == 0) std::ranges::copy(batch.table(), launch.inline_table.begin());
     return launch;
@@ -62,12 +61,17 @@ void launch_buckets(const Schedule& schedule, device::Launch& launch, hipStream_
     for (const Bucket& bucket : schedule.buckets) {
         launch.entries = entries + bucket.first_entry * sizeof(device::Entry);
         launch.entry_count = bucket.entry_count;
+        if (bucket.sums_slices) launch.turn = device::Turn::before_operands;
         // AMD counts a grid's threads in 32 bits.
-        const std::uint32_t largest_grid = UINT32_MAX / bucket.threads;
-        for (launch.first_tile = 0; launch.first_tile < bucket.tiles;) {
-            const std::uint32_t grid = std::min(bucket.tiles - launch.first_tile, largest_grid);
+        const std::uint64_t most_tiles = std::uint64_t{UINT32_MAX / bucket.threads - bucket.places} * bucket.jobs;
+        for (launch.first_tile = 0; launch.first_tile < bucket.tiles; launch.first_tile += launch.tile_count) {
+            launch.tile_count =
+                static_cast<std::uint32_t>(std::min<std::uint64_t>(bucket.tiles - launch.first_tile, most_tiles));
+            // Workgroups of several tiles take equally long, so they should fill the GPU a whole number of times.
+            const std::uint32_t grid = std::min(
+                launch.tile_count, device::round_up(device::ceil_div(launch.tile_count, bucket.jobs), bucket.places));
             check_hip(bucket.launcher(&launch, {grid, bucket.threads, bucket.lds_bytes}, stream), "launch a kernel");
-            launch.first_tile += grid;
+            if (!bucket.sums_slices) launch.turn = device::Turn::before_end;
         }
     }
 }
@@ -87,6 +91,7 @@ void run_once(const Gpu& gpu, Batch& batch, const Schedule& schedule, const Venu
     if (table_bytes != 0) {
         upload(gpu, scratch.start(), batch.table(), venue.stream);
         launch.table = scratch.start();
+        launch.turn = device::Turn::before_table;
     }
     launch.scratch = scratch.start() + table_bytes;
     launch_buckets(schedule, launch, venue.stream);

@@ -58,12 +58,18 @@ public:
             if (problems[p].inputs != inputs_) continue;
             const int row = parties_[choices[p].row].row;
             const Instance& instance = instances[row];
-            choices[p] = {.row = static_cast<std::uint8_t>(row), .slices = 1, .matrices_together = 1};
+            device::Sharing sharing;
             if (instance.family == device::Family::small) {
-                choices[p].matrices_together = static_cast<std::uint16_t>(matrices_together(instance, problems[p]));
+                sharing.matrices_together = static_cast<std::uint16_t>(matrices_together(instance, problems[p]));
             } else {
-                choices[p].slices = slices(problems[p], instance, depth_[row]);
+                sharing.slices = slices(problems[p], instance, slices_per_k_[row]);
             }
+            if (instance.jobs > 0) {
+                const device::Grid tile = model_.fitter(row).tile(problems[p]);
+                sharing.tile_m = static_cast<std::uint8_t>(tile.m / device::tile_unit);
+                sharing.tile_n = static_cast<std::uint8_t>(tile.n / device::tile_unit);
+            }
+            choices[p] = {.row = static_cast<std::uint8_t>(row), .sharing = sharing};
         }
     }
 
@@ -87,7 +93,7 @@ private:
         return static_cast<int>(party - parties_.begin());
     }
 
-    /// The whole call as the parties are now seated. It leaves each launch's split in `depth_`.
+    /// The whole call as the parties are now seated. It leaves each launch's split in `slices_per_k_`.
     float cycles() {
         float total = 0;
         for (auto first = parties_.begin(); first != parties_.end(); ++first) {
@@ -98,7 +104,7 @@ private:
                 if (other.row == row) together += other.tally;
             }
             const Estimate estimate = model_.launch(together, row, gpu_.compute_units, split_k_ == 0);
-            depth_[row] = estimate.depth;
+            slices_per_k_[row] = estimate.slices_per_k;
             total += estimate.cycles;
         }
         return total;
@@ -122,12 +128,12 @@ private:
     }
 
     /// No slice is empty.
-    [[nodiscard]] std::uint16_t slices(const Problem& problem, const Instance& instance, int depth) const {
-        if (depth == 0 && split_k_ <= 1) return 1;
+    [[nodiscard]] std::uint16_t slices(const Problem& problem, const Instance& instance, float slices_per_k) const {
+        if (slices_per_k == 0 && split_k_ <= 1) return 1;
         const int steps = std::max(ceil_div(problem.k, instance.tile_k()), 1);
-        const int wanted = split_k_ > 0 ? split_k_
-                                        : std::clamp(static_cast<int>((steps + depth * std::int64_t{2} / 3) / depth), 1,
-                                                     Settings::max_split);
+        const int wanted = split_k_ > 0
+                               ? split_k_
+                               : std::max(static_cast<int>(static_cast<float>(problem.k) * slices_per_k + 0.25F), 1);
         return static_cast<std::uint16_t>(ceil_div(steps, ceil_div(steps, wanted)));
     }
 
@@ -137,7 +143,7 @@ private:
     int split_k_, pinned_;
     std::array<Party, max_instances> room_;  // no two parties have one favourite
     std::span<Party> parties_;
-    std::array<int, max_instances> depth_{};
+    PerRow slices_per_k_{};
 };
 
 }  // namespace

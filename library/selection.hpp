@@ -11,7 +11,7 @@
 namespace wavegemm::library {
 
 struct Settings {
-    static constexpr int max_split = 1024;
+    static constexpr int max_split = device::max_slices;
 
     const NamedInstance* instance = nullptr;  // null: the cost model chooses
     int split_k = 0;                          // 0: the cost model chooses
@@ -21,7 +21,7 @@ struct Settings {
 
 struct Choice {
     std::uint8_t row;  // of the table for the product's inputs
-    std::uint16_t slices, matrices_together;
+    device::Sharing sharing;
 };
 
 void select(std::span<const Problem> problems, const Gpu& gpu, const Settings& settings, std::span<Choice> choices);

@@ -14,8 +14,9 @@ endfunction()
 add_executable(wavegemm-test
     device_ops/epilogue_test.cpp device_ops/weights_test.cpp harness/reference_test.cpp host_api/aocl_errors_test.cpp
     host_api/aocl_test.cpp host_api/arguments_test.cpp host_api/no_device_test.cpp host_api/plan_test.cpp
-    host_api/reused_test.cpp library/instances_test.cpp library/planner_test.cpp library/random_calls_test.cpp
-    library/small_instances_test.cpp library/streaming_instances_test.cpp)
+    host_api/reused_test.cpp library/fitted_instances_test.cpp library/full_device_test.cpp library/instances_test.cpp
+    library/planner_test.cpp library/random_calls_test.cpp library/small_instances_test.cpp
+    library/streaming_instances_test.cpp)
 target_link_libraries(wavegemm-test PRIVATE wavegemm_test_support)
 add_library(wavegemm_inner_product_test OBJECT device_ops/inner_product_test.cpp)
 target_link_libraries(wavegemm_inner_product_test PUBLIC wavegemm_test_support wavegemm::device_ops)
@@ -23,10 +24,11 @@ target_link_libraries(wavegemm_inner_product_test PUBLIC wavegemm_test_support w
 # The suites that need a device. On a GPU they run once, and in the emulator once for each target.
 function(add_device_suites device)
     set(environment WAVEGEMM_EMULATE=${device})
-    foreach(suite Instances SmallInstances StreamingInstances Planner RandomCalls Reorder Epilogue Weights Plans Arguments
-            Aocl AoclErrors ${ARGN})
+    foreach(suite Instances FittedInstances SmallInstances StreamingInstances Planner RandomCalls Reorder Epilogue Weights
+            Plans Arguments Aocl AoclErrors ${ARGN})
         add_suite(${device}.${suite} wavegemm-test ${suite}.* ${environment})
     endforeach()
+    add_suite(${device}.FullDevice wavegemm-test FullDevice.* ${environment}:cu=2)
 
     add_executable(wavegemm-test-inner-product-${device})
     wavegemm_hip_sources(wavegemm-test-inner-product-${device} EMULATE ${device} device_ops/inner_product_kernels.hip)

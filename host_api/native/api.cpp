@@ -102,6 +102,9 @@ wavegemm_instance public_form(const library::NamedInstance& named) {
     const auto [a, b] = types[static_cast<int>(named.inputs)];
     const device::Instance& i = named.instance;
     if (i.family == device::Family::small) return {named.name.c_str(), WAVEGEMM_SMALL, a, b, i.m0, i.n0, i.k0};
+    if (i.family == device::Family::fitted)
+        return {named.name.c_str(), WAVEGEMM_FITTED, a,          b,       i.m0, i.n0, i.k0,
+                i.wave_m(),         i.wave_n(),      i.tile_k(), i.stages};
     const wavegemm_family family = i.family == device::Family::tiled ? WAVEGEMM_TILED : WAVEGEMM_STREAMING;
     return {named.name.c_str(), family, a, b, i.m0, i.n0, i.k0, i.tile_m(), i.tile_n(), i.tile_k(), i.stages};
 }

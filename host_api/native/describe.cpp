@@ -53,7 +53,8 @@ public:
         const bool b_along_k = reordered || !lines_are_rows(g_.order, g_.b.transpose);
         const auto lengths =
             static_cast<std::uint64_t>(a.ld | b.ld | (a_along_k ? g_.k : g_.m) | (b_along_k ? g_.k : g_.n));
-        const bool aligned = (address_bits_ | lengths * element_bytes(inputs)) % device::chunk_bytes == 0;
+        const bool aligned = (address_bits_ | lengths * element_bytes(inputs)) % device::chunk_bytes == 0 &&
+                             lengths < device::copied_ld_limit;
         const device::Matrix c{address(g_.c.at), g_.c.ld};
 
         const Scalars scalars = scalars_of(g_, is_integer(inputs));
@@ -83,12 +84,13 @@ public:
                           .column_major = g_.order == WAVEGEMM_COLUMN_MAJOR,
                           .adds_wrapping = scalars.wrap_beta && g_.beta != 0,
                           .exact = scalars.wrap_beta && g_.post_op_count == 0,
-                          .reads_matrices = std::ranges::find(steps, Step::Form::matrix, &Step::form) != steps.end()};
+                          .reads_matrices = std::ranges::find(steps, Step::Form::matrix, &Step::form) != steps.end(),
+                          .holds = std::ranges::find(steps, Step::Action::hold, &Step::action) != steps.end()};
         product.m = static_cast<std::int32_t>(g_.m);
         product.n = static_cast<std::int32_t>(g_.n);
         product.k = static_cast<std::int32_t>(g_.k);
         product.count = static_cast<std::int32_t>(g_.count);
-        product.slices = product.matrices_together = 1;
+        product.sharing = {};
         product.a_along_k = a_along_k;
         product.b_along_k = b_along_k;
         batch_.add(inputs, aligned);

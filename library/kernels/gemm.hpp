@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "library/kernels.hpp"
+#include "wavegemm/device/fitted_gemm.hpp"
 #include "wavegemm/device/small_gemm.hpp"
 #include "wavegemm/device/tiled_gemm.hpp"
 
@@ -28,11 +29,18 @@ template <Inputs In, int Row>
 __global__ void WAVEGEMM_LAUNCH_BOUNDS((TableRow<In, Row>::threads), (TableRow<In, Row>::occupancy))
     gemm(WAVEGEMM_ADDRESSED const device::Launch launch) {
     using Own = TableRow<In, Row>;
-    device::arch::wait_for_turn();
-    if constexpr (Own::exists && Own::instance.family != device::Family::small) {
-        device::tiled_gemm<Own::instance, In>(launch);
-    } else if constexpr (Own::exists) {
-        device::small_gemm<Own::instance, In>(launch);
+    if constexpr (Own::exists) {
+        device::before_table(launch);
+        if constexpr (Own::instance.family == device::Family::small) {
+            device::small_gemm<Own::instance, In>(launch);
+        } else if constexpr (Own::instance.family == device::Family::fitted) {
+            device::fitted_gemm<Own::instance, In>(launch);
+        } else if constexpr (Own::instance.feed == device::Feed::relay) {
+            device::hopper_gemm<Own::instance, In>(launch);
+        } else {
+            device::tiled_gemm<Own::instance, In>(launch);
+        }
+        device::before_end(launch);
     }
 }
 

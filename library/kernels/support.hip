@@ -9,7 +9,6 @@ static_assert(support_threads * 4 == device::block_side * device::block_side, "s
 
 template <class Sum>
 __global__ void __launch_bounds__(support_threads) split_sum(WAVEGEMM_ADDRESSED const device::Launch launch) {
-    device::arch::wait_for_turn();
     device::split_sum<Sum>(launch);
 }
 
@@ -26,6 +25,7 @@ __global__ void __launch_bounds__(support_threads) deliver(WAVEGEMM_ADDRESSED co
     const std::byte* from = parcel.from != nullptr ? parcel.from : arch::argument_address(parcel)->content.data();
     const device::Chunk chunk = arch::load_constant(reinterpret_cast<const device::Chunk*>(from + at));
     arch::wait_for_turn();
+    arch::let_next_start();
     arch::store(parcel.to + at, chunk);
 }
 

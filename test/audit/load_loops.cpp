@@ -16,6 +16,7 @@ bool has(const std::string& text, const char* part) { return text.find(part) != 
 
 bool is_load(const Instruction& x) { return x.is_global() && has(x.mnemonic, "_load"); }
 bool is_exponential(const Instruction& x) { return x.mnemonic.starts_with("v_exp_"); }
+bool is_barrier(const Instruction& x) { return x.mnemonic.starts_with("s_barrier"); }
 bool is_wide_load(const Instruction& x) {
     return is_load(x) && (has(x.mnemonic, "dwordx4") || has(x.mnemonic, "b128"));
 }
@@ -88,16 +89,31 @@ Trip usual_trip(const Blocks& blocks, const std::vector<std::size_t>& loop) {
     return trip;
 }
 
+/// The blocks in a loop with one that takes exponentials, and with no barrier.
+std::set<std::size_t> epilogue_of(Blocks blocks) {
+    for (Block& block : blocks) {
+        if (std::ranges::any_of(block.instructions, is_barrier)) block.successors.clear();
+    }
+    std::set<std::size_t> found;
+    for (std::size_t b = 0; b < blocks.size(); ++b) {
+        if (found.contains(b) || std::ranges::none_of(blocks[b].instructions, is_exponential)) continue;
+        found.insert(b);
+        for (const auto& [later, before] : shortest_ways(blocks, b)) {
+            if (shortest_ways(blocks, later).contains(b)) found.insert(later);
+        }
+    }
+    return found;
+}
+
 }  // namespace
 
 std::vector<Trip> load_loops(const Blocks& blocks) {
     const std::vector<std::size_t> order = running_order(blocks);
     std::vector<Trip> trips;
     const auto loads = [&](std::size_t b) { return std::ranges::any_of(blocks[b].instructions, is_wide_load); };
-    const auto activates = [&](std::size_t b) { return std::ranges::any_of(blocks[b].instructions, is_exponential); };
-    std::set<std::size_t> done;
+    std::set<std::size_t> done = epilogue_of(blocks);
     for (const std::size_t b : order) {
-        if (!loads(b) || activates(b) || std::ranges::count(blocks[b].successors, b) == 0) continue;
+        if (!loads(b) || done.contains(b) || std::ranges::count(blocks[b].successors, b) == 0) continue;
         trips.push_back(blocks[b].instructions);
         done.insert(b);
     }
@@ -110,7 +126,7 @@ std::vector<Trip> load_loops(const Blocks& blocks) {
             return !done.contains(b) && after.contains(b) && shortest_ways(blocks, b).contains(first);
         });
         done.insert(loop.begin(), loop.end());
-        if (std::ranges::none_of(loop, activates)) trips.push_back(usual_trip(blocks, loop));
+        trips.push_back(usual_trip(blocks, loop));
     }
     return trips;
 }

@@ -11,6 +11,7 @@
 
 #include "library/instance_names.hpp"
 #include "test/audit/mix.hpp"
+#include "wavegemm/device/line_layout.hpp"
 
 namespace wavegemm::audit {
 namespace {
@@ -55,9 +56,10 @@ int bytes_in_flight(const library::NamedInstance& named, const std::vector<Trip>
         if (multiplies(trip) || i.family == Family::small) loads.push_back(loads_in_flight(trip));
     }
     const int bytes = loads.empty() ? 0 : std::ranges::min(loads) * i.threads() * device::chunk_bytes;
-    // Idle lanes load nothing new. Two thirds of the small family's LDS are taken to be A and B. When streaming, only B
-    // counts, as A comes from the cache.
+    // Idle lanes load nothing new. Two thirds of the small and fitted families' LDS are taken to be A and B. When
+    // streaming, only B counts, as A comes from the cache.
     if (i.family == Family::small) return std::min(bytes, i.lds_bytes(named.inputs) * 2 / 3);
+    if (i.family == Family::fitted) return std::min(bytes, stage_room(i) * 2 / 3);
     if (i.family == Family::tiled) return std::min(bytes, i.stage_bytes(named.inputs));
     const int of_a = i.tile_m() / shape_of(i.atom).rows();
     const int of_b = i.tile_n() / shape_of(i.atom).columns();

@@ -1,4 +1,5 @@
-// Forces every tiled instance of the device through every layout and every awkward placement of its operands.
+// Forces every tiled and fitted instance of the device through every layout and every awkward placement of its
+// operands.
 #include <algorithm>
 #include <functional>
 
@@ -14,9 +15,14 @@ protected:
     static void for_each(const std::function<void(const wavegemm_settings&, Recipe, const wavegemm_instance&)>& test,
                          bool streaming_too = false) {
         int tested = 0;
-        for (const wavegemm_instance& i : instances()) {
-            const bool wanted = i.family == WAVEGEMM_TILED || (streaming_too && i.family == WAVEGEMM_STREAMING);
-            if (!wanted || i.a_type != GetParam().a || i.b_type != GetParam().b) continue;
+        for (wavegemm_instance i : instances_for(GetParam(), {WAVEGEMM_TILED, WAVEGEMM_FITTED, WAVEGEMM_STREAMING})) {
+            if (i.family == WAVEGEMM_STREAMING && !streaming_too) continue;
+            if (i.family == WAVEGEMM_FITTED) {
+                // About what two waves by two would take.
+                i.tile_m *= 2;
+                i.tile_n *= 2;
+                i.tile_k = 256 * 8 / host::bits_of(i.a_type);
+            }
             SCOPED_TRACE(i.name);
             test({.instance = i.name, .split_k = 1},
                  {.types = GetParam(),
@@ -117,6 +123,24 @@ TEST_P(Instances, RunAChainOnEachMatrixsOwnOperands) {
     });
 }
 
+TEST_P(Instances, RunAChainWithEveryFormOfOperand) {
+    for_each([](const wavegemm_settings& pinned, Recipe recipe, const wavegemm_instance&) {
+        recipe.k = 16;
+        recipe.beta = 2;
+        recipe.transb = WAVEGEMM_TRANSPOSE;
+        recipe.post_ops = {
+            {.kind = WAVEGEMM_BIAS,
+             .values = {WAVEGEMM_PER_ROW, WAVEGEMM_S8},
+             .scale = {WAVEGEMM_PER_COLUMN, WAVEGEMM_F16},
+             .zero_point = {WAVEGEMM_SCALAR}},
+            {.kind = WAVEGEMM_MATRIX_ADD, .values = {WAVEGEMM_MATRIX, WAVEGEMM_BF16}, .scale = {WAVEGEMM_PER_ROW}},
+            usual_post_op(WAVEGEMM_RELU, recipe.types.c)};
+        Recipe whole_quads = recipe;
+        whole_quads.n += 3;
+        EXPECT_TRUE(runs_right({recipe, whole_quads}, pinned, Placement::flush));
+    });
+}
+
 TEST_P(Instances, SplitK) {
     for_each([](wavegemm_settings pinned, Recipe recipe, const wavegemm_instance& instance) {
         pinned.split_k = 3;
@@ -131,6 +155,19 @@ TEST_P(Instances, SplitK) {
             EXPECT_TRUE(runs_right({all[0], all[3], all[5], all[8]}, pinned));
         }
     });
+}
+
+TEST_P(Instances, SplitKIntoHundredsOfSlices) {
+    const wavegemm_instance instance = instances_for(GetParam(), {WAVEGEMM_TILED}).back();
+    for (const int slices : {9, 70, 300}) {
+        const Recipe recipe{.types = GetParam(),
+                            .m = 5,
+                            .n = 35,
+                            .k = std::int64_t{instance.tile_k} * slices,
+                            .beta = 1,
+                            .weight_group = 32};
+        EXPECT_TRUE(runs_right({recipe}, {.instance = instance.name, .split_k = slices}));
+    }
 }
 
 TEST_P(Instances, TakeAKThatIsLongEnoughForASteadyState) {

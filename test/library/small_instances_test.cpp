@@ -8,8 +8,7 @@ class SmallInstances : public InputsTest {
 protected:
     static void for_each(const std::function<void(const wavegemm_settings&)>& test) {
         int tested = 0;
-        for (const wavegemm_instance& i : instances()) {
-            if (i.family != WAVEGEMM_SMALL || i.a_type != GetParam().a || i.b_type != GetParam().b) continue;
+        for (const wavegemm_instance& i : instances_for(GetParam(), {WAVEGEMM_SMALL})) {
             SCOPED_TRACE(i.name);
             test({.instance = i.name});
             ++tested;

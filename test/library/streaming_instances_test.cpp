@@ -14,9 +14,7 @@ protected:
     void SetUp() override {
         InputsTest::SetUp();
         if (IsSkipped()) return;
-        std::ranges::copy_if(instances(), std::back_inserter(own), [](const wavegemm_instance& i) {
-            return i.family == WAVEGEMM_STREAMING && i.a_type == GetParam().a && i.b_type == GetParam().b;
-        });
+        own = instances_for(GetParam(), {WAVEGEMM_STREAMING});
         if (own.empty()) GTEST_SKIP() << "the device has no streaming instances";
     }
 

@@ -31,6 +31,14 @@ testing::AssertionResult is_untouched(const DeviceBatch& batch) {
     return same ? testing::AssertionSuccess() : testing::AssertionFailure() << "a buffer has changed";
 }
 
+std::vector<wavegemm_instance> instances_for(Types types, std::initializer_list<wavegemm_family> families) {
+    std::vector<wavegemm_instance> found = instances();
+    std::erase_if(found, [&](const wavegemm_instance& i) {
+        return i.a_type != types.a || i.b_type != types.b || std::ranges::count(families, i.family) == 0;
+    });
+    return found;
+}
+
 std::vector<Recipe> in_every_layout(Recipe recipe) {
     std::vector<Recipe> all;
     for (int layout = 0; layout < 10; ++layout) {

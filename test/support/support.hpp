@@ -52,6 +52,9 @@ testing::AssertionResult runs_right(std::vector<Recipe> recipes, const wavegemm_
 /// No byte has changed.
 testing::AssertionResult is_untouched(const DeviceBatch& batch);
 
+/// The current device's instances of these families that take the inputs.
+std::vector<wavegemm_instance> instances_for(Types types, std::initializer_list<wavegemm_family> families);
+
 /// The recipe in both orders with all transposes, and with B reordered from each of its two layouts.
 std::vector<Recipe> in_every_layout(Recipe recipe);
 

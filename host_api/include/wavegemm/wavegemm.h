@@ -211,6 +211,8 @@ typedef WAVEGEMM_ENUM(wavegemm_family){
                        splits K */
     WAVEGEMM_STREAMING, /* the waves of a workgroup divide K for a narrow tile; the lines of A and B must run along K,
                            and have at least 16 bytes */
+    WAVEGEMM_FITTED, /* each product arranges a workgroup's waves to suit its shape, and the tile given is one wave's;
+                        any product will do */
 } wavegemm_family;
 
 typedef struct wavegemm_instance {

@@ -4,6 +4,7 @@
 //   depth            the chunks of K that one step consumes
 //   fragment_chunks  how many consecutive ones a lane reads
 //   a(lane), b(lane) the (row, first chunk) that the lane reads, and `read`, which does it
+//   source(lane, w)  the (lane, word) whose read gives the lane word w of its fragment
 //   c(lane, v)       the element of C in the lane's value v; it equals c(lane, 0) + c(0, v)
 //   run              how many consecutive values lie side by side in a row of C
 //   unsigned_a       whether it multiplies u8 by s8; if not, it takes that A as s8
@@ -30,11 +31,16 @@ using Wrapping = std::conditional_t<std::is_integral_v<Sum>, std::uint32_t, floa
 template <int Chunks>
 using Fragment = std::array<Chunk, Chunks>;
 
+struct WordSource {
+    int lane, word;
+};
+
 template <AtomId Id, Inputs In>
 struct Atom;
 
 /// For the atoms in which each lane reads its own fragment.
 struct ReadsOwnFragment {
+    static constexpr WordSource source(int lane, int w) { return {lane, w}; }
     WAVEGEMM_DEVICE static Chunk read(int offset) { return arch::load_lds<Chunk>(offset); }
 };
 

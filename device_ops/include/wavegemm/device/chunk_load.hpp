@@ -41,6 +41,19 @@ WAVEGEMM_DEVICE std::uint32_t column_of_bytes(std::uint32_t w0, std::uint32_t w1
     return join_halves(interleave_bytes(w0, w1, e >= 2), interleave_bytes(w2, w3, e >= 2), e % 2 == 1);
 }
 
+/// The word that is made of `element(0)`, `element(1)` and so on.
+template <int ElementBytes, class Element>
+WAVEGEMM_DEVICE std::uint32_t word_of_elements(Element element) {
+    if constexpr (ElementBytes == 4) {
+        return element(0);
+    } else if constexpr (ElementBytes == 2) {
+        return join_halves(element(0), element(1), false);
+    } else {
+        return join_halves(interleave_bytes(element(0), element(1), false),
+                           interleave_bytes(element(2), element(3), false), false);
+    }
+}
+
 /// The words of a chunk in which the first `bytes` bytes are all ones.
 WAVEGEMM_DEVICE Chunk leading_mask(int bytes) {
     Chunk mask;

@@ -3,14 +3,9 @@
 #pragma once
 
 #include "wavegemm/device/chunk_load.hpp"
+#include "wavegemm/device/copiers.hpp"
 #include "wavegemm/device/panel.hpp"
 #include "wavegemm/device/wave_tile.hpp"
-
-#if defined(__CUDACC__)
-#include "wavegemm/device/arch/nvidia_copier.hpp"
-#else
-#include "wavegemm/device/arch/amd_copier.hpp"
-#endif
 
 namespace wavegemm::device::inline WAVEGEMM_TARGET {
 
@@ -77,6 +72,33 @@ WAVEGEMM_DEVICE void pipeline(ReaderA reader_a, ReaderB reader_b, CopierA a, Cop
     arch::sync_workgroup();
 }
 
+/// Whether a TileCopier takes it. A copy of part of a chunk reads all of it, which in the last line would be past the
+/// operand's end.
+template <Instance I, Inputs In>
+WAVEGEMM_DEVICE bool can_copy(const Panel& x) {
+    constexpr int size = element_bytes(In);
+    const std::int64_t width = x.along_k ? x.k : x.rows;
+    return is_aligned(x.matrix, (x.ld | width) * size, chunk_bytes) && x.ld < copied_ld_limit &&
+           takes_direct_copies(I.atom, In, x.along_k);
+}
+
+/// Calls `body` with the layouts of two operands that can be copied, as constants.
+template <Instance I, Inputs In, class Body>
+WAVEGEMM_DEVICE void with_layouts(bool a_along_k, bool b_along_k, Body body) {
+    constexpr bool any = takes_direct_copies(I.atom, In, false);
+    if (!any || (a_along_k && b_along_k)) {
+        body.template operator()<true, true>();
+    } else if constexpr (any) {
+        if (a_along_k) {
+            body.template operator()<true, false>();
+        } else if (b_along_k) {
+            body.template operator()<false, true>();
+        } else {
+            body.template operator()<false, false>();
+        }
+    }
+}
+
 /// `once_started` is called when the first copies are on their way. LDS is free again on return.
 template <Instance I, Inputs In, class Callback>
 WAVEGEMM_DEVICE void direct_loop(const Panel& a, const Panel& b, const Role& role, WaveTile<I, In>& sums,
@@ -89,30 +111,14 @@ WAVEGEMM_DEVICE void direct_loop(const Panel& a, const Panel& b, const Role& rol
         pipeline(reader_a, reader_b, TileCopier<typename decltype(reader_a)::Tile, size, threads, AAlongK>(a),
                  TileCopier<typename decltype(reader_b)::Tile, size, threads, BAlongK>(b), role, sums, once_started);
     };
-    const auto can_copy = [](const Panel& x) {
-        // A copy of part of a chunk reads all of it, which in the last line would be past the operand's end.
-        const std::int64_t width = x.along_k ? x.k : x.rows;
-        constexpr std::int64_t widest =
-            TileCopier<typename FragmentReader<I, In, I.tile_m(), true>::Tile, size, threads, true>::widest_pitch;
-        return is_aligned(x.matrix, (x.ld | width) * size, chunk_bytes) && x.ld * size <= widest &&
-               takes_direct_copies(I.atom, In, x.along_k);
-    };
 
-    if (!can_copy(a) || !can_copy(b)) {
+    if (!can_copy<I, In>(a) || !can_copy<I, In>(b)) {
         const auto reader_a = Wave::reader_of_a(role.corner);
         const auto reader_b = Wave::reader_of_b(role.corner);
         pipeline(reader_a, reader_b, TileGatherer<typename decltype(reader_a)::Tile, size, threads>(a),
                  TileGatherer<typename decltype(reader_b)::Tile, size, threads>(b), role, sums, [] {});
-    } else if (a.along_k && b.along_k) {
-        copied.template operator()<true, true>();
-    } else if constexpr (takes_direct_copies(I.atom, In, false)) {
-        if (a.along_k) {
-            copied.template operator()<true, false>();
-        } else if (b.along_k) {
-            copied.template operator()<false, true>();
-        } else {
-            copied.template operator()<false, false>();
-        }
+    } else {
+        with_layouts<I, In>(a.along_k, b.along_k, copied);
     }
 }
 

@@ -1,16 +1,16 @@
 // The one epilogue: alpha and beta, the post-op chain, rounding, saturation and the store.
 //
-// The chain and the output type are run-time data. A kernel loops over patches, in which a lane has 16 elements, so the
+// The chain and the output type are run-time data. A kernel loops over patches, in which a lane has a few quads, so the
 // code's size does not depend on the tile. A patch has:
 //   quads()                    where the lane's elements lie in C
-//   hold(v), read_held(v)      room for a value that a later step needs
+//   hold(q, v), held(q)        room for a quad that a later step needs
 //   store<Bytes>(c, ld, quad)  the way to C, where quad(i) makes the Quad of the lane's elements from i on
 #pragma once
 
 #include "wavegemm/device/activations.hpp"
 #include "wavegemm/device/atom.hpp"
+#include "wavegemm/device/chain.hpp"
 #include "wavegemm/device/quads.hpp"
-#include "wavegemm/device/table_access.hpp"
 
 namespace wavegemm::device::inline WAVEGEMM_TARGET {
 
@@ -26,31 +26,32 @@ WAVEGEMM_DEVICE Output raw_output(std::byte* address, std::int64_t ld, bool colu
             .exact = integer};
 }
 
-/// One wave starts the matrices that the steps will read for a part of C on their way to the cache.
-WAVEGEMM_DEVICE void prefetch_matrices(const Table& table, const Output& output, std::uint32_t matrix, Spot corner,
+/// One wave starts what the steps will read for a part of C on its way to the cache.
+WAVEGEMM_DEVICE void prefetch_operands(const Table& table, const Output& output, std::uint32_t matrix, Spot corner,
                                        Spot extent) {
     constexpr int stride = 64;  // bytes that one request brings
+    const ChainInTable chain(table, output, matrix);
 #pragma unroll 1
     for (int s = 0; s < output.step_count; ++s) {
-        const Step step = arch::load_constant(table.at<Step>(output.steps) + s);
-        if (step.form != Step::Form::matrix) continue;
-        const std::byte* elements = table.resolve(step.operand.at, matrix);
+        const Step step = chain.step(s);
+        if (step.form != Step::Form::matrix && step.form != Step::Form::by_position) continue;
+        const int size = size_of(step.type);
+        const std::int64_t ld = step.form == Step::Form::matrix ? chain.ld(step, s) : 0;
+        const std::byte* first = chain.elements(step, s) + (corner.line * ld + corner.position) * size;
 #pragma unroll 1
-        for (int line = arch::lane(); line < extent.line; line += arch::wave_size) {
-            const std::byte* first =
-                elements + ((corner.line + line) * step.operand.ld + corner.position) * size_of(step.type);
+        for (int line = arch::lane(); line < (ld == 0 ? 1 : extent.line); line += arch::wave_size) {
 #pragma unroll 1
-            for (int byte = 0; byte < extent.position * size_of(step.type); byte += stride)
-                arch::prefetch(first + byte);
+            for (int byte = 0; byte < extent.position * size; byte += stride)
+                arch::prefetch(first + line * ld * size + byte);
         }
     }
 }
 
-template <class Sum>
+template <class Sum, int Count = 4, class Chain = ChainInTable>
 class Epilogue {
     using Action = Step::Action;
-    using Floats = LaneValues;
-    static constexpr int size = lane_elements;
+    static constexpr int size = 4 * Count;
+    using Floats = float[size];
     static constexpr bool integer = std::is_integral_v<Sum>;
     // With 64 lanes, a test that the compiler makes ahead of the loops holds two scalar registers, and integer sums
     // have more tests than there is room for. So those are made on the spot, and C's address waits in vector registers.
@@ -58,7 +59,10 @@ class Epilogue {
 
 public:
     WAVEGEMM_DEVICE Epilogue(const Table& table, const Output& output, std::uint32_t matrix)
-        : table_(table), output_(output), matrix_(matrix), c_(table.resolve(output.c.at, matrix)) {
+        : Epilogue(Chain(table, output, matrix), output, table.resolve(output.c.at, matrix)) {}
+
+    WAVEGEMM_DEVICE Epilogue(const Chain& chain, const Output& output, std::byte* c)
+        : chain_(chain), output_(output), c_(c) {
         if constexpr (short_of_scalars) {
             c_ = arch::opaque(c_);
             output_.c.ld = arch::opaque(output_.c.ld);
@@ -73,20 +77,19 @@ public:
         if (!integer || !now<&Output::adds_wrapping>()) make_real(x);
 #pragma unroll 1
         for (int s = 0; s < now<&Output::step_count>(); ++s) {
-            const Step step = arch::load_constant(table_.at<Step>(output_.steps) + s);
+            const Step step = chain_.step(s);
             // Most steps are an f32 bias or scale, or a ReLU. Deciding how to read others costs more than these do.
             const bool simple = step.action <= Action::at_least && step.combine == Step::Combine::none;
             if (simple && step.form == Step::Form::by_position && step.type == Type::f32) {
                 std::uint32_t bits[4];
-                patch.quads().load_vector(table_.resolve(step.operand.at, matrix_), Type::f32, Step::Form::by_position,
-                                          bits);
+                patch.quads().load_by_position(chain_.elements(step, s), Type::f32, false, bits);
                 act_simply(step.action, x, [&](int i) { return from_bits(bits[i % 4]); });
             } else if (simple && step.form == Step::Form::constant) {
                 act_simply(step.action, x, [&](int) { return from_bits(step.constant); });
             } else if (step.action >= Action::gelu_tanh) {
                 activate(step.action, x);
             } else {
-                apply(step, patch, x);
+                apply(step, s, patch, x);
             }
         }
         store(patch, x);
@@ -121,12 +124,13 @@ private:
     }
 
     template <class Patch>
-    WAVEGEMM_DEVICE void apply(const Step& step, Patch& patch, Floats& x) const {
+    WAVEGEMM_DEVICE void apply(const Step& step, int number, Patch& patch, Floats& x) const {
+        const auto quads = patch.quads();
         const float constant = from_bits(step.constant);
         Floats v;
         if (step.form == Step::Form::matrix) {
             std::uint32_t bits[size];
-            patch.quads().load_matrix(table_.resolve(step.operand.at, matrix_), step.operand.ld, step.type, bits);
+            quads.load_matrix(chain_.elements(step, number), chain_.ld(step, number), step.type, bits);
             if (integer && step.action == Action::add_wrapping) {
                 each([&](int i) {
                     x[i] = from_bits(bits_of(x[i]) + step.constant * integer_from_high(step.type, bits[i]));
@@ -135,24 +139,28 @@ private:
                 return;
             }
             widen(step.type, bits, v);
+        } else if (step.form == Step::Form::by_line) {
+            std::uint32_t bits[Count];
+            float of_lines[Count];
+            quads.load_by_line(chain_.elements(step, number), step.type, bits);
+            widen(step.type, bits, of_lines);
+            each([&](int i) { v[i] = of_lines[i / 4]; });
         } else {
             float four[4] = {constant, constant, constant, constant};
             if (step.form != Step::Form::constant) {
                 std::uint32_t bits[4];
-                patch.quads().load_vector(table_.resolve(step.operand.at, matrix_), step.type, step.form, bits);
+                quads.load_by_position(chain_.elements(step, number), step.type, step.form == Step::Form::scalar, bits);
                 widen(step.type, bits, four);
             }
-            // Both are read before the choice, or the compiler would choose an index and put the array in memory.
-            const auto either = [&](float of_line, float of_position) {
-                return step.form == Step::Form::by_line ? of_line : of_position;
-            };
-            each([&](int i) { v[i] = either(four[i / 4], four[i % 4]); });
+            each([&](int i) { v[i] = four[i % 4]; });
         }
 
         if (step.combine != Step::Combine::none) {
-            Floats held;
-            patch.read_held(held);
-            each([&](int i) { v[i] = step.combine == Step::Combine::held_minus ? held[i] - v[i] : held[i] * v[i]; });
+            FloatQuad held{};
+            each([&](int i) {
+                if (i % 4 == 0) held = patch.held(i / 4);
+                v[i] = step.combine == Step::Combine::held_minus ? held[i % 4] - v[i] : held[i % 4] * v[i];
+            });
         }
         if (step.action <= Action::at_least) {
             act_simply(step.action, x, [&](int i) { return v[i]; });
@@ -165,7 +173,9 @@ private:
         } else if (step.action == Action::swish) {
             each([&](int i) { x[i] = activation::swish(x[i], v[i]); });
         } else {
-            patch.hold(v);
+            each([&](int i) {
+                if (i % 4 == 0) patch.hold(i / 4, FloatQuad{v[i], v[i + 1], v[i + 2], v[i + 3]});
+            });
         }
     }
 
@@ -213,9 +223,8 @@ private:
         }
     }
 
-    Table table_;
+    Chain chain_;
     Output output_;
-    std::uint32_t matrix_;
     std::byte* c_;
 };
 

@@ -1,4 +1,4 @@
-// How the small family lays whole matrices out in LDS: as they are in memory, at the same offset from a whole chunk.
+// How the small family lays whole matrices out in LDS: as they are in memory, at the same offset from a whole sector.
 #pragma once
 
 #include "wavegemm/device/instance.hpp"
@@ -18,22 +18,53 @@ struct FlatSpans {
                 ? std::int64_t{product.m} * product.n * size_of(product.output.type)
                 : 0) {}
 
-    /// Room for a span that starts anywhere in a chunk.
+    /// Matrices that follow each other without a gap, or are all the same, move as one piece.
+    static constexpr bool joined(const Address& at, std::int64_t span) { return at.stride == span || at.stride == 0; }
+
+    /// Room for one more matrix, which may start anywhere in a sector unless it is `joined`.
     template <class Integer>
-    static constexpr Integer slot(Integer bytes) {
-        return bytes == 0 ? 0 : (bytes + 2 * chunk_bytes - 2) / chunk_bytes * chunk_bytes;
+    static constexpr Integer slot(Integer span, bool joined) {
+        return joined || span == 0 ? span : (span + 2 * sector_bytes - 2) & -sector_bytes;
     }
 
     /// All that one matrix takes. A chunk more says where its three operands start.
-    [[nodiscard]] constexpr std::int64_t slots() const { return chunk_bytes + slot(a) + slot(b) + slot(c); }
-
-    /// Lanes read a little past the last matrix, into sums that they do not store.
-    static constexpr int overhang = chunk_bytes;
+    [[nodiscard]] constexpr std::int64_t slots(const Product& product) const {
+        return chunk_bytes + slot(a, joined(product.a.at, a)) + slot(b, joined(product.b.at, b)) +
+               slot(c, joined(product.output.c.at, c));
+    }
 
 private:
     static constexpr std::int64_t span(std::int64_t ld, bool along_k, int rows, int k) {
         return k == 0 ? 0 : ((along_k ? rows : k) - 1) * ld + (along_k ? k : rows);
     }
 };
+
+/// Lanes read this far past the last matrix, into sums that they do not store.
+inline constexpr int flat_overhang = 5 * chunk_bytes;
+
+/// On a matrix atom, C is multiplied in blocks of up to this side.
+inline constexpr int atom_block_side = 16;
+
+/// How one side of C is cut into such blocks, all of the same size.
+struct AtomBlocks {
+    int count;
+    int quads;  // in one block
+
+    template <class Divide>
+    constexpr AtomBlocks(int size, Divide divide)
+        : count(ceil_div(size, atom_block_side)), quads(divide(size - 1, 4 * count) + 1) {}
+};
+
+/// LDS starts with one block's sums for each wave of a matrix atom, and then has the product's Output.
+constexpr int flat_output(const Instance& instance) {
+    if (!shape_of(instance.atom).on_matrix_unit()) return 0;
+    return instance.wave_count() * atom_block_side * instance.block(false).pitch * 4;
+}
+constexpr int flat_start(const Instance& instance) { return flat_output(instance) + static_cast<int>(sizeof(Output)); }
+
+/// What the slots of a run's matrices may take. Each operand's are rounded to sectors at both ends.
+constexpr int flat_room(const Instance& instance) {
+    return instance.lds_kib * 1024 - flat_start(instance) - 7 * sector_bytes - flat_overhang;
+}
 
 }  // namespace wavegemm::device

@@ -22,11 +22,24 @@ constexpr int element_bytes(Inputs inputs) {
 /// Operands move in chunks of 16 bytes, the widest access of a lane.
 inline constexpr int chunk_bytes = 16;
 
+/// A direct copy fetches each half of a sector anew unless both go to one sector of LDS.
+inline constexpr int sector_bytes = 2 * chunk_bytes;
+
 struct Grid {
     int m, n;
 };
 
-enum class AtomId : std::uint8_t { dot_4x8, dot_8x8, dot_1x4x8, dot_1x4x16, mfma, wmma_gfx11, wmma_gfx12, mma_sync };
+enum class AtomId : std::uint8_t {
+    dot_4x8,
+    dot_8x8,
+    dot_1x4x8,
+    dot_1x4x16,
+    mfma,
+    wmma_gfx11,
+    wmma_gfx12,
+    mma_sync,
+    wgmma
+};
 
 /// How an atom spreads one block of C, and one step along K, over the lanes of a wave.
 struct AtomShape {
@@ -50,7 +63,8 @@ constexpr AtomShape shape_of(AtomId atom) {
         case AtomId::mfma: return {.lanes = {16, 4}, .values = {1, 4}, .k_lanes = 4};
         case AtomId::wmma_gfx11: return {.lanes = {16, 2}, .values = {1, 8}, .k_lanes = 1};
         case AtomId::wmma_gfx12: return {.lanes = {16, 2}, .values = {1, 8}, .k_lanes = 2};
-        case AtomId::mma_sync: return {.lanes = {8, 4}, .values = {2, 4}, .k_lanes = 4};
+        case AtomId::mma_sync:
+        case AtomId::wgmma: return {.lanes = {8, 4}, .values = {2, 4}, .k_lanes = 4};
     }
     return {};
 }
@@ -72,17 +86,29 @@ enum class Feed : std::uint8_t {
     registers,  // any operand at full speed, with one or two stages
     pipelined,  // the same with one stage, and a tight loop for each layout when K is long
     direct,     // straight copies, with any number of stages; an operand that they cannot take is gathered slowly
+    relay,      // the same on Hopper, with waves that only copy and waves that only run the epilogue
 };
+
+/// Straight copies take leading dimensions below this, so that a wave's lines are within a 32-bit offset.
+inline constexpr std::int64_t copied_ld_limit = 1 << 25;
 
 /// Whether straight copies of aligned chunks give tiles that the atom can read.
 constexpr bool takes_direct_copies(AtomId atom, Inputs inputs, bool along_k) {
-    return along_k || (atom == AtomId::mma_sync && element_bytes(inputs) == 2);
+    return along_k || (atom >= AtomId::mma_sync && element_bytes(inputs) == 2);
 }
+
+/// What a workgroup that takes several tiles keeps for each.
+inline constexpr int job_bytes = 208;
+
+/// In a relay, this many more waves copy and run the epilogue, and sums are handed on in squares. The pitch of their
+/// lines counts words.
+inline constexpr int relay_copiers = 4, relay_finishers = 8, relay_side = 128, relay_pitch = relay_side + 8;
 
 enum class Family : std::uint8_t {
     tiled,      // a workgroup takes a tile of C
     streaming,  // the same, but its waves share K, and operands go straight to registers
-    small,      // a workgroup takes as many whole matrices as fit in its LDS; its atom gives only the wave's size
+    fitted,     // the same, but each product arranges the waves down, across and along K to suit its shape
+    small,      // a workgroup takes as many whole matrices as fit in its LDS
 };
 
 struct Instance {
@@ -96,14 +122,17 @@ struct Instance {
     int stages = 2;                // LDS buffers, or when streaming, steps in registers
     int occupancy = 2;             // waves that must fit on a SIMD, which caps the registers
     int block_width = block_side;  // the most elements of a line of C that are stored together
-    int lds_kib = 0;               // of the small family
+    int lds_kib = 0;               // of the fitted and small families
+    int jobs = 0;  // in the fitted family or a relay, the most tiles of one workgroup; each product sets their size
 
     [[nodiscard]] constexpr int wave_m() const { return m0 * shape_of(atom).lanes.m; }
     [[nodiscard]] constexpr int wave_n() const { return n0 * shape_of(atom).lanes.n; }
     [[nodiscard]] constexpr int tile_m() const { return wave_m() * waves.m; }
     [[nodiscard]] constexpr int tile_n() const { return wave_n() * waves.n; }
     [[nodiscard]] constexpr int tile_k() const { return k0 * shape_of(atom).k_lanes; }
-    [[nodiscard]] constexpr int wave_count() const { return waves.m * waves.n * k_waves; }
+    [[nodiscard]] constexpr int wave_count() const {
+        return waves.m * waves.n * k_waves + (feed == Feed::relay ? relay_copiers + relay_finishers : 0);
+    }
     [[nodiscard]] constexpr int threads() const { return wave_count() * shape_of(atom).wave_size(); }
     [[nodiscard]] constexpr int stage_bytes(Inputs inputs) const {
         return (tile_m() + tile_n()) * tile_k() * element_bytes(inputs);
@@ -116,10 +145,17 @@ struct Instance {
                 .pitch = width + (shape_of(atom).lanes.m == 16 ? 4 : 8)};
     }
     [[nodiscard]] constexpr int block_bytes() const { return larger(block(false).bytes(), block(true).bytes()); }
+    /// Each wave's own part of LDS once the main loop is done. Waves that share K pass their sums through it.
+    [[nodiscard]] constexpr int staging_bytes() const {
+        return family == Family::tiled ? block_bytes() : larger(block_bytes(), wave_m() * wave_n() * 4);
+    }
     /// The epilogue reuses the main loop's buffers.
     [[nodiscard]] constexpr int lds_bytes(Inputs inputs) const {
-        if (family == Family::small) return lds_kib * 1024;
-        const int blocks = wave_count() * block_bytes();
+        if (family >= Family::fitted) return lds_kib * 1024;
+        // The last job's room holds the barriers.
+        if (feed == Feed::relay)
+            return stages * stage_bytes(inputs) + relay_side * relay_pitch * 4 + (jobs + 1) * job_bytes;
+        const int blocks = wave_count() * staging_bytes();
         return family == Family::tiled ? larger(stages * stage_bytes(inputs), blocks) : blocks;
     }
 };

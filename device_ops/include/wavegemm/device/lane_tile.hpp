@@ -3,9 +3,14 @@
 
 #include "ck/utility/inner_product.hpp"
 #include "wavegemm/device/atom.hpp"
+#include "wavegemm/device/flat_layout.hpp"
 #include "wavegemm/device/quads.hpp"
+#include "wavegemm/device/table_access.hpp"
 
 namespace wavegemm::device::inline WAVEGEMM_TARGET {
+
+inline constexpr int lane_elements = 16;
+using LaneValues = float[lane_elements];
 
 /// A lane's four rows of A, or columns of B.
 struct LaneRows {
@@ -53,16 +58,12 @@ public:
 
 private:
     WAVEGEMM_DEVICE static Quad<size> gather(int line) {
-        std::uint32_t e[4];
+        std::array<std::uint32_t, size> words;
 #pragma unroll
-        for (int i = 0; i < 4; ++i) e[i] = arch::load_lds<Unsigned<size>>(line + i * size);
-        if constexpr (size == 4) {
-            return Chunk{e[0], e[1], e[2], e[3]};
-        } else if constexpr (size == 2) {
-            return Words<2>{join_halves(e[0], e[1], false), join_halves(e[2], e[3], false)};
-        } else {
-            return join_halves(interleave_bytes(e[0], e[1], false), interleave_bytes(e[2], e[3], false), false);
-        }
+        for (int w = 0; w < size; ++w)
+            words[w] =
+                word_of_elements<size>([&](int e) { return arch::load_lds<Unsigned<size>>(line + 4 * w + e * size); });
+        return std::bit_cast<Quad<size>>(words);
     }
 
     WAVEGEMM_DEVICE static Row row_of(const Quad<size> (&quads)[4], int i, int depth) {
@@ -98,10 +99,11 @@ template <Inputs In>
 class LaneTile {
 public:
     WAVEGEMM_DEVICE LaneTile(const LaneRows& a, const LaneRows& b, const Product& product) {
+        const int k = arch::afresh(product.k);
         if (product.a_along_k) {
-            product.b_along_k ? multiply<true, true>(a, b, product.k) : multiply<true, false>(a, b, product.k);
+            product.b_along_k ? multiply<true, true>(a, b, k) : multiply<true, false>(a, b, k);
         } else {
-            product.b_along_k ? multiply<false, true>(a, b, product.k) : multiply<false, false>(a, b, product.k);
+            product.b_along_k ? multiply<false, true>(a, b, k) : multiply<false, false>(a, b, k);
         }
     }
 
@@ -140,6 +142,47 @@ private:
     }
 
     Sum<In> sums_[4][4]{};
+};
+
+/// The small family's sums on inner products. Neighbouring lanes take neighbouring blocks of a line of C.
+template <Instance I, Inputs In>
+class LaneRounds {
+public:
+    WAVEGEMM_DEVICE LaneRounds(const Product& product, bool /*a_aligned*/, bool /*b_aligned*/) : product_(product) {}
+
+    /// Calls `finish(matrix, corner, starts, sums)` for each 4 x 4 block of the `count` matrices in LDS, whose C ends
+    /// at `last`.
+    template <class Finish>
+    WAVEGEMM_DEVICE void run(int count, Spot last, Finish finish) const {
+        const Product& product = product_;
+        static_assert(I.m0 == 4 && I.n0 == 4 && I.k0 == 4);
+        constexpr int size = element_bytes(In);
+        const int across = last.position / 4 + 1;
+        const int blocks = (last.line / 4 + 1) * across;
+#pragma unroll 1
+        for (int item = static_cast<int>(arch::thread()); item < count * blocks; item += I.threads()) {
+            const int matrix = small_quotient(item, blocks);
+            const int block = item - matrix * blocks;
+            const int down = small_quotient(block, across);
+            const Spot corner{.line = down * 4, .position = (block - down * across) * 4};
+
+            const auto starts = arch::load_lds<Vector<int, 4>>(flat_start(I) + matrix * chunk_bytes);
+            const auto rows = [](int start, const Matrix& given, bool along_k, int from, int total) {
+                const int pitch = arch::afresh(static_cast<int>(given.ld) * size);
+                return LaneRows{
+                    .first = start + from * (along_k ? pitch : size), .pitch = pitch, .count = total - from};
+            };
+            const auto [row, column] = in_order(product.output, {corner.line, corner.position});
+            const LaneTile<In> tile(rows(starts[0], product.a, product.a_along_k, row, product.m),
+                                    rows(starts[1], product.b, product.b_along_k, column, product.n), product);
+            LaneValues sums;
+            tile.in_order(product.output.column_major, sums);
+            finish(matrix, corner, starts, sums);
+        }
+    }
+
+private:
+    const Product& product_;
 };
 
 }  // namespace wavegemm::device::inline WAVEGEMM_TARGET

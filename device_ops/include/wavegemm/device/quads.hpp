@@ -1,4 +1,4 @@
-// The 16 elements of C that a lane has in the epilogue, and their moves to and from global memory.
+// The elements of C that a lane has in the epilogue, and their moves to and from global memory.
 #pragma once
 
 #include <array>
@@ -12,9 +12,10 @@ struct Spot {
     int line, position;
 };
 
-WAVEGEMM_DEVICE Spot in_order(const Product& product, Coord at) {
-    return product.output.column_major ? Spot{at.column, at.row} : Spot{at.row, at.column};
+WAVEGEMM_DEVICE Spot in_order(bool column_major, Coord at) {
+    return column_major ? Spot{at.column, at.row} : Spot{at.row, at.column};
 }
+WAVEGEMM_DEVICE Spot in_order(const Output& output, Coord at) { return in_order(output.column_major, at); }
 
 /// Four neighbouring elements as they are stored.
 template <int Bytes>
@@ -26,60 +27,68 @@ WAVEGEMM_DEVICE std::uint32_t element_of(const Quad<Bytes>& quad, int e) {
     return std::bit_cast<std::array<std::uint32_t, Bytes>>(quad)[e * Bytes / 4] >> e * Bytes % 4 * 8;
 }
 
-inline constexpr int lane_elements = 16;
-using LaneValues = float[lane_elements];
+using FloatQuad = Vector<float, 4>;
 
-/// Four quads at the same position of lines that are `Apart`. Operands arrive as `load_high` gives them. For an element
-/// past `last` they are anything, but nothing is read from there.
-template <int Apart>
+/// Reads a lane's quads from LDS, where they are `apart` bytes.
+template <int N>
+WAVEGEMM_DEVICE void read_quads(int first, int apart, float (&values)[N]) {
+#pragma unroll
+    for (int q = 0; q < N / 4; ++q) {
+        const auto quad = arch::load_lds<FloatQuad>(first + q * apart);
+#pragma unroll
+        for (int e = 0; e < 4; ++e) values[4 * q + e] = quad[e];
+    }
+}
+
+/// `Count` quads at the same position of lines that are `Apart`. Operands arrive as `load_high` gives them. For an
+/// element past `last` they are anything, but nothing is read from there.
+template <int Apart, int Count = 4>
 struct Quads {
     Spot first, last;
 
-    /// A vector's elements for the four lines or the four positions, or a scalar four times.
-    WAVEGEMM_DEVICE void load_vector(const std::byte* elements, Type type, Step::Form form,
-                                     std::uint32_t (&bits)[4]) const {
-        const bool by_line = form == Step::Form::by_line;
-        const std::uint32_t from = by_line ? first.line : first.position;
-        const std::uint32_t to = by_line ? last.line : last.position;
+    /// A vector's elements for the four positions, or a `scalar` four times.
+    WAVEGEMM_DEVICE void load_by_position(const std::byte* elements, Type type, bool scalar,
+                                          std::uint32_t (&bits)[4]) const {
         with_size(type, [&](auto bytes) {
-            if constexpr (arch::unaligned_access) {
-                if (form == Step::Form::by_position && ends_in_whole_quad()) {
-                    unpack<bytes>(arch::load<Quad<bytes>>(elements + std::uint64_t{smaller(from, to - 3)} * bytes),
-                                  bits);
-                    return;
-                }
-            }
-#pragma unroll
-            for (int i = 0; i < 4; ++i) {
-                const auto index =
-                    smaller<std::uint32_t>(from + i * (by_line ? Apart : 1), form == Step::Form::scalar ? 0 : to);
-                bits[i] = load_high<bytes>(elements + std::uint64_t{index} * bytes);
+            if (!scalar && whole<bytes>(elements, 0)) {
+                unpack<bytes>(arch::load<Quad<bytes>>(
+                                  address<bytes>(elements, 0, {0, smaller(first.position, last.position - 3)})),
+                              bits);
+            } else {
+                load_each<bytes, 1>(elements, first.position, scalar ? 0 : last.position, bits);
             }
         });
     }
 
+    WAVEGEMM_DEVICE void load_by_line(const std::byte* elements, Type type, std::uint32_t (&bits)[Count]) const {
+        with_size(type, [&](auto bytes) { load_each<bytes, Apart>(elements, first.line, last.line, bits); });
+    }
+
     WAVEGEMM_DEVICE void load_matrix(const std::byte* elements, std::int64_t ld, Type type,
-                                     std::uint32_t (&bits)[lane_elements]) const {
+                                     std::uint32_t (&bits)[4 * Count]) const {
         with_size(type, [&](auto bytes) {
-            const auto at = [&](int q, int position) {
-                return address<bytes>(elements, ld, {smaller(first.line + q * Apart, last.line), position});
+            // Lines past the last read the one before again.
+            const std::int64_t apart = arch::opaque(ld) * (Apart * bytes);
+            const auto each_line = [&](int position, auto load) {
+                const int more_lines = arch::opaque(last.line - first.line);
+                const std::byte* from = address<bytes>(elements, ld, {smaller(first.line, last.line), position});
+#pragma unroll
+                for (int q = 0; q < Count; ++q) {
+                    load(from, bits + 4 * q);
+                    if ((q + 1) * Apart <= more_lines) from += apart;
+                    if (Count > 4) from = arch::opaque(from);
+                }
             };
             if (whole<bytes>(elements, ld)) {
-#pragma unroll
-                for (int q = 0; q < 4; ++q) {
-                    unpack<bytes>(arch::load<Quad<bytes>>(at(q, smaller(first.position, last.position - 3))),
-                                  bits + 4 * q);
-                }
+                each_line(smaller(first.position, last.position - 3), [&](const std::byte* from, std::uint32_t* quad) {
+                    unpack<bytes>(arch::load<Quad<bytes>>(from), quad);
+                });
             } else {
+                each_line(first.position, [&](const std::byte* from, std::uint32_t* quad) {
+                    const int more = arch::in_vector(last.position - first.position);
 #pragma unroll
-                for (int e = 0; e < 4; ++e) {
-#pragma unroll
-                    for (int q = 0; q < 4; ++q) bits[4 * q + e] = 0;
-                    if (first.position > last.position - e) continue;
-#pragma unroll
-                    for (int q = 0; q < 4; ++q)
-                        bits[4 * q + e] = arch::load<Unsigned<bytes>>(at(q, first.position) + e * bytes);
-                }
+                    for (int e = 0; e < 4; ++e) quad[e] = e <= more ? arch::load<Unsigned<bytes>>(from + e * bytes) : 0;
+                });
 #pragma unroll
                 for (std::uint32_t& element : bits) element <<= 32 - 8 * bytes;
             }
@@ -92,18 +101,39 @@ struct Quads {
         return ends_in_whole_quad() && allows_wide_access(matrix, ld * Bytes, 4 * Bytes);
     }
 
-    /// Stores `value(i)` in line i of `Lines`, unless that lies past `last`.
-    template <int Bytes, int Lines = 4, class Value>
+    /// Stores `value(i)` in line i, unless that lies past `last`.
+    template <int Bytes, class Value>
     WAVEGEMM_DEVICE void store_lines(std::byte* c, std::int64_t ld, Value value) const {
+        std::invoke_result_t<Value, int> values[Count];
+#pragma unroll
+        for (int i = 0; i < Count; ++i) values[i] = value(i);
         ld = arch::opaque(ld);
         std::byte* to = address<Bytes>(c, ld, first);
         const int more_lines = first.position <= last.position ? last.line - first.line : -1;
+        if constexpr (Count > 4) {
+            if (more_lines < 0) return;
+            if (ld < 1 << 24 && more_lines >= (Count - 1) * Apart) {
+                const auto pitch = static_cast<std::uint32_t>(ld) * (Apart * Bytes);
 #pragma unroll
-        for (int i = 0; i < Lines; ++i, to += Apart * ld * Bytes) arch::store_if(i * Apart <= more_lines, to, value(i));
+                for (std::uint32_t i = 0; i < Count; ++i) arch::store(to + std::uint64_t{i} * pitch, values[i]);
+                return;
+            }
+        }
+#pragma unroll
+        for (int i = 0; i < Count; ++i, to += Apart * ld * Bytes)
+            arch::store_if(i * Apart <= more_lines, to, values[i]);
     }
 
 private:
     [[nodiscard]] WAVEGEMM_DEVICE bool ends_in_whole_quad() const { return (last.position & 3) == 3; }
+
+    template <int Bytes, int Step, int N>
+    WAVEGEMM_DEVICE static void load_each(const std::byte* elements, std::uint32_t from, std::uint32_t to,
+                                          std::uint32_t (&bits)[N]) {
+#pragma unroll
+        for (int i = 0; i < N; ++i)
+            bits[i] = load_high<Bytes>(elements + std::uint64_t{smaller<std::uint32_t>(from + i * Step, to)} * Bytes);
+    }
 
     template <int Bytes>
     WAVEGEMM_DEVICE static void unpack(const Quad<Bytes>& quad, std::uint32_t* bits) {

@@ -1,10 +1,12 @@
-// The small kernel: a workgroup takes several whole matrices of one product, and each lane a 4 x 4 block of one of
+// The small kernel: a workgroup takes a run of whole matrices of one product, and each lane a 4 x 4 block of one of
 // them.
 #pragma once
 
+#include "wavegemm/device/atom_rounds.hpp"
 #include "wavegemm/device/epilogue.hpp"
 #include "wavegemm/device/flat_operand.hpp"
 #include "wavegemm/device/lane_tile.hpp"
+#include "wavegemm/device/turn.hpp"
 
 namespace wavegemm::device::inline WAVEGEMM_TARGET {
 
@@ -18,8 +20,8 @@ public:
         return {{arch::opaque(quads_.first.line), arch::opaque(quads_.first.position)}, quads_.last};
     }
 
-    WAVEGEMM_DEVICE void hold(const LaneValues& values) { copy(values, held_); }
-    WAVEGEMM_DEVICE void read_held(LaneValues& values) const { copy(held_, values); }
+    WAVEGEMM_DEVICE void hold(int quad, FloatQuad values) { held_[quad] = values; }
+    [[nodiscard]] WAVEGEMM_DEVICE FloatQuad held(int quad) const { return held_[quad]; }
 
     template <int Bytes, class MakeQuad>
     WAVEGEMM_DEVICE void store(std::byte* c, std::int64_t ld, MakeQuad make_quad) const {
@@ -29,18 +31,19 @@ public:
         if (staged_c_ >= 0) {
             const int pitch = static_cast<int>(ld) * Bytes;
             const bool wide = (staged_c_ | pitch) % (4 * Bytes) == 0;
+            const int at = staged_c_ + first.line * pitch + first.position * Bytes;
+            // Lines and positions past the last are stored first, over the last, which takes no branch.
+            const int more_lines = last.line - first.line;
+            if (wide) {
 #pragma unroll
-            for (int q = 0; q < 4; ++q) {
-                if (first.line + q > last.line) break;
-                const int at = staged_c_ + (first.line + q) * pitch + first.position * Bytes;
-                if (wide) {
-                    arch::store_lds(at, quad[q]);
-                    continue;
-                }
+                for (int q = 3; q >= 0; --q) arch::store_lds(at + smaller(q, more_lines) * pitch, quad[q]);
+                return;
+            }
 #pragma unroll
-                for (int e = 0; e < 4; ++e) {
-                    if (first.position + e <= last.position) arch::store_lds(at + e * Bytes, element(q, e));
-                }
+            for (int i = lane_elements - 1; i >= 0; --i) {
+                arch::store_lds(
+                    at + smaller(i / 4, more_lines) * pitch + smaller(i % 4, last.position - first.position) * Bytes,
+                    element(i / 4, i % 4));
             }
         } else if (quads_.whole<Bytes>(c, ld)) {
             quads_.store_lines<Bytes>(c, ld, [&](int q) { return quad[q]; });
@@ -54,98 +57,80 @@ public:
     }
 
 private:
-    WAVEGEMM_DEVICE static void copy(const LaneValues& from, LaneValues& to) {
-#pragma unroll
-        for (int i = 0; i < lane_elements; ++i) to[i] = from[i];
-    }
-
     Quads<1> quads_;
     int staged_c_;
-    LaneValues held_{};
+    FloatQuad held_[4]{};
 };
 
-/// The matrices of one workgroup. Its LDS holds a chunk for each that says where its operands start, then all C, A and
-/// B.
-template <Inputs In, int Threads>
-struct MatrixRun {
+/// The matrices of one workgroup. LDS holds a chunk for each that says where its operands start, then all C, A and B.
+template <Instance I, Inputs In>
+struct FlatRun {
+    static constexpr int threads = I.threads();
+    using Operand = FlatOperand<threads>;
+
     Table table;
     Product product;
-    std::uint32_t first;
-    int count;
+    MatrixRun run;
 
     /// Each phase of the kernel makes its own, so that nothing takes registers in between.
-    WAVEGEMM_DEVICE MatrixRun(const Launch& launch, const Work& work)
-        : table(launch),
-          product(table.product(arch::opaque_uniform(work.product))),
-          first(work.tile * product.matrices_together),
-          count(smaller<int>(product.matrices_together, product.count - first)) {}
-
-    [[nodiscard]] WAVEGEMM_DEVICE FlatOperand<Threads> c() const {
-        return {
-            table, product.output.c.at, first, count, static_cast<int>(FlatSpans(product, In).c), count * chunk_bytes};
+    WAVEGEMM_DEVICE FlatRun(const Launch& launch, const Work& work)
+        : table(launch), product(table.product(arch::opaque_uniform(work.product))) {
+        run.first = work.tile * product.sharing.matrices_together;
+        run.count = smaller<int>(product.sharing.matrices_together, product.count - run.first);
+        run.after = static_cast<int>(product.count - run.first - run.count);
     }
 
-    WAVEGEMM_DEVICE void load() const {
+    [[nodiscard]] WAVEGEMM_DEVICE Operand c() const {
+        return {table, run, product.output.c.at, static_cast<int>(FlatSpans(product, In).c),
+                (flat_start(I) + run.count * chunk_bytes + sector_bytes - 1) & -sector_bytes};
+    }
+
+    /// `meanwhile` is told whether all A, and all B, start on whole chunks. Its result is returned.
+    template <class Meanwhile>
+    WAVEGEMM_DEVICE auto load(Meanwhile meanwhile) const {
         const FlatSpans spans(product, In);
-        const FlatOperand<Threads> flat_c = c();
-        const FlatOperand<Threads> a(table, product.a.at, first, count, static_cast<int>(spans.a),
-                                     flat_c.region_end(count));
-        const FlatOperand<Threads> b(table, product.b.at, first, count, static_cast<int>(spans.b), a.region_end(count));
+        const Operand flat_c = c();
+        const Operand a(table, run, product.a.at, static_cast<int>(spans.a), flat_c.region_end());
+        const Operand b(table, run, product.b.at, static_cast<int>(spans.b), a.region_end());
         arch::ChunkCopy copies[] = {a.load_chunks(), b.load_chunks()};
 #pragma unroll 1
-        for (int t = static_cast<int>(arch::thread()); t < count; t += Threads) {
-            arch::store_lds(t * chunk_bytes,
+        for (int t = static_cast<int>(arch::thread()); t < run.count; t += threads) {
+            arch::store_lds(flat_start(I) + t * chunk_bytes,
                             Vector<int, 4>{a.offset_of(t), b.offset_of(t), spans.c > 0 ? flat_c.offset_of(t) : -1, 0});
         }
+        if (arch::thread() == 0) store_record(flat_output(I), product.output);
         a.load_ends();
         b.load_ends();
+        const auto result = meanwhile(a.aligned(), b.aligned());
 #pragma unroll
         for (arch::ChunkCopy& copy : copies) copy.finish();
         arch::wait_for_copies();
+        return result;
     }
 };
 
 template <Instance I, Inputs In>
 WAVEGEMM_DEVICE void small_gemm(const Launch& launch) {
-    constexpr int threads = I.threads(), size = element_bytes(In);
-    using Run = MatrixRun<In, threads>;
-    static_assert(I.m0 == 4 && I.n0 == 4 && I.k0 == 4 && In != Inputs::bf16_s4);
-    static_assert(I.lds_bytes(In) <= lds_limit_of(arch::architecture));
+    using Rounds = std::conditional_t<shape_of(I.atom).on_matrix_unit(), AtomRounds<I, In>, LaneRounds<I, In>>;
+    static_assert(In != Inputs::bf16_s4 && I.lds_bytes(In) <= lds_limit_of(arch::architecture));
 
     const Work work = find_work(launch);
-    const Run run(launch, work);
-    run.load();
+    const FlatRun<I, In> flat(launch, work);
+    const Product& product = flat.product;
+    before_operands(launch);
+    const Rounds rounds =
+        flat.load([&](bool a_aligned, bool b_aligned) { return Rounds(product, a_aligned, b_aligned); });
     arch::sync_workgroup();
 
-    // Neighbouring lanes take neighbouring blocks of a line of C.
-    const Product& product = run.product;
-    const Spot extent = in_order(product, {product.m, product.n});
-    const std::uint32_t across = (extent.position + 3) / 4;
-    const std::uint32_t blocks = (extent.line + 3) / 4 * across;
-#pragma unroll 1
-    for (std::uint32_t item = arch::thread(); item < run.count * blocks; item += threads) {
-        const int matrix = static_cast<int>(arch::divide(item, blocks));
-        const std::uint32_t block = item - matrix * blocks;
-        const std::uint32_t down = arch::divide(block, across);
-        const Spot corner{.line = static_cast<int>(down * 4),
-                          .position = static_cast<int>((block - down * across) * 4)};
-
-        const auto starts = arch::load_lds<Vector<int, 4>>(matrix * chunk_bytes);
-        const auto rows = [](int start, const Matrix& given, bool along_k, int from, int total) {
-            const int pitch = static_cast<int>(given.ld) * size;
-            return LaneRows{.first = start + from * (along_k ? pitch : size), .pitch = pitch, .count = total - from};
-        };
-        const auto [row, column] = in_order(product, {corner.line, corner.position});
-        const LaneTile<In> tile(rows(starts[0], product.a, product.a_along_k, row, product.m),
-                                rows(starts[1], product.b, product.b_along_k, column, product.n), product);
-
-        LaneValues sums;
-        tile.in_order(product.output.column_major, sums);
-        LanePatch patch(corner, {extent.line - 1, extent.position - 1}, starts[2]);
-        Epilogue<Sum<In>>(run.table, Run(launch, work).product.output, run.first + matrix).finish(patch, sums);
-    }
+    const Spot last = in_order(product.output, {arch::in_vector(product.m - 1), arch::in_vector(product.n - 1)});
+    const std::uint32_t first = arch::opaque(flat.run.first);
+    const Work own{arch::opaque(work.product), arch::opaque(work.tile)};
+    rounds.run(flat.run.count, last, [&](int matrix, Spot corner, const Vector<int, 4>& starts, LaneValues& sums) {
+        LanePatch patch(corner, {arch::in_vector(last.line), arch::in_vector(last.position)}, starts[2]);
+        Epilogue<Sum<In>>(flat.table, load_shared_record<Output>(flat_output(I)), first + matrix).finish(patch, sums);
+    });
     arch::sync_workgroup();
-    Run(launch, work).c().store();
+    FlatRun<I, In>(launch, own).c().store();
 }
 
 }  // namespace wavegemm::device::inline WAVEGEMM_TARGET

@@ -6,32 +6,34 @@
 namespace wavegemm::device::inline WAVEGEMM_TARGET {
 
 /// The lines of a staged block that a wave holds in registers at one time. `Width` and `Pitch` count words.
-template <int Width, int Pitch>
+template <int Width, int Pitch, int Count>
 class WavePatch {
     static constexpr int quads_in_line = Width / 4, apart = arch::wave_size / quads_in_line;
     static constexpr int line_bytes = Pitch * 4;
 
 public:
-    static constexpr int lines = 4 * apart;
+    static constexpr int lines = Count * apart;
+    using Values = float[4 * Count];
 
     /// `staging` is the LDS offset of its first line, `corner` its place in C, and `last` the block's last element.
     WAVEGEMM_DEVICE WavePatch(int staging, Spot corner, Spot last) : staging_(staging), corner_(corner), last_(last) {}
 
-    [[nodiscard]] WAVEGEMM_DEVICE Quads<apart> quads() const { return placed<apart>(own()); }
+    [[nodiscard]] WAVEGEMM_DEVICE Quads<apart, Count> quads() const { return placed<apart, Count>(own()); }
 
-    /// At first that is the sums. Few chains hold a value, so it waits in the LDS that they have left.
-    WAVEGEMM_DEVICE void read_held(LaneValues& values) const {
-        const int first = staged(own());
-#pragma unroll
-        for (int q = 0; q < 4; ++q) {
-            const auto quad = arch::load_lds<Vector<float, 4>>(first + q * apart * line_bytes);
-#pragma unroll
-            for (int e = 0; e < 4; ++e) values[4 * q + e] = quad[e];
-        }
+    WAVEGEMM_DEVICE void read(Values& sums) const { read_quads(staged(own()), apart * line_bytes, sums); }
+
+    /// Few chains hold a value, so it waits in the LDS that the sums have left.
+    [[nodiscard]] WAVEGEMM_DEVICE FloatQuad held(int quad) const {
+        return arch::load_lds<FloatQuad>(staged(own()) + quad * apart * line_bytes);
+    }
+    WAVEGEMM_DEVICE void hold(int quad, FloatQuad values) const {
+        arch::store_lds(staged(own()) + quad * apart * line_bytes, values);
     }
 
-    WAVEGEMM_DEVICE void hold(const LaneValues& values) const {
-        write([&](int i) { return Vector<float, 4>{values[i], values[i + 1], values[i + 2], values[i + 3]}; });
+    /// Whether the epilogue will need the patch's LDS after `read`.
+    [[nodiscard]] WAVEGEMM_DEVICE bool needs_lds(const Output& output, const std::byte* c) const {
+        const int size = size_of(output.type);
+        return output.holds || last_.position % 4 != 3 || !allows_wide_access(c, output.c.ld * size, 4 * size);
     }
 
     /// `quad(i)` is the Quad of the lane's elements from i on.
@@ -46,11 +48,11 @@ public:
         arch::sync_wave();
         constexpr int run = smaller(Width, arch::wave_size), lines_at_once = arch::wave_size / run;
         const int self = lane();
-#pragma unroll
-        for (int start = 0; start < Width; start += run) {
+#pragma unroll 1
+        for (int start = 0; start < Width && corner_.position + start <= last_.position; start += run) {
             const Spot dealt{.line = self / run, .position = start + self % run};
             const int first = staged({dealt.line, dealt.position / 4 * 4}) + dealt.position % 4 * Bytes;
-            placed<lines_at_once>(dealt).template store_lines<Bytes, lines / lines_at_once>(
+            placed<lines_at_once, lines / lines_at_once>(dealt).template store_lines<Bytes>(
                 c, ld, [&](int i) { return arch::load_lds<Unsigned<Bytes>>(first + i * lines_at_once * line_bytes); });
         }
     }
@@ -64,8 +66,8 @@ private:
         return {.line = self / quads_in_line, .position = self % quads_in_line * 4};
     }
 
-    template <int Apart>
-    [[nodiscard]] WAVEGEMM_DEVICE Quads<Apart> placed(Spot at) const {
+    template <int Apart, int Lines>
+    [[nodiscard]] WAVEGEMM_DEVICE Quads<Apart, Lines> placed(Spot at) const {
         return {.first = {corner_.line + at.line, corner_.position + at.position}, .last = last_};
     }
 
@@ -77,7 +79,7 @@ private:
     WAVEGEMM_DEVICE void write(MakeQuad quad) const {
         const int first = staged(own());
 #pragma unroll
-        for (int q = 0; q < 4; ++q) arch::store_lds(first + q * apart * line_bytes, quad(4 * q));
+        for (int q = 0; q < Count; ++q) arch::store_lds(first + q * apart * line_bytes, quad(4 * q));
     }
 
     int staging_;
@@ -87,12 +89,13 @@ private:
 /// One wave turns the sums at LDS offset `staging` into the `extent` of C that starts at `corner`.
 template <int Width, int Pitch, class Sum>
 WAVEGEMM_DEVICE void finish_block(const Epilogue<Sum>& epilogue, int staging, Spot corner, Spot extent) {
+    using Patch = WavePatch<Width, Pitch, 4>;
     const Spot last{.line = corner.line + (extent.line - 1), .position = corner.position + (extent.position - 1)};
 #pragma unroll 1
-    for (int line = 0; line < extent.line; line += WavePatch<Width, Pitch>::lines) {
-        const WavePatch<Width, Pitch> patch(staging + line * Pitch * 4, {corner.line + line, corner.position}, last);
-        LaneValues sums;
-        patch.read_held(sums);
+    for (int line = 0; line < extent.line; line += Patch::lines) {
+        const Patch patch(staging + line * Pitch * 4, {corner.line + line, corner.position}, last);
+        typename Patch::Values sums;
+        patch.read(sums);
         epilogue.finish(patch, sums);
     }
 }

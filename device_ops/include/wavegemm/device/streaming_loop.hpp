@@ -111,15 +111,4 @@ WAVEGEMM_DEVICE void streaming_loop(const Panel& panel_a, const Panel& panel_b, 
     }
 }
 
-/// Adds the other waves' sums to the first's, in their order.
-template <Instance I, Inputs In>
-WAVEGEMM_DEVICE void gather_sums(WaveTile<I, In>& sums, int wave) {
-    constexpr int room = I.block_bytes();
-    if (wave > 0) sums.publish(wave * room);
-    arch::sync_workgroup();
-    if (wave > 0) return;
-#pragma unroll 1
-    for (int other = 1; other < I.k_waves; ++other) sums.add_published(other * room);
-}
-
 }  // namespace wavegemm::device::inline WAVEGEMM_TARGET

@@ -1,6 +1,8 @@
 // Reading the work table in a kernel.
 #pragma once
 
+#include <array>
+
 #include "wavegemm/device/arch.hpp"
 #include "wavegemm/device/work_table.hpp"
 
@@ -35,6 +37,11 @@ struct Table {
     }
 };
 
+/// For a dividend below 2^20. The reciprocal's error cannot move (dividend + 1/2) / divisor past a whole number.
+WAVEGEMM_DEVICE int small_quotient(int dividend, int divisor) {
+    return static_cast<int>((static_cast<float>(dividend) + 0.5F) * arch::reciprocal(static_cast<float>(divisor)));
+}
+
 /// What one workgroup has to do: tile `tile` of a product, counted through all of the product's matrices.
 struct Work {
     std::uint32_t product, tile;
@@ -55,6 +62,50 @@ WAVEGEMM_DEVICE Work find_work(const Launch& launch) {
     }
     const Entry entry = arch::load_constant(entries);
     return {.product = entry.product, .tile = tile - entry.first_tile};
+}
+
+/// The same for one lane's own tile. Each round probes several entries at once.
+WAVEGEMM_DEVICE Work find_own_work(const Launch& launch, std::uint32_t tile) {
+    constexpr std::uint32_t ways = 16;
+    const auto* entries = Table(launch).at<Entry>(launch.entries);
+#pragma unroll 1
+    for (std::uint32_t count = launch.entry_count; count > 1;) {
+        const std::uint32_t stride = (count + ways - 1) / ways;
+        std::uint32_t passed = 0;
+#pragma unroll
+        for (std::uint32_t way = 1; way < ways; ++way) {
+            const std::uint32_t probe = smaller(way * stride, count - 1);
+            if (arch::load_constant(&entries[probe].first_tile) <= tile) passed = probe;
+        }
+        entries += passed;
+        count = smaller(stride, count - passed);
+    }
+    const Entry entry = arch::load_constant(entries);
+    return {.product = entry.product, .tile = tile - entry.first_tile};
+}
+
+template <class Record>
+using ChunksOf = std::array<Chunk, sizeof(Record) / sizeof(Chunk)>;
+
+template <class Record>
+WAVEGEMM_DEVICE void store_record(int lds, const Record& record) {
+    const auto chunks = std::bit_cast<ChunksOf<Record>>(record);
+#pragma unroll
+    for (std::size_t i = 0; i < chunks.size(); ++i)
+        arch::store_lds(lds + static_cast<int>(i * sizeof(Chunk)), chunks[i]);
+}
+
+/// All lanes read the same one. Only the parts that are used cost anything.
+template <class Record>
+WAVEGEMM_DEVICE Record load_shared_record(int lds) {
+    ChunksOf<Record> chunks;
+#pragma unroll
+    for (std::size_t i = 0; i < chunks.size(); ++i) {
+        chunks[i] = arch::load_lds<Chunk>(lds + static_cast<int>(i * sizeof(Chunk)));
+#pragma unroll
+        for (int w = 0; w < 4; ++w) chunks[i][w] = arch::uniform(static_cast<int>(chunks[i][w]));
+    }
+    return std::bit_cast<Record>(chunks);
 }
 
 }  // namespace wavegemm::device::inline WAVEGEMM_TARGET

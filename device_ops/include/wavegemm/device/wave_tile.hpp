@@ -55,7 +55,6 @@ class WaveTile {
     using Unit = Atom<I.atom, In>;
     static constexpr AtomShape shape = shape_of(I.atom);
     static constexpr int atom_rows = shape.rows(), atom_columns = shape.columns(), k_lanes = shape.k_lanes;
-    static constexpr int atoms_down = I.wave_m() / atom_rows, atoms_across = I.wave_n() / atom_columns;
     static constexpr int values = shape.values.m * shape.values.n;
     static constexpr int row_bytes = I.tile_k() * element_bytes(In), step_bytes = Unit::depth * chunk_bytes;
     // An atom that lacks u8 is given a - 128, and 128 times the column sums of B are added at the end.
@@ -63,12 +62,13 @@ class WaveTile {
 
     static_assert(covers_each_element_once<I.atom, In>());
     static_assert(shape.wave_size() == arch::wave_size, "the atom is for another wave size");
-    static_assert(std::has_single_bit(unsigned{atoms_down}) && std::has_single_bit(unsigned{atoms_across}) &&
-                      I.m0 % shape.values.m == 0 && I.n0 % shape.values.n == 0,
-                  "m0 and n0 must be the atom's values times a power of two");
     static_assert(row_bytes % step_bytes == 0, "k0 must be a whole number of the atom's steps");
 
 public:
+    static constexpr int atoms_down = I.wave_m() / atom_rows, atoms_across = I.wave_n() / atom_columns;
+    static_assert(std::has_single_bit(unsigned{atoms_down}) && std::has_single_bit(unsigned{atoms_across}) &&
+                      I.m0 % shape.values.m == 0 && I.n0 % shape.values.n == 0,
+                  "m0 and n0 must be the atom's values times a power of two");
     static constexpr int steps_in_tile = row_bytes / step_bytes, atoms_in_step = atoms_down * atoms_across,
                          fragments_in_step = atoms_down + atoms_across;
     static constexpr int blocks = ceil_div(I.wave_m(), block_side) * ceil_div(I.wave_n(), block_side);
@@ -172,15 +172,24 @@ public:
 
     /// Writes the sums to LDS at `lds`, for another wave to add to its own.
     WAVEGEMM_DEVICE void publish(int lds) const {
-        static_assert(sizeof sums_ * arch::wave_size <= I.block_bytes());
+        static_assert(sum_count * 4 * arch::wave_size <= I.staging_bytes());
 #pragma unroll
-        for (int s = 0; s < sum_count; ++s)
-            arch::store_lds<Sum<In>>(published(lds, s),
-                                     sums_[s / values / atoms_across][s / values % atoms_across][s % values]);
+        for (int first = 0; first < sum_count; first += 4) {
+            Vector<Sum<In>, 4> four;
+#pragma unroll
+            for (int s = first; s < first + 4; ++s)
+                four[s % 4] =
+                    static_cast<Sum<In>>(sums_[s / values / atoms_across][s / values % atoms_across][s % values]);
+            arch::store_lds(published(lds, first), four);
+        }
     }
 
     WAVEGEMM_DEVICE void add_published(int lds) {
-        add_to_each([lds](int number, Sum<In> /*own*/) { return arch::load_lds<Sum<In>>(published(lds, number)); });
+        Vector<Sum<In>, 4> four{};
+        add_to_each([&](int number, Sum<In> /*own*/) {
+            if (number % 4 == 0) four = arch::load_lds<decltype(four)>(published(lds, number));
+            return four[number % 4];
+        });
     }
 
     /// Writes one block of sums to LDS at `staging`, in the order of C. Blocks are numbered row by row.
@@ -201,7 +210,7 @@ private:
     static constexpr int sum_count = I.m0 * I.n0;
 
     WAVEGEMM_DEVICE static int published(int lds, int number) {
-        return lds + (number * arch::wave_size + arch::lane()) * 4;
+        return lds + (number * arch::wave_size + arch::lane() * 4) * 4;
     }
 
     /// Adds `more(number, sum)` to each of the lane's sums. Integers wrap.
@@ -211,7 +220,7 @@ private:
 #pragma unroll
         for (int s = 0; s < sum_count; ++s) {
             auto& sums = sums_[s / values / atoms_across][s / values % atoms_across];
-            const Sum<In> own = sums[s % values];
+            const auto own = static_cast<Sum<In>>(sums[s % values]);
             sums[s % values] = static_cast<Sum<In>>(static_cast<Term>(own) + static_cast<Term>(more(s, own)));
         }
     }
@@ -241,7 +250,10 @@ private:
         static_assert(blocks_down * blocks_across == blocks, "a wide block must fit the wave");
         const Coord words = ColumnMajor ? Coord{1, pitch} : Coord{pitch, 1};  // in LDS, to the next row and column
         const auto offset = [words](Coord at) { return (at.row * words.row + at.column * words.column) * 4; };
-        const int first = staging + offset(Unit::c(arch::opaque(arch::thread()) % arch::wave_size, 0));
+        const int first =
+            staging +
+            offset(Unit::c(
+                (I.family == Family::small ? arch::thread() : arch::opaque(arch::thread())) % arch::wave_size, 0));
 #pragma unroll
         for (int atom = 0; atom < down * across; ++atom) {
             const int i = atom / across;
@@ -251,11 +263,11 @@ private:
             for (int v = 0; v < values; v += run) {
                 const int at = first + offset({i * atom_rows, j * atom_columns}) + offset(Unit::c(0, v));
                 if constexpr (run == 1) {
-                    arch::store_lds<Sum<In>>(at, sums[v]);
+                    arch::store_lds(at, static_cast<Sum<In>>(sums[v]));
                 } else {
                     Vector<Sum<In>, run> part;
 #pragma unroll
-                    for (int r = 0; r < run; ++r) part[r] = sums[v + r];
+                    for (int r = 0; r < run; ++r) part[r] = static_cast<Sum<In>>(sums[v + r]);
                     arch::store_lds(at, part);
                 }
             }

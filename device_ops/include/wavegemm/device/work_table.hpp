@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <limits>
 
-#include "wavegemm/device/numbers.hpp"
+#include "wavegemm/device/instance.hpp"
 
 namespace wavegemm::device {
 
@@ -91,17 +91,27 @@ struct Output {
     bool column_major;
     bool adds_wrapping;
     bool exact;
-    bool reads_matrices;  // some step does
+    bool reads_matrices, holds;  // some step does
 };
+
+/// How a product is shared among workgroups and their waves, beyond what its instance says.
+struct Sharing {
+    std::uint16_t slices = 1;             // the parts that K is split into
+    std::uint16_t matrices_together = 1;  // in the small family, those of one workgroup
+    std::uint8_t tile_m = 0, tile_n = 0;  // in units of `tile_unit`, if the instance takes jobs
+
+    bool operator==(const Sharing&) const = default;
+};
+
+inline constexpr int max_slices = 1024, tile_unit = 16;
 
 /// One group: any number of matrix products of one shape.
 struct alignas(16) Product {
     Matrix a, b;
     Output output;
     std::int32_t m, n, k, count;
-    std::uint16_t slices;             // in the tiled family, the parts that K is split into
-    std::uint16_t matrices_together;  // in the small family, those of one workgroup
-    bool a_along_k;                   // the lines of A run along K
+    Sharing sharing;
+    bool a_along_k;  // the lines of A run along K
     bool b_along_k;
     std::uint64_t partials;  // with several slices, the offset of their sums in the run's scratch
 };
@@ -116,10 +126,27 @@ struct PartialLayout {
     [[nodiscard]] constexpr std::int64_t slice_bytes() const { return lines * ld * 4; }
 };
 
+/// The loads that a thread has under way when it sums slices.
+inline constexpr int slices_in_flight = 8;
+
+/// A workgroup sums 32 positions of this many lines. With many slices it takes fewer, and shares the slices out.
+constexpr int lines_summed_together(int slices) {
+    int lines = 32;
+    while (lines > 1 && slices * lines > 32 * slices_in_flight) lines /= 2;
+    return lines;
+}
+
 /// A launch runs a list of entries. Each gives a product the workgroups from `first_tile` up to the next entry's.
 struct Entry {
     std::uint32_t first_tile;
     std::uint32_t product;  // the table starts with the array of products
+};
+
+/// When a kernel must wait for the one ahead of it to end.
+enum class Turn : std::uint8_t {
+    before_table,     // that one writes the table
+    before_operands,  // it may write them
+    before_end,       // it is another bucket of the same call
 };
 
 /// The argument of every GEMM kernel.
@@ -132,6 +159,8 @@ struct Launch {
     std::uint64_t entries;  // offset in the table
     std::uint32_t entry_count;
     std::uint32_t first_tile;  // not 0 when the tiles are too many for one grid
+    std::uint32_t tile_count;  // of this grid
+    Turn turn;
     alignas(Product) std::array<std::byte, inline_capacity> inline_table;
 };
 

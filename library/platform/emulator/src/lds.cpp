@@ -1,5 +1,6 @@
 #include "lds.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <cstring>
 #include <string>
@@ -27,16 +28,14 @@ void Lds::observe(Access access, int offset, std::size_t bytes, int wave) {
     for (std::size_t word = offset / 4; word * 4 < offset + bytes; ++word) {
         Use& use = uses_[word];
         if (use.epoch != epoch_) use = {.epoch = epoch_};
-        const std::uint32_t part = bytes < 4 ? ((1U << bytes) - 1) << offset % 4 : 0xF;
         const bool writes = access == Access::write;
-        const std::uint32_t others =
-            (((use.written & part) != 0 ? use.writers : 0) | (writes && (use.read & part) != 0 ? use.readers : 0)) &
-            ~self;
-        if (others != 0) {
-            throw fault(", which wave " + std::to_string(std::countr_zero(others)) + " uses too: a barrier is missing");
+        for (std::size_t byte = offset % 4; byte < offset % 4 + std::min<std::size_t>(bytes, 4); ++byte) {
+            if (const std::uint32_t others = (use.writers[byte] | (writes ? use.readers[byte] : 0)) & ~self;
+                others != 0)
+                throw fault(", which wave " + std::to_string(std::countr_zero(others)) +
+                            " uses too: a barrier is missing");
+            (writes ? use.writers : use.readers)[byte] |= self;
         }
-        (writes ? use.writers : use.readers) |= self;
-        (writes ? use.written : use.read) |= part;
     }
 }
 

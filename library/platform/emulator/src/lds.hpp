@@ -1,6 +1,7 @@
 // A workgroup's LDS. It starts poisoned, and finds the races between waves that a missing barrier leaves.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <vector>
 
@@ -26,8 +27,7 @@ private:
     /// Who has used a word in its latest epoch: a bit for each wave.
     struct Use {
         std::uint64_t epoch = 0;
-        std::uint32_t readers = 0, writers = 0;
-        std::uint8_t read = 0, written = 0;  // a bit for each byte
+        std::array<std::uint32_t, 4> readers{}, writers{};  // of each byte, a bit for each wave
     };
 
     std::size_t bytes_;

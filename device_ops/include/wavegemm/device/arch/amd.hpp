@@ -62,9 +62,10 @@ hipError_t launch(Function* kernel, void* argument, LaunchShape shape, hipStream
                            shape.lds_bytes, stream);
 }
 
-/// Such a kernel calls this before it touches global memory. On NVIDIA it may have started before the one ahead of it
-/// ended.
+/// On NVIDIA such a kernel may start once all workgroups of the one ahead of it have ended or let it. It must then wait
+/// for that one to end before it relies on its results.
 WAVEGEMM_DEVICE void wait_for_turn() {}
+WAVEGEMM_DEVICE void let_next_start() {}
 
 // ---- Waves
 
@@ -82,11 +83,19 @@ WAVEGEMM_DEVICE std::uint32_t workgroup() {
 WAVEGEMM_DEVICE std::uint32_t thread() { return threadIdx.x; }
 WAVEGEMM_DEVICE int lane() { return static_cast<int>(thread() % wave_size); }
 
-/// A value that all lanes share, in a scalar register.
-WAVEGEMM_DEVICE int uniform(int value) { return __builtin_amdgcn_readfirstlane(value); }
+/// A value that all lanes share, in a scalar register. It may be called where they diverge.
+WAVEGEMM_DEVICE int uniform(int value) {
+#ifdef __AMDGCN__
+    value = __builtin_amdgcn_readfirstlane(value);
+#endif
+    return value;
+}
 
 /// The wave's number in its workgroup.
-WAVEGEMM_DEVICE int wave() { return uniform(static_cast<int>(thread() / wave_size)); }
+WAVEGEMM_DEVICE int wave() { return __builtin_amdgcn_readfirstlane(static_cast<int>(thread() / wave_size)); }
+
+/// The same, for a kernel that derives much from it. On NVIDIA only this one gets the scalar registers, for a shuffle.
+WAVEGEMM_DEVICE int scalar_wave() { return wave(); }
 
 /// The number of lanes for which `predicate` holds.
 template <class Bool>
@@ -136,13 +145,12 @@ WAVEGEMM_DEVICE Word opaque(Word value) {
     return value;
 }
 
-/// The same for a value that all lanes share. It may be called where they diverge.
-WAVEGEMM_DEVICE int opaque_uniform(int value) {
-#ifdef __AMDGCN__
-    value = uniform(opaque(value));
-#endif
-    return value;
-}
+/// The same for a value that all lanes share.
+WAVEGEMM_DEVICE int opaque_uniform(int value) { return uniform(opaque(value)); }
+
+/// The same two, where they are needed only to spare the scalar registers.
+WAVEGEMM_DEVICE int afresh(int value) { return opaque_uniform(value); }
+WAVEGEMM_DEVICE int in_vector(int value) { return opaque(value); }
 
 // ---- Memory
 

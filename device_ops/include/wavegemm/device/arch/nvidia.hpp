@@ -40,6 +40,7 @@ hipError_t launch(Function* kernel, void* argument, LaunchShape shape, hipStream
 }
 
 WAVEGEMM_DEVICE void wait_for_turn() { asm volatile("griddepcontrol.wait;" ::: "memory"); }
+WAVEGEMM_DEVICE void let_next_start() { asm volatile("griddepcontrol.launch_dependents;"); }
 
 // ---- Waves
 
@@ -49,7 +50,9 @@ WAVEGEMM_DEVICE std::uint32_t workgroup() { return blockIdx.x; }
 WAVEGEMM_DEVICE std::uint32_t thread() { return threadIdx.x; }
 WAVEGEMM_DEVICE int lane() { return static_cast<int>(thread() % wave_size); }
 WAVEGEMM_DEVICE int from_lane(int value, int source) { return __shfl_sync(all_lanes, value, source); }
+WAVEGEMM_DEVICE int uniform(int value) { return value; }
 WAVEGEMM_DEVICE int wave() { return static_cast<int>(thread() / wave_size); }
+WAVEGEMM_DEVICE int scalar_wave() { return from_lane(wave(), 0); }
 WAVEGEMM_DEVICE int count_lanes(bool predicate) { return __popc(__ballot_sync(all_lanes, predicate ? 1 : 0)); }
 WAVEGEMM_DEVICE void sync_wave() { __syncwarp(); }
 WAVEGEMM_DEVICE void sync_workgroup() { __syncthreads(); }
@@ -124,8 +127,8 @@ WAVEGEMM_DEVICE const T* argument_address(const T& first_argument) {
 }
 
 WAVEGEMM_DEVICE std::byte* lds_address(int offset) {
-    HIP_DYNAMIC_SHARED(Chunk, wavegemm_lds)
-    return reinterpret_cast<std::byte*>(wavegemm_lds) + offset;
+    alignas(1024) extern __shared__ std::byte wavegemm_lds[];  // as wgmma needs
+    return wavegemm_lds + offset;
 }
 
 template <class T>
@@ -141,22 +144,30 @@ WAVEGEMM_DEVICE void store_lds(int offset, T value) {
 
 // ---- Copies from global memory straight to LDS. A thread's copies form groups, which finish in order.
 
-/// Copies an aligned chunk if it `exists`, and otherwise zeros.
-WAVEGEMM_DEVICE void copy_to_lds(int offset, const std::byte* address, bool exists) {
-    const auto to = static_cast<std::uint32_t>(__cvta_generic_to_shared(lds_address(offset)));
-    asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(to), "l"(address), "r"(exists ? 16 : 0)
-                 : "memory");
+/// The address of LDS offset 0.
+WAVEGEMM_DEVICE int lds_origin() { return static_cast<int>(__cvta_generic_to_shared(lds_address(0))); }
+
+/// These two copy an aligned chunk to an address in LDS.
+WAVEGEMM_DEVICE void copy_or_zero(bool exists, int to, const std::byte* from) {
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(to), "l"(from), "r"(exists ? 16 : 0) : "memory");
 }
 
-WAVEGEMM_DEVICE void copy_to_lds(int offset, const std::byte* address) {
-    const auto to = static_cast<std::uint32_t>(__cvta_generic_to_shared(lds_address(offset)));
-    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(to), "l"(address) : "memory");
+WAVEGEMM_DEVICE void copy_if(bool wanted, int to, const std::byte* from) {
+    asm volatile("{ .reg .pred p; setp.ne.b32 p, %0, 0; @p cp.async.cg.shared.global.L2::256B [%1], [%2], 16; }" ::"r"(
+                     int{wanted}),
+                 "r"(to), "l"(from)
+                 : "memory");
 }
 
 struct ChunkCopy {
     WAVEGEMM_DEVICE static void start(int lds, const std::byte* base, int from, int to, int step) {
-#pragma unroll 2
-        for (; from < to; from += step) copy_to_lds(lds + from, base + from);
+        constexpr int together = 4;
+        lds += lds_origin();
+#pragma unroll 1
+        for (base += from; from < to; from += together * step, base += together * step) {
+#pragma unroll
+            for (int i = 0; i < together; ++i) copy_if(from + i * step < to, lds + from + i * step, base + i * step);
+        }
     }
     WAVEGEMM_DEVICE static void finish() {}
 };
@@ -183,6 +194,9 @@ WAVEGEMM_DEVICE Word opaque(Word value) {
 }
 
 WAVEGEMM_DEVICE int opaque_uniform(int value) { return opaque(value); }
+
+WAVEGEMM_DEVICE int afresh(int value) { return value; }
+WAVEGEMM_DEVICE int in_vector(int value) { return value; }
 
 WAVEGEMM_DEVICE int lowest_bit(std::uint32_t bits) { return __ffs(static_cast<int>(bits)) - 1; }
 

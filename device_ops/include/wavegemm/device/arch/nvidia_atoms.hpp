@@ -5,17 +5,18 @@
 
 namespace wavegemm::device::inline WAVEGEMM_TARGET {
 
-/// 16 x 16 x 32 bytes, as two instructions of 8 columns each.
+/// 16 x 16 x 32 bytes, as two instructions of 8 columns each. The f32 forms would narrow their inputs, so f32 is
+/// widened to f64, which the tensor cores multiply as fast as the vector units do f32.
 template <Inputs In>
 struct Atom<AtomId::mma_sync, In> {
-    static_assert(In != Inputs::f32, "the tensor cores would narrow f32 inputs");
     static constexpr int depth = 2, fragment_chunks = 1, run = 2;
     static constexpr bool unsigned_a = true;
-    using Sums = std::array<Sum<In>, 8>;
+    using Sums = std::array<std::conditional_t<In == Inputs::f32, double, Sum<In>>, 8>;
 
     // ldmatrix takes one chunk's address from each lane, and deals the words of eight chunks to the whole wave.
     static constexpr Coord a(int lane) { return {.row = lane % 16, .column = lane / 16}; }
     static constexpr Coord b(int lane) { return {.row = lane / 16 * 8 + lane % 8, .column = lane / 8 % 2}; }
+    static constexpr WordSource source(int lane, int w) { return {.lane = 8 * w + lane / 4, .word = lane % 4}; }
     static constexpr Coord c(int lane, int v) {
         return {.row = lane / 4 + v / 2 % 2 * 8, .column = lane % 4 * 2 + v % 2 + v / 4 * 8};
     }
@@ -43,20 +44,29 @@ struct Atom<AtomId::mma_sync, In> {
     }
 #undef WAVEGEMM_LDMATRIX
 
-#define WAVEGEMM_MMA_SYNC(form, sum)                                                                     \
+#define WAVEGEMM_MMA_SYNC(form, sum, in)                                                                 \
     asm("mma.sync.aligned." form " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"      \
         : sum(sums[4 * half]), sum(sums[4 * half + 1]), sum(sums[4 * half + 2]), sum(sums[4 * half + 3]) \
-        : "r"(x[0][0]), "r"(x[0][1]), "r"(x[0][2]), "r"(x[0][3]), "r"(y[0][2 * half]), "r"(y[0][2 * half + 1]))
+        : in(of(x, 0)), in(of(x, 1)), in(of(x, 2)), in(of(x, 3)), in(of(y, 2 * half)), in(of(y, 2 * half + 1)))
 
     WAVEGEMM_DEVICE static void mma(const Fragment<1>& x, const Fragment<1>& y, Sums& sums) {
+        const auto of = [](const Fragment<1>& fragment, int w) {
+            if constexpr (In == Inputs::f32) {
+                return double{std::bit_cast<float>(fragment[0][w])};
+            } else {
+                return fragment[0][w];
+            }
+        };
 #pragma unroll
         for (int half = 0; half < 2; ++half) {
             if constexpr (In == Inputs::s8) {
-                WAVEGEMM_MMA_SYNC("m16n8k32.row.col.s32.s8.s8.s32", "+r");
+                WAVEGEMM_MMA_SYNC("m16n8k32.row.col.s32.s8.s8.s32", "+r", "r");
             } else if constexpr (In == Inputs::u8_s8) {
-                WAVEGEMM_MMA_SYNC("m16n8k32.row.col.s32.u8.s8.s32", "+r");
+                WAVEGEMM_MMA_SYNC("m16n8k32.row.col.s32.u8.s8.s32", "+r", "r");
+            } else if constexpr (In == Inputs::f32) {
+                WAVEGEMM_MMA_SYNC("m16n8k8.row.col.f64.f64.f64.f64", "+d", "d");
             } else {
-                WAVEGEMM_MMA_SYNC("m16n8k16.row.col.f32.bf16.bf16.f32", "+f");
+                WAVEGEMM_MMA_SYNC("m16n8k16.row.col.f32.bf16.bf16.f32", "+f", "r");
             }
         }
     }

@@ -3,6 +3,7 @@
 
 #include "wavegemm/device/arch.hpp"
 #include "wavegemm/device/instance.hpp"
+#include "wavegemm/device/line_run.hpp"
 #include "wavegemm/device/panel.hpp"
 
 namespace wavegemm::device::inline WAVEGEMM_TARGET {
@@ -15,42 +16,99 @@ class TileCopier {
     static constexpr int tile_k = AlongK ? Tile::row_bytes / ElementBytes : Tile::rows;
     static constexpr int lines_apart = Threads / Tile::row_chunks;
     static constexpr int chunks = ceil_div(Tile::rows, lines_apart);
+    static_assert(copied_ld_limit * ElementBytes * lines_apart <= std::int64_t{1} << 32);
 
 public:
-    static constexpr std::int64_t widest_pitch = INT64_MAX;
-
-    WAVEGEMM_DEVICE explicit TileCopier(const Panel& panel) : pitch_(panel.ld * ElementBytes) {
+    WAVEGEMM_DEVICE explicit TileCopier(const Panel& panel)
+        : apart_(static_cast<std::uint32_t>(panel.ld) * ElementBytes * lines_apart) {
         const int line = static_cast<int>(arch::thread() % Threads / Tile::row_chunks);
         const int byte = static_cast<int>(arch::thread() % Tile::row_chunks * chunk_bytes);
         const int rows = smaller(panel.rows - panel.first_row, AlongK ? Tile::rows : Tile::row_bytes / ElementBytes);
-        next_ = panel.matrix + panel.index(panel.first_row, panel.first_k) * ElementBytes + line * pitch_ + byte;
-        lds_ = Tile::offset(line, byte);
+        next_ = panel.matrix + panel.index(panel.first_row, panel.first_k) * ElementBytes +
+                (line * (apart_ / lines_apart) + byte);
+        lds_ = arch::opaque(arch::lds_origin() + Tile::offset(line, byte));
         before_ = AlongK ? byte : line;
         room_ = AlongK ? rows - line : smaller(rows * ElementBytes - byte, line < Tile::rows ? chunk_bytes : 0);
     }
 
     /// `k_left` counts from this tile's start.
     WAVEGEMM_DEVICE void start(int tile, int k_left) {
-        const int depth = smaller(k_left, tile_k);
-        const std::byte* from = next_;
+        const auto to = [&](int i) { return Tile::moved(tile + lds_, i * lines_apart, 0); };
+        const auto wanted = [&](int i) { return (AlongK ? i * lines_apart : 0) < room_; };
+        if (k_left >= tile_k) {
+            const std::uint32_t apart = arch::opaque(apart_);
 #pragma unroll
-        for (int i = 0; i < chunks; ++i, from += lines_apart * pitch_) {
-            const int to = Tile::moved(tile + lds_, i * lines_apart, 0);
-            if constexpr (AlongK) {
-                if (i * lines_apart < room_) arch::copy_to_lds(to, from, before_ < depth * ElementBytes);
-            } else {
-                if (room_ > 0) arch::copy_to_lds(to, from, i * lines_apart < depth - before_);
-            }
+            for (int i = 0; i < chunks; ++i) arch::copy_if(wanted(i), to(i), next_ + std::uint64_t{apart} * i);
+        } else {
+#pragma unroll 1
+            for (int i = 0; i < chunks && wanted(i); ++i)
+                arch::copy_or_zero(before_ + (AlongK ? 0 : i * lines_apart) < k_left * (AlongK ? ElementBytes : 1),
+                                   to(i), next_ + std::uint64_t{apart_} * i);
         }
-        next_ += AlongK ? Tile::row_bytes : tile_k * pitch_;
+        next_ += AlongK ? Tile::row_bytes : std::uint64_t{apart_} * tile_k / lines_apart;
     }
 
 private:
     const std::byte* next_;
-    std::int64_t pitch_;
+    std::uint32_t apart_;  // from one of the thread's lines to the next
     int lds_;
     int before_;  // along K, from the tile's start to the thread's first chunk: bytes, or lines
     int room_;    // lines from there to the operand's end; if they run across K, only its sign matters
+};
+
+/// Eight threads share a line. Each has the same chunks of several lines.
+template <int ElementBytes, int Threads, int Room>
+class RunCopier {
+    static constexpr int alike = ElementBytes == 1 ? 16 : 8;  // lines this far apart start alike, and are swapped alike
+    static constexpr int team = 8, teams = Threads / team, lines_apart = larger(teams, alike), together = 4;
+    static_assert(lines_apart % alike == 0);
+
+public:
+    static constexpr bool direct = true;
+
+    WAVEGEMM_DEVICE void start(const LineRun& a, const LineRun& b) const {
+        start(a);
+        start(b);
+    }
+
+    template <int InFlight>
+    WAVEGEMM_DEVICE static void finish() {
+        arch::wait_for_copy_groups<InFlight>();
+    }
+
+private:
+    WAVEGEMM_DEVICE void start(const LineRun& run) const {
+        const int whole_to = lds_ + run.whole_to;
+#pragma unroll
+        for (int line = 0; line < lines_apart; line += teams) {
+            const int start = lds_ + run.to + (line + line_) * run.pitch;
+            int to = (start & -chunk_bytes) + byte_;
+            const std::byte* from = run.from + (line + line_) * run.memory_pitch + (to - start);
+#pragma unroll 1
+            for (const int end = smaller(start + run.width, whole_to); to < end;
+                 to += team * chunk_bytes, from += team * chunk_bytes) {
+                int next_to = to;
+                const int swap = swap_of(line + static_cast<int>(line_), run.swapped);
+                const std::byte* next_from = from;
+                bool wanted = to >= lds_ + run.whole_from;
+#pragma unroll 1
+                do {
+#pragma unroll
+                    for (int i = 0; i < together; ++i) {
+                        arch::copy_if(wanted, next_to ^ swap, next_from);
+                        next_to += lines_apart * run.pitch;
+                        next_from += lines_apart * run.memory_pitch;
+                        wanted = next_to < whole_to;
+                    }
+                } while (wanted);
+            }
+        }
+    }
+
+    // Left to itself, the compiler would ask the slow special registers for these at each use.
+    int lds_ = arch::opaque(arch::lds_origin());
+    std::uint32_t line_ = arch::opaque(arch::thread() / team);
+    int byte_ = arch::opaque(static_cast<int>(arch::thread() % team * chunk_bytes));
 };
 
 }  // namespace wavegemm::device::inline WAVEGEMM_TARGET

@@ -1,0 +1,186 @@
+// The kernel of the fitted family. A product arranges the waves to suit its shape, and a step is as deep as fills a
+// stage, so the bytes in flight are the same for all shapes, layouts and alignments. A workgroup takes several tiles.
+// Its lanes work them out side by side, and the copies then run ahead from one tile into the next.
+#pragma once
+
+#include "wavegemm/device/copiers.hpp"
+#include "wavegemm/device/fitted_job.hpp"
+#include "wavegemm/device/gather.hpp"
+
+namespace wavegemm::device::inline WAVEGEMM_TARGET {
+
+/// LDS holds the stages, and then the jobs.
+template <Instance I, Inputs In>
+struct FittedLds {
+    using Job = FittedJob<I, In>;
+    static constexpr int stage_bytes = stage_room(I) + line_overhang, first_job = I.stages * stage_bytes;
+    using Jobs = JobList<I, In, Job, first_job>;
+    static_assert(I.wave_count() * I.staging_bytes() <= stage_bytes &&
+                  I.lds_bytes(In) <= lds_limit_of(arch::architecture));
+
+    WAVEGEMM_DEVICE static int next_stage(int stage) {
+        return stage == first_job - stage_bytes ? 0 : stage + stage_bytes;
+    }
+};
+
+/// Starts the copies of the workgroup's steps, one after the other.
+template <Instance I, Inputs In>
+class FittedFeeder {
+    using Lds = FittedLds<I, In>;
+    using Copier = RunCopier<element_bytes(In), I.threads(), stage_room(I)>;
+    static constexpr int ends = I.threads() < 64 ? 2 : 1;  // 32 threads take the ends of each operand
+
+public:
+    /// Otherwise a step waits in registers, and the next can start as soon as it has landed.
+    static constexpr bool direct = Copier::direct;
+    static_assert(direct || I.stages == 1);
+
+    WAVEGEMM_DEVICE FittedFeeder(const Launch& launch, int jobs, int wave)
+        : launch_(launch), jobs_(jobs), wave_(wave) {}
+
+    WAVEGEMM_DEVICE void start(int stage) {
+        if (job_ == jobs_) {
+            finish_start();
+            return;
+        }
+        const auto job = Lds::Jobs::at(job_);
+        const StepOfK step = job.step_after(done_);
+        if (step.depth > 0) copier_.start(job.a.run(step, stage), job.b.run(step, stage));
+        finish_start();
+        if (step.depth > 0 && (step.done == 0 || step.more < chunk_bytes)) {
+            const int thread = static_cast<int>(arch::thread());
+            if (thread < 32) job.a.load_end(step, stage, thread, ends_[0]);
+            if (ends == 2 || thread / 32 == 1) job.b.load_end(step, stage, thread % 32, ends_[ends - 1]);
+        }
+        if (step.done == 0) prefetch_share(Table(launch_), job, wave_, I.wave_count());
+        done_ = step.more > 0 ? done_ + step.depth : 0;
+        job_ += step.more > 0 ? 0 : 1;
+    }
+
+    /// Of the oldest step. A barrier must follow.
+    WAVEGEMM_DEVICE void land() {
+        copier_.template finish<I.stages - 1>();
+        if constexpr (I.stages == 1) store_ends();
+    }
+
+private:
+    WAVEGEMM_DEVICE void finish_start() {
+        arch::close_copy_group();
+        if constexpr (I.stages > 1) store_ends();
+    }
+
+    WAVEGEMM_DEVICE void store_ends() {
+#pragma unroll
+        for (EndByte& end : ends_) end.store();
+    }
+
+    const Launch& launch_;
+    Copier copier_;
+    EndByte ends_[ends];
+    int jobs_, wave_;
+    int job_ = 0, done_ = 0;
+};
+
+/// What one wave does for a job.
+template <Instance I>
+struct Shift {
+    Coord corner;  // in the tile
+    Coord extent;
+    int turn, turns;
+
+    template <class Job>
+    WAVEGEMM_DEVICE Shift(const Job& job, int wave)
+        : turn(Crew::quotient(wave, job.crew.per_parts)), turns(I.wave_count() > 1 ? job.crew.turns : 1) {
+        const int part = wave - turn * job.crew.parts;
+        const int row = Crew::quotient(part, job.crew.per_across);
+        corner = {.row = row * I.wave_m(), .column = (part - row * job.crew.across) * I.wave_n()};
+        extent = {.row = smaller(job.extent.row - corner.row, I.wave_m()),
+                  .column = smaller(job.extent.column - corner.column, I.wave_n())};
+    }
+};
+
+/// Halves of the wave's part that lie outside C are left out.
+template <Instance I, Inputs In>
+WAVEGEMM_DEVICE void multiply_stage(const FittedJob<I, In>& job, int wave, int stage, int depth,
+                                    WaveTile<I, In>& sums) {
+    const Shift<I> shift(job, wave);
+    if (shift.turn >= shift.turns) return;
+    const Gathers<I, In> gathers{{job.a.pitch(), job.a.along_k(), job.a.aligned(), job.a.swapped()},
+                                 {job.b.pitch(), job.b.along_k(), job.b.aligned(), job.b.swapped()}};
+    const auto multiply = [&]<int Down, int Across>() {
+        gathers.template multiply<Down, Across>(
+            sums, stage + job.a.start() + shift.corner.row * gathers.a.row_stride(),
+            stage + job.b.start() + shift.corner.column * gathers.b.row_stride(), stage + stage_room(I),
+            {.first = shift.turn * I.tile_k(), .apart = shift.turns * I.tile_k(), .end = depth});
+    };
+    constexpr int down = WaveTile<I, In>::atoms_down, across = WaveTile<I, In>::atoms_across;
+    constexpr int half_down = larger(down / 2, 1), half_across = larger(across / 2, 1);
+    const bool low = down == 1 || shift.extent.row <= I.wave_m() / 2;
+    const bool narrow = across == 1 || shift.extent.column <= I.wave_n() / 2;
+    if (low && narrow) {
+        multiply.template operator()<half_down, half_across>();
+    } else if (low) {
+        multiply.template operator()<half_down, across>();
+    } else if (narrow) {
+        multiply.template operator()<down, half_across>();
+    } else {
+        multiply.template operator()<down, across>();
+    }
+}
+
+/// The sums pass through the stage that the job's last step has left.
+template <Instance I, Inputs In>
+WAVEGEMM_DEVICE void finish_job(const Launch& launch, const FittedJob<I, In>& job, int wave, int stage,
+                                WaveTile<I, In>& sums) {
+    const Shift<I> shift(job, wave);
+    const int staging = stage + wave * I.staging_bytes();
+    sums.complete();
+    if (shift.turns > 1) merge_sums(sums, staging, job.crew.parts, shift.turns, shift.turn > 0);
+    if (shift.turn > 0) return;
+    store_sums(Table(launch), job.output, job.matrix,
+               {job.corner.row + shift.corner.row, job.corner.column + shift.corner.column}, shift.extent, sums,
+               staging);
+}
+
+template <Instance I, Inputs In>
+WAVEGEMM_DEVICE void fitted_gemm(const Launch& launch) {
+    using Lds = FittedLds<I, In>;
+    using Feeder = FittedFeeder<I, In>;
+
+    const int jobs = Lds::Jobs::make(launch);
+    arch::sync_workgroup();
+
+    // The last waves have the least to do, so each workgroup starts its count on another SIMD.
+    const int wave = I.wave_count() > 1
+                         ? static_cast<int>((arch::scalar_wave() + (blockIdx.x * 0x9E3779B1U >> 28)) % I.wave_count())
+                         : 0;
+    Feeder feeder(launch, jobs, wave);
+    before_operands(launch);
+#pragma unroll 1
+    for (int s = 0; s < I.stages; ++s) feeder.start(s * Lds::stage_bytes);
+    int stage = 0;
+#pragma unroll 1
+    for (int number = 0; number < jobs; ++number) {
+        WaveTile<I, In> sums;
+#pragma unroll 1
+        for (int done = 0;;) {
+            feeder.land();
+            if constexpr (!Feeder::direct) feeder.start(stage);
+            arch::sync_workgroup();
+            const auto job = Lds::Jobs::at(number);
+            const StepOfK step = job.step_after(done);
+            multiply_stage(job, wave, stage, step.depth, sums);
+            arch::sync_workgroup();
+            if (step.more == 0) break;
+            if constexpr (Feeder::direct) feeder.start(stage);
+            stage = Lds::next_stage(stage);
+            done += step.depth;
+        }
+        finish_job(launch, Lds::Jobs::at(number), wave, stage, sums);
+        arch::sync_workgroup();
+        if constexpr (Feeder::direct) feeder.start(stage);
+        stage = Lds::next_stage(stage);
+    }
+}
+
+}  // namespace wavegemm::device::inline WAVEGEMM_TARGET

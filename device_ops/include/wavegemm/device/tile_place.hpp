@@ -1,0 +1,128 @@
+// Where a workgroup's tile lies in its product, and the way of a wave's sums from there to C.
+#pragma once
+
+#include "wavegemm/device/panel.hpp"
+#include "wavegemm/device/staged_block.hpp"
+#include "wavegemm/device/wave_tile.hpp"
+
+namespace wavegemm::device::inline WAVEGEMM_TARGET {
+
+struct TilePlace {
+    std::uint32_t matrix, slice;
+    Coord corner;  // in C
+    int first_k, depth;
+};
+
+/// A product's tiles are numbered by matrix, then by slice, then in bands of a few tile rows that are walked column by
+/// column, so that workgroups which run together share their operands in the L2 cache.
+template <Instance I>
+WAVEGEMM_DEVICE TilePlace place_tile(const Product& product, std::uint32_t tile, Grid size) {
+    constexpr std::uint32_t band_rows = 8, tile_k = I.tile_k();
+    const auto tiles_along = [](std::uint32_t length, std::uint32_t side) {
+        return (I.jobs > 0 ? arch::divide(length - 1, side) : (length - 1) / side) + 1;
+    };
+    const std::uint32_t down = tiles_along(product.m, size.m);
+    const std::uint32_t across = tiles_along(product.n, size.n);
+
+    TilePlace place{.matrix = tile, .slice = 0, .corner = {0, 0}, .first_k = 0, .depth = product.k};
+    if (down * across > 1) {
+        place.matrix = tile < down * across ? 0 : arch::divide(tile, down * across);
+        tile -= place.matrix * down * across;
+        const std::uint32_t band = down > band_rows ? arch::divide(tile, band_rows * across) : 0;
+        const std::uint32_t rows = smaller(down - band * band_rows, band_rows);
+        tile -= band * band_rows * across;
+        const std::uint32_t column = arch::divide(tile, rows);
+        place.corner = {.row = static_cast<int>((band * band_rows + tile - column * rows) * size.m),
+                        .column = static_cast<int>(column * size.n)};
+    }
+    if (product.sharing.slices > 1) {
+        const std::uint32_t matrix = arch::divide(place.matrix, product.sharing.slices);
+        place.slice = place.matrix - matrix * product.sharing.slices;
+        place.matrix = matrix;
+        const std::uint32_t steps = (product.k + tile_k - 1) / tile_k;
+        const std::uint32_t depth = arch::divide(steps + product.sharing.slices - 1, product.sharing.slices) * tile_k;
+        place.first_k = static_cast<int>(place.slice * depth);
+        place.depth = static_cast<int>(smaller<std::uint32_t>(depth, product.k - place.first_k));
+    }
+    return place;
+}
+
+struct Panels {
+    Panel a, b;
+};
+
+WAVEGEMM_DEVICE Panels panels_of(const Table& table, const Product& product, const TilePlace& place) {
+    const auto panel = [&](const Matrix& operand, bool along_k, int rows, int first_row) {
+        return Panel{.matrix = table.resolve(operand.at, place.matrix),
+                     .ld = operand.ld,
+                     .along_k = along_k,
+                     .rows = rows,
+                     .k = product.k,
+                     .first_row = first_row,
+                     .first_k = place.first_k};
+    };
+    return {.a = panel(product.a, product.a_along_k, product.m, place.corner.row),
+            .b = panel(product.b, product.b_along_k, product.n, place.corner.column)};
+}
+
+/// How much of the wave's part, at `corner` in C, lies inside C.
+template <Instance I>
+WAVEGEMM_DEVICE Coord wave_extent(const Product& product, Coord corner) {
+    return {.row = smaller(product.m - corner.row, I.wave_m()),
+            .column = smaller(product.n - corner.column, I.wave_n())};
+}
+
+/// Of `count` waves that hold parts of the same sums and are `apart`, the first adds the others' to its own, in their
+/// order. Each of those `gives`. `staging` is the wave's own LDS. All waves must call it.
+template <Instance I, Inputs In>
+WAVEGEMM_DEVICE void merge_sums(WaveTile<I, In>& sums, int staging, int apart, int count, bool gives) {
+    if (gives) sums.publish(staging);
+    arch::sync_workgroup();
+    if (gives) return;
+#pragma unroll 1
+    for (int other = 1; other < count; ++other) sums.add_published(staging + other * apart * I.staging_bytes());
+}
+
+/// Where the tile's sums go: to C, or as they are to their slice's scratch.
+template <Inputs In>
+WAVEGEMM_DEVICE Output output_of(const Launch& launch, const Product& product, const TilePlace& place) {
+    if (product.sharing.slices == 1) return product.output;
+    const PartialLayout layout(product.m, product.n, product.output.column_major);
+    const std::int64_t slice = std::int64_t{place.matrix} * product.sharing.slices + place.slice;
+    return raw_output<Sum<In>>(launch.scratch + product.partials + slice * layout.slice_bytes(), layout.ld,
+                               product.output.column_major);
+}
+
+template <BlockShape Block, Instance I, Inputs In>
+WAVEGEMM_DEVICE void store_blocks(const Epilogue<Sum<In>>& epilogue, bool column_major, Coord corner, Coord extent,
+                                  const WaveTile<I, In>& wave_tile, int staging) {
+    constexpr int rows = Block.size.m, columns = Block.size.n, across = ceil_div(I.wave_n(), columns);
+#pragma unroll 1
+    for (int block = 0; block < WaveTile<I, In>::blocks; ++block) {
+        const int row = block / across * rows;
+        const int column = block % across * columns;
+        if (block > 0 && (row >= extent.row || column >= extent.column)) continue;
+        wave_tile.stage(block, staging, column_major);
+        arch::sync_wave();
+        finish_block<Block.width, Block.pitch>(
+            epilogue, staging, in_order(column_major, {corner.row + row, corner.column + column}),
+            in_order(column_major, {smaller(extent.row - row, rows), smaller(extent.column - column, columns)}));
+        arch::sync_wave();
+    }
+}
+
+/// Runs the epilogue on a wave's sums, block by block. They are the `extent` of C at `corner`.
+template <Instance I, Inputs In>
+WAVEGEMM_DEVICE void store_sums(const Table& table, const Output& output, std::uint32_t matrix, Coord corner,
+                                Coord extent, const WaveTile<I, In>& wave_tile, int staging) {
+    const Epilogue<Sum<In>> epilogue(table, output, matrix);
+    if constexpr (I.block_width == block_side) {
+        store_blocks<I.block(false)>(epilogue, output.column_major, corner, extent, wave_tile, staging);
+    } else if (output.column_major) {
+        store_blocks<I.block(true)>(epilogue, true, corner, extent, wave_tile, staging);
+    } else {
+        store_blocks<I.block(false)>(epilogue, false, corner, extent, wave_tile, staging);
+    }
+}
+
+}  // namespace wavegemm::device::inline WAVEGEMM_TARGET

@@ -1,0 +1,57 @@
+// How an instance's workgroups are fitted to a product.
+#pragma once
+
+#include <array>
+
+#include "library/batch.hpp"
+#include "library/instances.hpp"
+
+namespace wavegemm::library {
+
+/// On one compute unit.
+constexpr int resident_workgroups(Architecture architecture, Inputs inputs, const Instance& i) {
+    return std::max(1, std::min(i.occupancy * 4 / i.wave_count(), lds_of_unit(architecture) / i.lds_bytes(inputs)));
+}
+
+/// For an instance of the small family: whether one of the problem's matrices fits in its LDS.
+constexpr bool fits_whole(const Instance& instance, const Problem& problem) {
+    return problem.flat_chunks * device::chunk_bytes <= flat_room(instance);
+}
+
+constexpr bool can_stream(const Problem& problem) {
+    const bool has_a_chunk = problem.k >= device::chunk_bytes / element_bytes(problem.inputs);
+    return problem.k == 0 || (problem.a_along_k && problem.b_along_k && has_a_chunk);
+}
+
+/// In the small family, a wave's round takes `blocks` blocks of C, and a matrix has `in_matrix` of them.
+struct Round {
+    int blocks, in_matrix;
+};
+Round round_of(const Instance& instance, const Problem& problem);
+
+/// How many a workgroup of the small family should take: as many as fit, or fewer if those leave fewer lanes idle.
+int matrices_together(const Instance& instance, const Problem& problem);
+
+/// The tiles of an instance that takes jobs.
+class TileFitter {
+public:
+    TileFitter() = default;
+    TileFitter(const Instance& instance, Inputs inputs);
+
+    /// A multiple of `tile_unit` on each side.
+    [[nodiscard]] device::Grid tile(const Problem& problem) const;
+
+    /// For a C of so many of a wave's parts down and across, the parts in a tile of the fitted family.
+    [[nodiscard]] device::Grid waves(int down, int across) const {
+        const auto best = waves_[std::min(down, far) - 1][std::min(across, far) - 1];
+        return {best[0], best[1]};
+    }
+
+private:
+    static constexpr int far = 16;  // more parts than this change nothing
+
+    Instance instance_{};
+    std::array<std::array<std::array<std::uint8_t, 2>, far>, far> waves_{};
+};
+
+}  // namespace wavegemm::library

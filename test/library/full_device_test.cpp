@@ -1,0 +1,70 @@
+// Calls that fill the device many times over. CTest gives the emulator two compute units for them.
+#include <random>
+
+#include "test/support/support.hpp"
+
+namespace wavegemm::test {
+namespace {
+
+int compute_units() {
+    hipDeviceProp_t properties{};
+    check_hip(hipGetDeviceProperties(&properties, 0));
+    return properties.multiProcessorCount;
+}
+
+using FullDevice = InputsTest;
+
+TEST_P(FullDevice, AWorkgroupGoesFromTileToUnlikeTile) {
+    std::mt19937 random(3);
+    const auto below = [&](int end) { return static_cast<int>(random() % end); };
+    std::vector<Recipe> recipes;
+    for (int g = 0; g < 24; ++g) {
+        const int unit = g % 4 == 0 ? 1 : 16;
+        Recipe recipe{.types = GetParam(),
+                      .m = 1 + below(40),
+                      .n = unit * (1 + below(48 / unit)),
+                      .k = unit * below(g % 6 == 0 ? 700 / unit : 48 / unit),
+                      .beta = g % 3 == 0 ? 1.0 : 0.0};
+        recipe.count = compute_units() * (recipe.k > 48 ? 1 : 4);
+        recipes.push_back(in_every_layout(recipe)[g % 2 == 0 ? below(8) : 4]);
+    }
+    const HostBatch host(recipes, Placement::packed);
+    const DeviceBatch batch(host);
+    int tested = 0;
+    for (const wavegemm_instance& i : instances_for(GetParam(), {WAVEGEMM_FITTED, WAVEGEMM_TILED})) {
+        if (i.family == WAVEGEMM_TILED && !std::string_view(i.name).ends_with("_r4o4")) continue;
+        batch.restore();
+        batch_gemm(batch.groups(), nullptr, {.instance = i.name, .split_k = 1});
+        EXPECT_TRUE(is_right(batch)) << i.name;
+        ++tested;
+    }
+    EXPECT_GT(tested, 0);
+}
+
+// A kernel may start before the one ahead of it has ended. Each run here adds to what the one before has left in C.
+TEST_P(FullDevice, CallsThatFollowEachOtherSeeAllOfEachOthersResults) {
+    const int units = compute_units();
+    const Types other = GetParam() == f32 ? bf16_to_f32 : f32;
+    const HostBatch host(
+        {{.types = GetParam(), .m = 48, .n = 64, .k = 512, .count = units, .transb = WAVEGEMM_TRANSPOSE, .beta = 1},
+         {.types = GetParam(), .m = 5, .n = 7, .k = 100 * units, .beta = 1},
+         {.types = other, .m = 2, .n = 2, .k = 2, .beta = 1}},
+        Placement::packed);
+    const DeviceBatch batch(host);
+    const Plan plan(batch.groups());
+    ASSERT_GT(plan.kernels().size(), 1);
+    const auto repeated = [&](bool waits) {
+        batch.restore();
+        for (int run = 0; run < 8; ++run) {
+            run % 4 == 3 ? batch_gemm(batch.groups()) : plan.run();
+            if (waits) check_hip(hipDeviceSynchronize());
+        }
+        return batch.fetch_results();
+    };
+    EXPECT_EQ(repeated(false), repeated(true));
+}
+
+INSTANTIATE_TEST_SUITE_P(, FullDevice, testing::Values(f32, bf16_to_f32, u8_to_s32), InputsTest::name_of);
+
+}  // namespace
+}  // namespace wavegemm::test
