@@ -21,8 +21,10 @@ struct Problem {
 
     // These may change from one run of a plan to the next.
     bool a_along_k, b_along_k;
-    bool aligned;  // all lines of A and B start and end on whole chunks
+    bool a_aligned, b_aligned;  // all its lines start and end on whole chunks, and direct copies reach them
+    bool tight_c;               // it has no padding
     std::uint8_t step_count;
+    std::uint16_t c_bytes;      // of an element
     std::uint16_t flat_chunks;  // the LDS that one matrix takes in the small family, or UINT16_MAX
 
     [[nodiscard]] bool has_shape_of(const Problem& other) const {
@@ -51,14 +53,16 @@ public:
     device::Product& next_product() { return product(problems_.size()); }
     device::Product& product(std::size_t index) { return reinterpret_cast<device::Product*>(table_.get())[index]; }
 
-    void add(device::Inputs inputs, bool aligned) {
+    void add(device::Inputs inputs, bool a_aligned, bool b_aligned) {
         const device::Product& p = product(problems_.size());
         // Nothing larger fits in LDS, and nothing smaller overflows.
         const bool near = (p.m | p.n | p.k | p.a.ld | p.b.ld) < 1 << 20 && std::int64_t{p.m} * p.n <= 1 << 16;
         const std::int64_t chunks =
-            near ? (device::FlatSpans(p, inputs).slots(p) + device::chunk_bytes - 1) / device::chunk_bytes : UINT16_MAX;
-        problems_.push_back({p.m, p.n, p.k, p.count, inputs, p.output.column_major, p.a_along_k, p.b_along_k, aligned,
-                             p.output.step_count,
+            near ? (device::FlatSpans<std::int64_t>(p, inputs).slots(p) + device::chunk_bytes - 1) / device::chunk_bytes
+                 : UINT16_MAX;
+        problems_.push_back({p.m, p.n, p.k, p.count, inputs, p.output.column_major, p.a_along_k, p.b_along_k, a_aligned,
+                             b_aligned, has_tight_c(p), p.output.step_count,
+                             static_cast<std::uint16_t>(size_of(p.output.type)),
                              static_cast<std::uint16_t>(std::min<std::int64_t>(chunks, UINT16_MAX))});
     }
 

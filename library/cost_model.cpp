@@ -16,6 +16,7 @@ using device::Family;
 using device::Feed;
 
 constexpr float real(int value) { return static_cast<float>(value); }
+constexpr float most_reshaped_bytes = 224 << 20;  // with their padding, they should fit in what the pool keeps
 constexpr float block_area = device::block_side * device::block_side;
 
 /// How many tiles a size needs, from the reciprocal of their side. It is exact below 2^22, and near enough above.
@@ -25,7 +26,7 @@ float tiles_along(float size, float per_side) { return real(static_cast<int>((si
 enum Fitness { unaligned, aligned, along_k, narrow };
 
 Fitness fitness_of(const Problem& problem) {
-    if (!problem.aligned) return unaligned;
+    if (!problem.a_aligned || !problem.b_aligned) return unaligned;
     if (!problem.a_along_k || !problem.b_along_k) return aligned;
     // Beyond this, streaming would read each operand from the cache many times over.
     return std::min(problem.m, problem.n) <= 64 ? narrow : along_k;
@@ -33,7 +34,7 @@ Fitness fitness_of(const Problem& problem) {
 
 Fitness fitness_needed(const Instance& i, Inputs inputs) {
     if (i.family == Family::streaming) return narrow;
-    if (i.feed != Feed::direct && i.feed != Feed::relay) return unaligned;
+    if (i.reshapes || (i.feed != Feed::direct && i.feed != Feed::relay)) return unaligned;
     return takes_direct_copies(i.atom, inputs, false) ? aligned : along_k;
 }
 
@@ -49,12 +50,8 @@ struct Lines {
 
 std::array<Lines, 2> lines_of(const Problem& p) {
     const auto size = static_cast<unsigned>(element_bytes(p.inputs));
-    const unsigned of_a = (p.a_along_k ? p.k : p.m) * size;
-    const unsigned of_b = (p.b_along_k ? p.k : p.n) * size;
-    // If the sizes do not explain why the problem is not aligned, either operand may be the cause.
-    const bool explained = p.aligned || (of_a | of_b) % device::chunk_bytes != 0;
-    return {Lines{p.a_along_k, explained && of_a % device::chunk_bytes == 0, of_a},
-            Lines{p.b_along_k, explained && of_b % device::chunk_bytes == 0, of_b}};
+    return {Lines{p.a_along_k, p.a_aligned, (p.a_along_k ? p.k : p.m) * size},
+            Lines{p.b_along_k, p.b_aligned, (p.b_along_k ? p.k : p.n) * size}};
 }
 
 bool is_along(int access) { return access < cost::across_aligned; }
@@ -104,6 +101,7 @@ Tally& Tally::operator+=(const Tally& more) {
         overhead[r] += more.overhead[r];
         tiles[r] += more.tiles[r];
         depth[r] += more.depth[r];
+        reshaped[r] += more.reshaped[r];
         longest[r] = longest[r] > more.longest[r] ? longest[r] : more.longest[r];
     }
     bytes += more.bytes;
@@ -134,6 +132,11 @@ CostModel::CostModel(Architecture architecture, Inputs inputs)
         if (i.family != Family::fitted) first_fitted_ = r + 1;
         fitters_[r] = {i, inputs};
         for (int fitness = fitness_needed(i, inputs); fitness <= narrow; ++fitness) handicap_[fitness][r] = 0;
+
+        for (int access = 0; access < 4; ++access) {
+            if (reshapes(i, inputs, is_aligned(access), is_along(access)))
+                of_a_[access].reshaped[r] = of_b_[access].reshaped[r] = real(element_bytes(inputs));
+        }
 
         const int halves = i.family == Family::fitted ? 2 : 1;
         piece_m_[r] = real(i.wave_m() / halves);
@@ -179,7 +182,8 @@ void CostModel::price_tiled(int r) {
     for (int access = 0; access < 4; ++access) {
         // AMD's loads need no alignment.
         const float row =
-            direct || streaming ? 0
+            direct || streaming
+                ? 0
                 : tile_k_[r] * size * cost::register_byte[architecture_ == Architecture::nvidia ? access : access & ~1];
         of_a_[access].step[r] = row * real(i.tile_m());
         of_b_[access].step[r] = row * real(i.tile_n());
@@ -245,9 +249,9 @@ Tally CostModel::tally(const Problem& problem, bool must_split) const {
         per_tile_n[r] = per_wave_n_[r] / real(waves.n);
     }
 
-    // C is taken to have three bytes an element.
     const float size = real(element_bytes(inputs_));
-    Tally tally{.bytes = count * (k * (m * size + n * (inputs_ == Inputs::bf16_s4 ? 0.5F : size)) + 3 * m * n),
+    Tally tally{.bytes = count * (k * (m * size + n * (inputs_ == Inputs::bf16_s4 ? 0.5F : size)) +
+                                  real(problem.c_bytes) * m * n),
                 .outputs = count * m * n,
                 .deepest = k};
     for (int r = 0; r < max_instances; ++r) {
@@ -269,9 +273,11 @@ Tally CostModel::tally(const Problem& problem, bool must_split) const {
         tally.tiles[r] = count * tiles;
         tally.depth[r] = count * tiles * k;
         tally.longest[r] = cycles / tiles;
+        tally.reshaped[r] = count * k * (m * a.reshaped[r] + n * b.reshaped[r]);
     }
     for (int r = first_small_; r < rows() && !must_split; ++r) {
-        if (fits_whole(instances_[r], problem)) tally_small(problem, r, tally);
+        if (fits_whole(instances_[r], problem) && is_plain_enough(instances_[r], problem))
+            tally_small(problem, r, tally);
     }
     return tally;
 }
@@ -295,11 +301,21 @@ void CostModel::tally_small(const Problem& problem, int row, Tally& tally) const
     tally.cycles[row] = tally.tiles[row] * cycles;
 }
 
+int CostModel::cheapest(const Tally& tally) const {
+    PerRow cycles = tally.cycles;
+    for (int r = 0; r < max_instances; ++r) cycles[r] += tally.reshaped[r] * reshaped_byte();
+    return static_cast<int>(std::ranges::min_element(cycles) - cycles.begin());
+}
+
+float CostModel::reshaped_byte() const { return cost::reshaping_passes / cost::memory_rate(architecture_); }
+
 Estimate CostModel::launch(const Tally& tally, int row, int compute_units, bool may_split) const {
-    if (std::isinf(tally.cycles[row])) return {.cycles = INFINITY, .slices_per_k = 0};
+    if (std::isinf(tally.cycles[row]) || tally.reshaped[row] > most_reshaped_bytes) return {.cycles = INFINITY, .slices_per_k = 0};
     const float units = real(compute_units);
     const float resident = resident_[row];
     const float overhead = tally.overhead[row] / tally.tiles[row];
+
+    const float reshaping = tally.reshaped[row] > 0 ? cost::reshaping + tally.reshaped[row] * reshaped_byte() / units : 0;
 
     // The memory, the busiest unit, or the workgroups that follow each other in one place.
     const auto time = [&](float more_tiles, float longest) {
@@ -308,7 +324,7 @@ Estimate CostModel::launch(const Tally& tally, int row, int compute_units, bool 
         const float busy = mean * std::ceil(tiles / units);
         const float rounds = std::ceil(tiles / (units * resident));
         const float held = resident * std::max(longest, rounds * mean);
-        return cost::launch + (instances_[row].jobs > 0 ? cost::making_jobs : 0) +
+        return cost::launch + reshaping + (instances_[row].jobs > 0 ? cost::making_jobs : 0) +
                soft_maximum(tally.bytes / units / cost::memory_rate(architecture_), busy, cost::lone_share * held) +
                cost::tail_share * resident * longest + (rounds > 1 ? cost::last_round_share * (held - busy) : 0);
     };

@@ -18,6 +18,7 @@ struct Tally {
     PerRow tiles{};
     PerRow depth{};    // along K, of all tiles
     PerRow longest{};  // the cycles of one tile
+    PerRow reshaped{};  // bytes
     float bytes = 0, outputs = 0, deepest = 0;
 
     Tally& operator+=(const Tally& more);
@@ -41,6 +42,9 @@ public:
     /// family if K `must_split`.
     [[nodiscard]] Tally tally(const Problem& problem, bool must_split) const;
 
+    /// The row that would be fastest on a GPU that is full of such products.
+    [[nodiscard]] int cheapest(const Tally& tally) const;
+
     /// One launch of these products on one instance, with the split of K that pays best if `may_split`.
     [[nodiscard]] Estimate launch(const Tally& tally, int row, int compute_units, bool may_split) const;
 
@@ -48,6 +52,7 @@ private:
     void price_tiled(int row);
     void price_relay(int row);
     void price_fitted(int row);
+    [[nodiscard]] float reshaped_byte() const;
     void tally_small(const Problem& problem, int row, Tally& tally) const;
 
     Architecture architecture_;
@@ -66,9 +71,9 @@ private:
     PerRow tile_{}, step_{}, wave_step_{};
     PerRow element_{}, chain_{}, narrow_{}, multiply_{};
 
-    /// The cycles of one operand: for a step, for loading an element, and for a wave's reading one.
+    /// The cycles of one operand: for a step, for loading an element, and for a wave's reading one; and the bytes of an element that are reshaped.
     struct OperandPrices {
-        PerRow step{}, load{}, read{};
+        PerRow step{}, load{}, read{}, reshaped{};
     };
     std::array<OperandPrices, 4> of_a_{}, of_b_{};  // by Access
     std::array<PerRow, 4> handicap_{};              // by Fitness

@@ -17,6 +17,7 @@ using ByAccess = std::array<float, 4>;
 inline constexpr float launch = 2250;
 inline constexpr float making_jobs = 2070;
 inline constexpr float summing_slices = 6700, partial_byte = 0.152F;
+inline constexpr float reshaping = 6000, reshaping_passes = 1.8F;  // over its bytes, at the rate of the memory
 inline constexpr float lone_share = 0.477F;        // of its time among others, that a workgroup takes alone
 inline constexpr float tail_share = 0.114F;        // of the longest one's time, in which the GPU runs empty
 inline constexpr float last_round_share = 0.343F;  // of the places that a last round of workgroups leaves empty

@@ -18,6 +18,15 @@ constexpr bool fits_whole(const Instance& instance, const Problem& problem) {
     return problem.flat_chunks * device::chunk_bytes <= flat_room(instance);
 }
 
+constexpr bool is_plain_enough(const Instance& instance, const Problem& problem) {
+    return !instance.plain || (problem.step_count == 0 && problem.tight_c);
+}
+
+/// Whether the instance would first reshape an operand with these lines.
+constexpr bool reshapes(const Instance& instance, Inputs inputs, bool aligned, bool along_k) {
+    return instance.reshapes && !(aligned && takes_direct_copies(instance.atom, inputs, along_k));
+}
+
 constexpr bool can_stream(const Problem& problem) {
     const bool has_a_chunk = problem.k >= device::chunk_bytes / element_bytes(problem.inputs);
     return problem.k == 0 || (problem.a_along_k && problem.b_along_k && has_a_chunk);

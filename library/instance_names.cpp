@@ -28,13 +28,14 @@ std::string name_of(const Instance& i, Inputs inputs) {
     const std::string arithmetic = text(library::name_of(inputs), "_", name_of(i.atom));
     const std::string lanes = text("_m", i.m0, "n", i.n0, "k", i.k0, "_w", i.waves.m, "x", i.waves.n);
     const std::string room = text(arithmetic, "_", i.lds_kib, "kib", lanes);
-    if (i.family == device::Family::small) return text("small_native_", room, "_o", i.occupancy);
+    if (i.family == device::Family::small)
+        return text("small_native_", room, "_o", i.occupancy, i.plain ? "_plain" : "");
     if (i.family == device::Family::fitted) return text("fitted_native_", room, "_s", i.stages, "o", i.occupancy);
     constexpr std::array feeds{"_s", "_p", "_d", "_r"};
     const std::string tile = text(arithmetic, "_", i.tile_m(), "x", i.tile_n(), "x", i.tile_k(), lanes);
     if (i.family == device::Family::streaming)
         return text("streaming_native_", tile, "x", i.k_waves, "_s", i.stages, "o", i.occupancy);
-    return text("tiled_native_", tile, feeds[static_cast<int>(i.feed)], i.stages, "o", i.occupancy);
+    return text(i.reshapes ? "tiled_reshaped_" : "tiled_native_", tile, feeds[static_cast<int>(i.feed)], i.stages, "o", i.occupancy);
 }
 
 std::vector<NamedInstance> list(Architecture architecture) {

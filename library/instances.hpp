@@ -39,6 +39,8 @@ inline constexpr std::array cdna_f32{
     Instance{.family = fitted, .atom = mfma, .m0 = 2, .n0 = 8, .k0 = 4, .waves = {4, 1}, .stages = 1, .occupancy = 2, .lds_kib = 32, .jobs = 8},  // 32 x 32 a wave
     Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 2, .lds_kib = 8},
     Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 2, .lds_kib = 32},
+    Instance{.family = small, .atom = mfma, .m0 = 1, .n0 = 4, .k0 = 4, .waves = {2, 1}, .occupancy = 4, .lds_kib = 8, .plain = true},
+    Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {2, 1}, .occupancy = 4, .lds_kib = 8, .plain = true},
 };
 inline constexpr std::array cdna_16_bit{
     Instance{.atom = mfma, .m0 = 4, .n0 = 16, .k0 = 16, .waves = {2, 2}, .feed = pipelined, .stages = 1, .occupancy = 2, .block_width = 64},  // 128 x 128 x 64
@@ -52,6 +54,8 @@ inline constexpr std::array cdna_16_bit{
     Instance{.family = small, .atom = mfma, .m0 = 1, .n0 = 4, .k0 = 8, .waves = {1, 1}, .occupancy = 2, .block_width = 16, .lds_kib = 8},
     Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 2, .lds_kib = 8},
     Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 2, .lds_kib = 32},
+    Instance{.family = small, .atom = mfma, .m0 = 1, .n0 = 4, .k0 = 8, .waves = {2, 1}, .occupancy = 4, .lds_kib = 8, .plain = true},
+    Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {2, 1}, .occupancy = 4, .lds_kib = 8, .plain = true},
 };
 inline constexpr std::array cdna_8_bit{
     Instance{.atom = mfma, .m0 = 4, .n0 = 16, .k0 = 32, .waves = {2, 2}, .feed = pipelined, .stages = 1, .occupancy = 2, .block_width = 64},  // 128 x 128 x 128
@@ -65,16 +69,18 @@ inline constexpr std::array cdna_8_bit{
     Instance{.family = small, .atom = mfma, .m0 = 1, .n0 = 4, .k0 = 16, .waves = {1, 1}, .occupancy = 2, .block_width = 16, .lds_kib = 8},
     Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 2, .lds_kib = 8},
     Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 2, .lds_kib = 32},
+    Instance{.family = small, .atom = mfma, .m0 = 1, .n0 = 4, .k0 = 16, .waves = {2, 1}, .occupancy = 4, .lds_kib = 8, .plain = true},
+    Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {2, 1}, .occupancy = 4, .lds_kib = 8, .plain = true},
 };
 inline constexpr std::array cdna_s4 = with_first(
     Instance{.atom = mfma, .m0 = 4, .n0 = 16, .k0 = 16, .waves = {2, 2}, .stages = 1, .occupancy = 2},  // 128 x 128 x 64
     std::span(cdna_16_bit).subspan<1>());
 
 inline constexpr std::array cdna4_16_bit = with_first(
-    Instance{.atom = mfma, .m0 = 8, .n0 = 16, .k0 = 16, .waves = {2, 4}, .feed = direct, .stages = 2, .occupancy = 2, .block_width = 64},  // 256 x 256 x 64
+    Instance{.atom = mfma, .m0 = 8, .n0 = 16, .k0 = 16, .waves = {2, 4}, .feed = direct, .stages = 2, .occupancy = 2, .block_width = 64, .reshapes = true},  // 256 x 256 x 64
     std::span(cdna_16_bit));
 inline constexpr std::array cdna4_8_bit = with_first(
-    Instance{.atom = mfma, .m0 = 8, .n0 = 16, .k0 = 32, .waves = {2, 4}, .feed = direct, .stages = 2, .occupancy = 2, .block_width = 64},  // 256 x 256 x 128
+    Instance{.atom = mfma, .m0 = 8, .n0 = 16, .k0 = 32, .waves = {2, 4}, .feed = direct, .stages = 2, .occupancy = 2, .block_width = 64, .reshapes = true},  // 256 x 256 x 128
     std::span(cdna_8_bit));
 
 inline constexpr std::array rdna3_16_bit{
@@ -88,6 +94,8 @@ inline constexpr std::array rdna3_16_bit{
     Instance{.family = small, .atom = wmma_gfx11, .m0 = 1, .n0 = 8, .k0 = 16, .waves = {1, 1}, .occupancy = 4, .block_width = 16, .lds_kib = 8},
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 4, .lds_kib = 8},
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 4, .lds_kib = 32},
+    Instance{.family = small, .atom = wmma_gfx11, .m0 = 1, .n0 = 8, .k0 = 16, .waves = {2, 1}, .occupancy = 8, .lds_kib = 8, .plain = true},
+    Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {2, 1}, .occupancy = 8, .lds_kib = 8, .plain = true},
 };
 inline constexpr std::array rdna3_8_bit{
     Instance{.atom = wmma_gfx11, .m0 = 2, .n0 = 32, .k0 = 128, .waves = {4, 2}, .feed = pipelined, .stages = 1, .occupancy = 4, .block_width = 64},  // 128 x 128 x 128
@@ -100,6 +108,8 @@ inline constexpr std::array rdna3_8_bit{
     Instance{.family = small, .atom = wmma_gfx11, .m0 = 1, .n0 = 8, .k0 = 16, .waves = {1, 1}, .occupancy = 4, .block_width = 16, .lds_kib = 8},
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 4, .lds_kib = 8},
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 4, .lds_kib = 32},
+    Instance{.family = small, .atom = wmma_gfx11, .m0 = 1, .n0 = 8, .k0 = 16, .waves = {2, 1}, .occupancy = 8, .lds_kib = 8, .plain = true},
+    Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {2, 1}, .occupancy = 8, .lds_kib = 8, .plain = true},
 };
 inline constexpr std::array rdna3_s4 = with_first(
     Instance{.atom = wmma_gfx11, .m0 = 4, .n0 = 16, .k0 = 32, .waves = {2, 4}, .stages = 2, .occupancy = 4},   // 128 x 128 x 32
@@ -116,6 +126,8 @@ inline constexpr std::array rdna4_16_bit{
     Instance{.family = small, .atom = wmma_gfx12, .m0 = 1, .n0 = 8, .k0 = 8, .waves = {1, 1}, .occupancy = 4, .block_width = 16, .lds_kib = 8},
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 4, .lds_kib = 8},
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 4, .lds_kib = 32},
+    Instance{.family = small, .atom = wmma_gfx12, .m0 = 1, .n0 = 8, .k0 = 8, .waves = {2, 1}, .occupancy = 8, .lds_kib = 8, .plain = true},
+    Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {2, 1}, .occupancy = 8, .lds_kib = 8, .plain = true},
 };
 inline constexpr std::array rdna4_8_bit{
     Instance{.atom = wmma_gfx12, .m0 = 2, .n0 = 32, .k0 = 64, .waves = {4, 2}, .feed = pipelined, .stages = 1, .occupancy = 4, .block_width = 64},  // 128 x 128 x 128
@@ -128,6 +140,8 @@ inline constexpr std::array rdna4_8_bit{
     Instance{.family = small, .atom = wmma_gfx12, .m0 = 1, .n0 = 8, .k0 = 16, .waves = {1, 1}, .occupancy = 4, .block_width = 16, .lds_kib = 8},
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 4, .lds_kib = 8},
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 4, .lds_kib = 32},
+    Instance{.family = small, .atom = wmma_gfx12, .m0 = 1, .n0 = 8, .k0 = 16, .waves = {2, 1}, .occupancy = 8, .lds_kib = 8, .plain = true},
+    Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {2, 1}, .occupancy = 8, .lds_kib = 8, .plain = true},
 };
 inline constexpr std::array rdna4_s4 = with_first(
     Instance{.atom = wmma_gfx12, .m0 = 4, .n0 = 16, .k0 = 32, .waves = {2, 4}, .stages = 1, .occupancy = 4},  // 128 x 128 x 64
@@ -142,6 +156,7 @@ inline constexpr std::array dot32_f32{
     Instance{.family = fitted, .atom = dot_4x8, .m0 = 8, .n0 = 4, .k0 = 4, .waves = {4, 1}, .stages = 1, .occupancy = 4, .lds_kib = 25, .jobs = 8},  // 32 x 32 a wave
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 4, .lds_kib = 8},
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 4, .lds_kib = 32},
+    Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {2, 1}, .occupancy = 8, .lds_kib = 8, .plain = true},
 };
 inline constexpr std::array dot32_16_bit{
     Instance{.atom = dot_4x8, .m0 = 8, .n0 = 8, .k0 = 64, .waves = {4, 2}, .stages = 1, .occupancy = 4, .block_width = 64},  // 128 x 128 x 64
@@ -151,6 +166,7 @@ inline constexpr std::array dot32_16_bit{
     Instance{.family = fitted, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 8, .waves = {4, 1}, .stages = 1, .occupancy = 4, .lds_kib = 25, .jobs = 8},  // 16 x 32 a wave
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 4, .lds_kib = 8},
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 4, .lds_kib = 32},
+    Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {2, 1}, .occupancy = 8, .lds_kib = 8, .plain = true},
 };
 inline constexpr std::array dot32_8_bit{
     Instance{.atom = dot_4x8, .m0 = 8, .n0 = 8, .k0 = 128, .waves = {4, 2}, .stages = 1, .occupancy = 4, .block_width = 64},  // 128 x 128 x 128
@@ -160,6 +176,7 @@ inline constexpr std::array dot32_8_bit{
     Instance{.family = fitted, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 16, .waves = {4, 1}, .stages = 1, .occupancy = 4, .lds_kib = 25, .jobs = 8},  // 16 x 32 a wave
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 4, .lds_kib = 8},
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 4, .lds_kib = 32},
+    Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {2, 1}, .occupancy = 8, .lds_kib = 8, .plain = true},
 };
 
 inline constexpr std::array dot64_f32{
@@ -169,6 +186,7 @@ inline constexpr std::array dot64_f32{
     Instance{.family = fitted, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .stages = 1, .occupancy = 1, .lds_kib = 32, .jobs = 8},  // 32 x 32 a wave
     Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 2, .lds_kib = 8},
     Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 2, .lds_kib = 32},
+    Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {2, 1}, .occupancy = 2, .lds_kib = 8, .plain = true},
 };
 inline constexpr std::array dot64_16_bit{
     Instance{.atom = dot_8x8, .m0 = 8, .n0 = 4, .k0 = 32, .waves = {2, 2}, .stages = 2, .occupancy = 1},  // 128 x 64 x 32
@@ -177,6 +195,7 @@ inline constexpr std::array dot64_16_bit{
     Instance{.family = fitted, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 8, .waves = {4, 1}, .stages = 1, .occupancy = 1, .lds_kib = 32, .jobs = 8},  // 32 x 32 a wave
     Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 2, .lds_kib = 8},
     Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 2, .lds_kib = 32},
+    Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {2, 1}, .occupancy = 2, .lds_kib = 8, .plain = true},
 };
 inline constexpr std::array dot64_8_bit{
     Instance{.atom = dot_8x8, .m0 = 8, .n0 = 4, .k0 = 64, .waves = {2, 2}, .stages = 2, .occupancy = 1},  // 128 x 64 x 64
@@ -185,6 +204,7 @@ inline constexpr std::array dot64_8_bit{
     Instance{.family = fitted, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 16, .waves = {4, 1}, .stages = 1, .occupancy = 1, .lds_kib = 32, .jobs = 8},  // 32 x 32 a wave
     Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 1, .lds_kib = 8},
     Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 1, .lds_kib = 32},
+    Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {2, 1}, .occupancy = 2, .lds_kib = 8, .plain = true},
 };
 
 inline constexpr std::array nvidia_f32{
@@ -194,6 +214,9 @@ inline constexpr std::array nvidia_f32{
     Instance{.family = fitted, .atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 2, .waves = {4, 1}, .stages = 1, .occupancy = 4, .lds_kib = 56, .jobs = 16},  // 32 x 32 a wave
     Instance{.family = fitted, .atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 2, .waves = {1, 1}, .stages = 1, .occupancy = 4, .lds_kib = 13, .jobs = 1},  // 32 x 32 a wave
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 4, .lds_kib = 13},
+    Instance{.family = small, .atom = mma_sync, .m0 = 2, .n0 = 4, .k0 = 2, .waves = {2, 1}, .occupancy = 8, .lds_kib = 13, .plain = true},
+    Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 6, .lds_kib = 8, .plain = true},
+    Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {2, 1}, .occupancy = 6, .lds_kib = 18, .plain = true},
 };
 inline constexpr std::array nvidia_16_bit{
     Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 16, .waves = {4, 2}, .stages = 2, .occupancy = 4},  // 128 x 64 x 64
@@ -201,12 +224,15 @@ inline constexpr std::array nvidia_16_bit{
     Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 16, .waves = {2, 2}, .feed = direct, .stages = 3, .occupancy = 4},  // 64 x 64 x 64
     Instance{.atom = mma_sync, .m0 = 2, .n0 = 8, .k0 = 32, .waves = {2, 2}, .feed = direct, .stages = 3, .occupancy = 3},  // 32 x 64 x 128
     Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 8, .waves = {1, 1}, .feed = direct, .stages = 2, .occupancy = 5},  // 32 x 32 x 32
-    Instance{.atom = wgmma, .m0 = 4, .n0 = 32, .k0 = 16, .waves = {4, 1}, .feed = relay, .stages = 4, .occupancy = 4, .jobs = 32},  // 128 x 128 x 64
+    Instance{.atom = wgmma, .m0 = 4, .n0 = 32, .k0 = 16, .waves = {4, 1}, .feed = relay, .stages = 4, .occupancy = 4, .reshapes = true, .jobs = 32},  // 128 x 128 x 64
     Instance{.family = fitted, .atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 8, .waves = {4, 1}, .stages = 2, .occupancy = 4, .lds_kib = 56, .jobs = 16},  // 32 x 32 a wave
     Instance{.family = fitted, .atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 4, .waves = {4, 1}, .stages = 1, .occupancy = 5, .lds_kib = 44, .jobs = 16},  // 32 x 32 a wave
     Instance{.family = fitted, .atom = mma_sync, .m0 = 8, .n0 = 8, .k0 = 4, .waves = {4, 1}, .stages = 1, .occupancy = 4, .lds_kib = 56, .jobs = 16},  // 64 x 32 a wave
     Instance{.family = small, .atom = mma_sync, .m0 = 2, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 4, .block_width = 16, .lds_kib = 13},
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 4, .lds_kib = 13},
+    Instance{.family = small, .atom = mma_sync, .m0 = 2, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 8, .lds_kib = 6, .plain = true},
+    Instance{.family = small, .atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 4, .waves = {1, 1}, .occupancy = 6, .lds_kib = 8, .plain = true},
+    Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {2, 1}, .occupancy = 6, .lds_kib = 18, .plain = true},
 };
 inline constexpr std::array nvidia_8_bit{
     Instance{.atom = mma_sync, .m0 = 8, .n0 = 8, .k0 = 32, .waves = {2, 4}, .stages = 2, .occupancy = 2},  // 128 x 128 x 128
@@ -215,12 +241,15 @@ inline constexpr std::array nvidia_8_bit{
     Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 32, .waves = {2, 2}, .feed = direct, .stages = 3, .occupancy = 4},  // 64 x 64 x 128
     Instance{.atom = mma_sync, .m0 = 2, .n0 = 8, .k0 = 64, .waves = {2, 2}, .feed = direct, .stages = 3, .occupancy = 3},  // 32 x 64 x 256
     Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 16, .waves = {1, 1}, .feed = direct, .stages = 2, .occupancy = 5},  // 32 x 32 x 64
-    Instance{.atom = wgmma, .m0 = 4, .n0 = 32, .k0 = 32, .waves = {4, 1}, .feed = relay, .stages = 4, .occupancy = 4, .jobs = 32},  // 128 x 128 x 128
+    Instance{.atom = wgmma, .m0 = 4, .n0 = 32, .k0 = 32, .waves = {4, 1}, .feed = relay, .stages = 4, .occupancy = 4, .reshapes = true, .jobs = 32},  // 128 x 128 x 128
     Instance{.family = fitted, .atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 16, .waves = {4, 1}, .stages = 2, .occupancy = 4, .lds_kib = 56, .jobs = 16},  // 32 x 32 a wave
     Instance{.family = fitted, .atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 8, .waves = {4, 1}, .stages = 1, .occupancy = 5, .lds_kib = 44, .jobs = 16},  // 32 x 32 a wave
     Instance{.family = fitted, .atom = mma_sync, .m0 = 8, .n0 = 8, .k0 = 8, .waves = {4, 1}, .stages = 1, .occupancy = 4, .lds_kib = 56, .jobs = 16},  // 64 x 32 a wave
     Instance{.family = small, .atom = mma_sync, .m0 = 2, .n0 = 4, .k0 = 8, .waves = {1, 1}, .occupancy = 4, .block_width = 16, .lds_kib = 13},
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 4, .lds_kib = 13},
+    Instance{.family = small, .atom = mma_sync, .m0 = 2, .n0 = 4, .k0 = 8, .waves = {1, 1}, .occupancy = 8, .lds_kib = 6, .plain = true},
+    Instance{.family = small, .atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 8, .waves = {1, 1}, .occupancy = 6, .lds_kib = 8, .plain = true},
+    Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {2, 1}, .occupancy = 6, .lds_kib = 18, .plain = true},
 };
 inline constexpr std::array nvidia_s4{
     Instance{.atom = mma_sync, .m0 = 8, .n0 = 8, .k0 = 16, .waves = {2, 4}, .stages = 2, .occupancy = 2},  // 128 x 128 x 64
@@ -257,6 +286,6 @@ constexpr std::span<const Instance> instances_of(Architecture architecture, Inpu
 }
 
 /// No table has more rows.
-inline constexpr int max_instances = 12;
+inline constexpr int max_instances = 16;
 
 }  // namespace wavegemm::library

@@ -29,7 +29,8 @@ inline constexpr int support_threads = 256;
 
 struct Kernels {
     std::array<std::array<Launcher, max_instances>, device::inputs_count> gemm;  // by inputs and table row
-    Launcher split_sum_f32, split_sum_s32;                                       // take a device::Launch, as those do
+    Launcher split_sum_f32, split_sum_s32;  // these four take a device::Launch, as those do
+    Launcher reshape_8_bit, reshape_16_bit;
     Launcher pack;                                                               // takes a device::PackJob
     Launcher deliver;                                                            // takes a Parcel
 };

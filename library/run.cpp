@@ -61,7 +61,7 @@ void launch_buckets(const Schedule& schedule, device::Launch& launch, hipStream_
     for (const Bucket& bucket : schedule.buckets) {
         launch.entries = entries + bucket.first_entry * sizeof(device::Entry);
         launch.entry_count = bucket.entry_count;
-        if (bucket.sums_slices) launch.turn = device::Turn::before_operands;
+        if (bucket.follows) launch.turn = device::Turn::before_operands;
         // AMD counts a grid's threads in 32 bits.
         const std::uint64_t most_tiles = std::uint64_t{UINT32_MAX / bucket.threads - bucket.places} * bucket.jobs;
         for (launch.first_tile = 0; launch.first_tile < bucket.tiles; launch.first_tile += launch.tile_count) {
@@ -71,7 +71,7 @@ void launch_buckets(const Schedule& schedule, device::Launch& launch, hipStream_
             const std::uint32_t grid = std::min(
                 launch.tile_count, device::round_up(device::ceil_div(launch.tile_count, bucket.jobs), bucket.places));
             check_hip(bucket.launcher(&launch, {grid, bucket.threads, bucket.lds_bytes}, stream), "launch a kernel");
-            if (!bucket.sums_slices) launch.turn = device::Turn::before_end;
+            launch.turn = device::Turn::before_end;
         }
     }
 }

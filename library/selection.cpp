@@ -7,6 +7,7 @@
 
 #include "library/cost_model.hpp"
 #include "library/failure.hpp"
+#include "wavegemm/device/reshaped_layout.hpp"
 
 namespace wavegemm::library {
 namespace {
@@ -25,6 +26,11 @@ void check_pinned(const NamedInstance& pinned, std::span<const Problem> problems
                 text("the instance ", pinned.name,
                      " needs lines of A and B that run along K and have at least 16 bytes, and those with m = ", p.m,
                      ", n = ", p.n, " and k = ", p.k, " do not"));
+        }
+        if (!is_plain_enough(pinned.instance, p)) {
+            throw Failure(Cause::setting, text("the instance ", pinned.name,
+                                               " takes no beta, post-op or padding in C, and the group with m = ", p.m,
+                                               ", n = ", p.n, " and k = ", p.k, " has some"));
         }
         if (pinned.instance.family == device::Family::small && !fits_whole(pinned.instance, p)) {
             throw Failure(Cause::setting,
@@ -69,6 +75,11 @@ public:
                 sharing.tile_m = static_cast<std::uint8_t>(tile.m / device::tile_unit);
                 sharing.tile_n = static_cast<std::uint8_t>(tile.n / device::tile_unit);
             }
+            // The copies would have too long a leading dimension themselves beyond this.
+            if (const Problem& x = problems[p]; x.k > 0 && x.k < device::copied_ld_limit - device::reshaped_alignment) {
+                sharing.reshapes_a = reshapes(instance, inputs_, x.a_aligned, x.a_along_k) ? 1 : 0;
+                sharing.reshapes_b = reshapes(instance, inputs_, x.b_aligned, x.b_along_k) ? 1 : 0;
+            }
             choices[p] = {.row = static_cast<std::uint8_t>(row), .sharing = sharing};
         }
     }
@@ -82,7 +93,7 @@ private:
     int join_party(const Problem& problem) {
         const Tally tally = model_.tally(problem, split_k_ > 1);
         const int favourite =
-            pinned_ >= 0 ? pinned_ : static_cast<int>(std::ranges::min_element(tally.cycles) - tally.cycles.begin());
+            pinned_ >= 0 ? pinned_ : model_.cheapest(tally);
         const auto party = std::ranges::find(parties_, favourite, &Party::favourite);
         if (party == parties_.end()) {
             parties_ = std::span(room_).first(parties_.size() + 1);

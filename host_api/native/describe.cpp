@@ -43,18 +43,17 @@ public:
     void add_to_batch() {
         const device::Inputs inputs = inputs_of(g_.a.type, g_.b.type).value_or(device::Inputs{});
         const bool reordered = g_.b.format == WAVEGEMM_REORDERED;
-        device::Matrix a{};
-        device::Matrix b{};
-        if (g_.k > 0) {
-            a = {address(g_.a.at), g_.a.ld};
-            b = {address(g_.b.at), reordered ? device::reordered_ld(g_.k, bits_of(g_.b.type)) : g_.b.ld};
-        }
         const bool a_along_k = lines_are_rows(g_.order, g_.a.transpose);
         const bool b_along_k = reordered || !lines_are_rows(g_.order, g_.b.transpose);
-        const auto lengths =
-            static_cast<std::uint64_t>(a.ld | b.ld | (a_along_k ? g_.k : g_.m) | (b_along_k ? g_.k : g_.n));
-        const bool aligned = (address_bits_ | lengths * element_bytes(inputs)) % device::chunk_bytes == 0 &&
-                             lengths < device::copied_ld_limit;
+        const auto input = [&](const wavegemm_operand& at, std::int64_t ld, std::int64_t width) {
+            if (g_.k == 0) return std::pair{device::Matrix{}, true};
+            address_bits_ = (ld | width) * element_bytes(inputs);
+            const device::Matrix matrix{address(at), ld};
+            return std::pair{matrix, address_bits_ % device::chunk_bytes == 0 && ld < device::copied_ld_limit};
+        };
+        const auto [a, a_aligned] = input(g_.a.at, g_.a.ld, a_along_k ? g_.k : g_.m);
+        const auto [b, b_aligned] = input(g_.b.at, reordered ? device::reordered_ld(g_.k, bits_of(g_.b.type)) : g_.b.ld,
+                                          b_along_k ? g_.k : g_.n);
         const device::Matrix c{address(g_.c.at), g_.c.ld};
 
         const Scalars scalars = scalars_of(g_, is_integer(inputs));
@@ -93,7 +92,7 @@ public:
         product.sharing = {};
         product.a_along_k = a_along_k;
         product.b_along_k = b_along_k;
-        batch_.add(inputs, aligned);
+        batch_.add(inputs, a_aligned, b_aligned);
     }
 
 private:
@@ -193,7 +192,7 @@ private:
     const wavegemm_group& g_;
     library::Batch& batch_;
     PointerArrays arrays_;
-    std::uint64_t address_bits_ = 0;  // the OR of all addresses so far, but for those in device arrays
+    std::uint64_t address_bits_ = 0;  // the OR of an operand's addresses, but for those in device arrays
     std::uint8_t step_count_ = 0;
     std::array<Step, 1 + WAVEGEMM_MAX_POST_OPS * max_steps_per_op> steps_;
 };

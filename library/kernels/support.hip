@@ -1,6 +1,7 @@
 // The kernels that are not instances.
 #include "library/kernels.hpp"
 #include "wavegemm/device/pack.hpp"
+#include "wavegemm/device/reshape.hpp"
 #include "wavegemm/device/split_sum.hpp"
 
 namespace wavegemm::library::inline WAVEGEMM_TARGET {
@@ -10,6 +11,14 @@ static_assert(support_threads * 4 == device::block_side * device::block_side, "s
 template <class Sum>
 __global__ void __launch_bounds__(support_threads) split_sum(WAVEGEMM_ADDRESSED const device::Launch launch) {
     device::split_sum<Sum>(launch);
+    device::before_end(launch);
+}
+
+template <int ElementBytes>
+__global__ void __launch_bounds__(support_threads) reshape(WAVEGEMM_ADDRESSED const device::Launch launch) {
+    device::before_table(launch);
+    device::reshape<ElementBytes, support_threads>(launch);
+    device::before_end(launch);
 }
 
 __global__ void __launch_bounds__(support_threads) pack(const device::PackJob job) {
@@ -36,6 +45,8 @@ namespace {
     Kernels& kernels = kernels_built_for(WAVEGEMM_BUILT_FOR);
     kernels.split_sum_f32 = [](auto... arguments) { return launch(&split_sum<float>, arguments...); };
     kernels.split_sum_s32 = [](auto... arguments) { return launch(&split_sum<std::int32_t>, arguments...); };
+    kernels.reshape_8_bit = [](auto... arguments) { return launch(&reshape<1>, arguments...); };
+    kernels.reshape_16_bit = [](auto... arguments) { return launch(&reshape<2>, arguments...); };
     kernels.pack = [](auto... arguments) { return launch(&pack, arguments...); };
     kernels.deliver = [](auto... arguments) { return launch(&deliver, arguments...); };
     return true;

@@ -40,8 +40,9 @@ protected:
 TEST_P(Instances, AreWhatAPlanLaunchesWhenPinned) {
     for_each([](const wavegemm_settings& pinned, const Recipe& recipe, const wavegemm_instance& instance) {
         const HostBatch host({recipe});
-        EXPECT_THAT(Plan(DeviceBatch(host).groups(), pinned).kernels(),
-                    testing::ElementsAre(testing::StrEq(instance.name)));
+        std::vector<std::string> expected{instance.name};
+        if (expected[0].starts_with("tiled_reshaped_")) expected.insert(expected.begin(), "reshape");
+        EXPECT_THAT(Plan(DeviceBatch(host).groups(), pinned).kernels(), testing::ElementsAreArray(expected));
     });
 }
 
@@ -68,6 +69,18 @@ TEST_P(Instances, TakeMisalignedLinesWithNanInTheirPadding) {
         recipe.offset = 3;
         recipe.beta = 2;
         recipe.weight_group = 6;
+        EXPECT_TRUE(runs_right(in_every_layout(recipe), pinned));
+    });
+}
+
+// Only the kernel can see that these are not aligned.
+TEST_P(Instances, TakeMisalignedPointersInADeviceArray) {
+    for_each([](const wavegemm_settings& pinned, Recipe recipe, const wavegemm_instance& instance) {
+        recipe.m = recipe.n = 48;
+        recipe.k = instance.tile_k + 32;
+        recipe.count = 2;
+        recipe.offset = 1;
+        recipe.batching = WAVEGEMM_DEVICE_POINTERS;
         EXPECT_TRUE(runs_right(in_every_layout(recipe), pinned));
     });
 }

@@ -69,7 +69,7 @@ TEST_F(Planner, LaunchesNoMoreKernelsForMoreGroups) {
     const auto rows = std::ranges::count_if(instances(), [&](const wavegemm_instance& i) {
         return i.a_type == groups[0].a.type && i.b_type == groups[0].b.type;
     });
-    EXPECT_LE(std::ssize(kernels), rows + 1);  // and one sums the slices of split products
+    EXPECT_LE(std::ssize(kernels), rows + 2);  // one reshapes operands, and one sums slices
 }
 
 TEST_F(Planner, SplitsKOnRequestEvenWhereTheSmallFamilyIsCheapest) {

@@ -6,9 +6,11 @@ namespace {
 
 class SmallInstances : public InputsTest {
 protected:
-    static void for_each(const std::function<void(const wavegemm_settings&)>& test) {
+    /// Those whose names end in "_plain" are left out unless the test is.
+    static void for_each(const std::function<void(const wavegemm_settings&)>& test, bool plain = false) {
         int tested = 0;
         for (const wavegemm_instance& i : instances_for(GetParam(), {WAVEGEMM_SMALL})) {
+            if (!plain && std::string_view(i.name).ends_with("_plain")) continue;
             SCOPED_TRACE(i.name);
             test({.instance = i.name});
             ++tested;
@@ -18,20 +20,34 @@ protected:
 
     /// Each size has enough matrices for several workgroups, and a last one that is not full.
     static void at_every_size(const std::function<void(Recipe&)>& adjust, Placement placement = Placement::guarded) {
-        for_each([&](const wavegemm_settings& pinned) {
-            for (const auto [m, n, k, count] :
-                 {std::array{1, 1, 1, 701}, {5, 3, 6, 211}, {8, 16, 16, 67}, {23, 17, 13, 19}, {3, 2, 0, 5}}) {
-                Recipe recipe{.types = GetParam(), .m = m, .n = n, .k = k, .count = count};
-                adjust(recipe);
-                EXPECT_TRUE(runs_right(in_every_layout(recipe), pinned, placement));
-            }
-        });
+        for (const auto [m, n, k, count] : {std::array{1, 1, 1, 701},
+                                            {5, 3, 6, 211},
+                                            {8, 16, 16, 67},
+                                            {23, 17, 13, 19},
+                                            {35, 6, 9, 9},
+                                            {3, 2, 0, 5}}) {
+            Recipe recipe{.types = GetParam(), .m = m, .n = n, .k = k, .count = count};
+            adjust(recipe);
+            for_each(
+                [&](const wavegemm_settings& pinned) {
+                    EXPECT_TRUE(runs_right(in_every_layout(recipe), pinned, placement));
+                },
+                recipe.beta == 0 && recipe.padding == 0 && recipe.ld_multiple == 1);
+        }
     }
 };
 
 TEST_P(SmallInstances, TakeMatricesThatFollowEachOtherToTheirAllocationsEnd) {
     at_every_size([](Recipe&) {}, Placement::flush);
     at_every_size([](Recipe& r) { r.offset = 1; }, Placement::flush);
+}
+
+TEST_P(SmallInstances, ScaleAndNarrowTheirSums) {
+    at_every_size([](Recipe& r) {
+        r.types.c = WAVEGEMM_BF16;
+        r.alpha = -0.5;
+    });
+    if (is_integer(GetParam().a)) at_every_size([](Recipe& r) { r.types.c = WAVEGEMM_S8; });
 }
 
 TEST_P(SmallInstances, TakeLinesWithNanInTheirPadding) {
@@ -93,6 +109,17 @@ TEST_P(SmallInstances, SayWhyTheyRefuseAMatrix) {
         EXPECT_THAT([&] { runs_right({{.types = GetParam(), .m = 4, .n = 4, .k = 4, .padding = 100'000}}, pinned); },
                     testing::ThrowsMessage<Error>(HasSubstr("do not fit, with their padding")));
     });
+}
+
+TEST_P(SmallInstances, SayWhyAPlainOneRefusesAChainOrPadding) {
+    for (const wavegemm_instance& i : instances_for(GetParam(), {WAVEGEMM_SMALL})) {
+        if (!std::string_view(i.name).ends_with("_plain")) continue;
+        for (const int padding : {0, 1}) {
+            const Recipe recipe{.types = GetParam(), .m = 4, .n = 4, .k = 4, .beta = 1.0 - padding, .padding = padding};
+            EXPECT_THAT([&] { runs_right({recipe}, {.instance = i.name}); },
+                        testing::ThrowsMessage<Error>(HasSubstr("takes no beta, post-op or padding in C")));
+        }
+    }
 }
 
 INSTANTIATE_TEST_SUITE_P(, SmallInstances, testing::Values(f32, bf16_to_f32, s8_to_s32, u8_to_s32),

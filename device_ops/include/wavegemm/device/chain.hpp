@@ -1,4 +1,4 @@
-// Two ways for the epilogue to come by its steps, with their operands' addresses resolved for one matrix.
+// The ways for the epilogue to come by its steps, with their operands' addresses resolved for one matrix.
 #pragma once
 
 #include "wavegemm/device/table_access.hpp"
@@ -66,5 +66,8 @@ private:
     const std::byte* elements_ = nullptr;
     std::int64_t ld_ = 0;
 };
+
+/// For a kernel that takes only products with no steps.
+struct NoChain {};
 
 }  // namespace wavegemm::device::inline WAVEGEMM_TARGET

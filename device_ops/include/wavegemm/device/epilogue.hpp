@@ -75,6 +75,13 @@ public:
         if (integer && now<&Output::wrap_alpha>() != 1)
             each([&](int i) { x[i] = from_bits(bits_of(x[i]) * output_.wrap_alpha); });
         if (!integer || !now<&Output::adds_wrapping>()) make_real(x);
+        if constexpr (!std::is_same_v<Chain, NoChain>) run_chain(patch, x);
+        store(patch, x);
+    }
+
+private:
+    template <class Patch>
+    WAVEGEMM_DEVICE void run_chain(Patch& patch, Floats& x) const {
 #pragma unroll 1
         for (int s = 0; s < now<&Output::step_count>(); ++s) {
             const Step step = chain_.step(s);
@@ -92,10 +99,8 @@ public:
                 apply(step, s, patch, x);
             }
         }
-        store(patch, x);
     }
 
-private:
     /// A field of the output, to be tested on the spot.
     template <auto Member>
     [[nodiscard]] WAVEGEMM_DEVICE auto now() const {

@@ -99,7 +99,6 @@ struct Shift {
     }
 };
 
-/// Halves of the wave's part that lie outside C are left out.
 template <Instance I, Inputs In>
 WAVEGEMM_DEVICE void multiply_stage(const FittedJob<I, In>& job, int wave, int stage, int depth,
                                     WaveTile<I, In>& sums) {
@@ -107,25 +106,9 @@ WAVEGEMM_DEVICE void multiply_stage(const FittedJob<I, In>& job, int wave, int s
     if (shift.turn >= shift.turns) return;
     const Gathers<I, In> gathers{{job.a.pitch(), job.a.along_k(), job.a.aligned(), job.a.swapped()},
                                  {job.b.pitch(), job.b.along_k(), job.b.aligned(), job.b.swapped()}};
-    const auto multiply = [&]<int Down, int Across>() {
-        gathers.template multiply<Down, Across>(
-            sums, stage + job.a.start() + shift.corner.row * gathers.a.row_stride(),
-            stage + job.b.start() + shift.corner.column * gathers.b.row_stride(), stage + stage_room(I),
-            {.first = shift.turn * I.tile_k(), .apart = shift.turns * I.tile_k(), .end = depth});
-    };
-    constexpr int down = WaveTile<I, In>::atoms_down, across = WaveTile<I, In>::atoms_across;
-    constexpr int half_down = larger(down / 2, 1), half_across = larger(across / 2, 1);
-    const bool low = down == 1 || shift.extent.row <= I.wave_m() / 2;
-    const bool narrow = across == 1 || shift.extent.column <= I.wave_n() / 2;
-    if (low && narrow) {
-        multiply.template operator()<half_down, half_across>();
-    } else if (low) {
-        multiply.template operator()<half_down, across>();
-    } else if (narrow) {
-        multiply.template operator()<down, half_across>();
-    } else {
-        multiply.template operator()<down, across>();
-    }
+    gathers.multiply_part(sums, shift.extent, stage + job.a.start() + shift.corner.row * gathers.a.row_stride(),
+                          stage + job.b.start() + shift.corner.column * gathers.b.row_stride(), stage + stage_room(I),
+                          {.first = shift.turn * I.tile_k(), .apart = shift.turns * I.tile_k(), .end = depth});
 }
 
 /// The sums pass through the stage that the job's last step has left.

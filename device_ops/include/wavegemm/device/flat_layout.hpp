@@ -6,41 +6,42 @@
 
 namespace wavegemm::device {
 
+constexpr bool has_tight_c(const Product& p) { return p.output.c.ld == (p.output.column_major ? p.m : p.n); }
+
+/// Matrices that follow each other without a gap, or are all the same, move as one piece.
+constexpr bool are_joined(const Address& at, std::int64_t span) { return at.stride == span || at.stride == 0; }
+
+/// Room for one more matrix, which may start anywhere in a sector unless it is `joined`.
+template <class Integer>
+constexpr Integer slot_of(Integer span, bool joined) {
+    return joined || span == 0 ? span : (span + 2 * sector_bytes - 2) & -sector_bytes;
+}
+
 /// The bytes of one A, one B and one C, from the first element to the last. A C with padding takes none: it is not
-/// staged.
+/// staged. An int holds those of a product that fits in LDS.
+template <class Integer>
 struct FlatSpans {
-    std::int64_t a, b, c;
+    Integer a, b, c;
 
     constexpr FlatSpans(const Product& product, Inputs inputs)
-        : a(span(product.a.ld, product.a_along_k, product.m, product.k) * element_bytes(inputs)),
-          b(span(product.b.ld, product.b_along_k, product.n, product.k) * element_bytes(inputs)),
-          c(product.output.c.ld == (product.output.column_major ? product.m : product.n)
-                ? std::int64_t{product.m} * product.n * size_of(product.output.type)
-                : 0) {}
-
-    /// Matrices that follow each other without a gap, or are all the same, move as one piece.
-    static constexpr bool joined(const Address& at, std::int64_t span) { return at.stride == span || at.stride == 0; }
-
-    /// Room for one more matrix, which may start anywhere in a sector unless it is `joined`.
-    template <class Integer>
-    static constexpr Integer slot(Integer span, bool joined) {
-        return joined || span == 0 ? span : (span + 2 * sector_bytes - 2) & -sector_bytes;
-    }
+        : a(span(product.a, product.a_along_k, product.m, product.k) * element_bytes(inputs)),
+          b(span(product.b, product.b_along_k, product.n, product.k) * element_bytes(inputs)),
+          c(has_tight_c(product) ? Integer{product.m} * product.n * size_of(product.output.type) : 0) {}
 
     /// All that one matrix takes. A chunk more says where its three operands start.
-    [[nodiscard]] constexpr std::int64_t slots(const Product& product) const {
-        return chunk_bytes + slot(a, joined(product.a.at, a)) + slot(b, joined(product.b.at, b)) +
-               slot(c, joined(product.output.c.at, c));
+    [[nodiscard]] constexpr Integer slots(const Product& product) const {
+        return chunk_bytes + slot_of(a, are_joined(product.a.at, a)) + slot_of(b, are_joined(product.b.at, b)) +
+               slot_of(c, are_joined(product.output.c.at, c));
     }
 
 private:
-    static constexpr std::int64_t span(std::int64_t ld, bool along_k, int rows, int k) {
-        return k == 0 ? 0 : ((along_k ? rows : k) - 1) * ld + (along_k ? k : rows);
+    static constexpr Integer span(const Matrix& operand, bool along_k, int rows, int k) {
+        return k == 0 ? 0 : ((along_k ? rows : k) - 1) * static_cast<Integer>(operand.ld) + (along_k ? k : rows);
     }
 };
 
 /// Lanes read this far past the last matrix, into sums that they do not store.
-inline constexpr int flat_overhang = 5 * chunk_bytes;
+inline constexpr int flat_overhang = 9 * chunk_bytes;
 
 /// On a matrix atom, C is multiplied in blocks of up to this side.
 inline constexpr int atom_block_side = 16;
@@ -55,12 +56,14 @@ struct AtomBlocks {
         : count(ceil_div(size, atom_block_side)), quads(divide(size - 1, 4 * count) + 1) {}
 };
 
-/// LDS starts with one block's sums for each wave of a matrix atom, and then has the product's Output.
+/// LDS starts with one block's sums for each wave of a matrix atom, and then has the product's Output and the workgroup's
+/// Work, so that they take no registers.
 constexpr int flat_output(const Instance& instance) {
-    if (!shape_of(instance.atom).on_matrix_unit()) return 0;
+    if (instance.plain || !shape_of(instance.atom).on_matrix_unit()) return 0;
     return instance.wave_count() * atom_block_side * instance.block(false).pitch * 4;
 }
-constexpr int flat_start(const Instance& instance) { return flat_output(instance) + static_cast<int>(sizeof(Output)); }
+constexpr int flat_work(const Instance& instance) { return flat_output(instance) + static_cast<int>(sizeof(Output)); }
+constexpr int flat_start(const Instance& instance) { return flat_work(instance) + chunk_bytes; }
 
 /// What the slots of a run's matrices may take. Each operand's are rounded to sectors at both ends.
 constexpr int flat_room(const Instance& instance) {

@@ -22,7 +22,7 @@ class FlatOperand {
 public:
     /// Each matrix has `span` bytes, and LDS has slots for them from `region` on.
     WAVEGEMM_DEVICE FlatOperand(const Table& table, const MatrixRun& run, const Address& at, int span, int region)
-        : table_(table), run_(run), at_(at), span_(span), region_(region), joined_(FlatSpans::joined(at, span)) {}
+        : table_(table), run_(run), at_(at), span_(span), region_(region), joined_(are_joined(at, span)) {}
 
     /// Where the next operand can start.
     [[nodiscard]] WAVEGEMM_DEVICE int region_end() const {
@@ -85,7 +85,7 @@ private:
     WAVEGEMM_DEVICE static int lead_of(const std::byte* address) {
         return static_cast<int>(low_bits(address) % sector_bytes);
     }
-    [[nodiscard]] WAVEGEMM_DEVICE int slot() const { return FlatSpans::slot(span_, joined_); }
+    [[nodiscard]] WAVEGEMM_DEVICE int slot() const { return slot_of(span_, joined_); }
 
     // These two are for matrices that move as one piece.
     [[nodiscard]] WAVEGEMM_DEVICE int stride() const { return static_cast<int>(at_.stride); }

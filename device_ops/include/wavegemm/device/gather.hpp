@@ -146,6 +146,23 @@ struct Gathers {
     Gather<I, In, true> a;
     Gather<I, In, false> b;
 
+    /// Leaves out the halves of the wave's part that lie beyond `extent`.
+    WAVEGEMM_DEVICE void multiply_part(Wave& sums, Coord extent, int at_a, int at_b, int limit, Steps steps) const {
+        constexpr int down = Wave::atoms_down, across = Wave::atoms_across;
+        constexpr int half_down = larger(down / 2, 1), half_across = larger(across / 2, 1);
+        const bool low = down == 1 || extent.row <= I.wave_m() / 2;
+        const bool narrow = across == 1 || extent.column <= I.wave_n() / 2;
+        if (low && narrow) {
+            multiply<half_down, half_across>(sums, at_a, at_b, limit, steps);
+        } else if (low) {
+            multiply<half_down, across>(sums, at_a, at_b, limit, steps);
+        } else if (narrow) {
+            multiply<down, half_across>(sums, at_a, at_b, limit, steps);
+        } else {
+            multiply<down, across>(sums, at_a, at_b, limit, steps);
+        }
+    }
+
     /// Adds to the first `Down` x `Across` atoms. The operands' first elements are at `at_a` and `at_b`.
     template <int Down, int Across>
     WAVEGEMM_DEVICE void multiply(Wave& sums, int at_a, int at_b, int limit, Steps steps) const {

@@ -6,11 +6,13 @@
 #include "wavegemm/device/epilogue.hpp"
 #include "wavegemm/device/flat_operand.hpp"
 #include "wavegemm/device/lane_tile.hpp"
+#include "wavegemm/device/plain_blocks.hpp"
 #include "wavegemm/device/turn.hpp"
 
 namespace wavegemm::device::inline WAVEGEMM_TARGET {
 
 /// A lane's block in the epilogue. It goes to C's flat copy in LDS if there is one, and otherwise straight to C.
+template <bool AlwaysStaged>
 class LanePatch {
 public:
     /// `staged_c` is the LDS offset of the matrix, or negative.
@@ -28,7 +30,7 @@ public:
         const Quad<Bytes> quad[4] = {make_quad(0), make_quad(4), make_quad(8), make_quad(12)};
         const auto element = [&](int q, int e) { return static_cast<Unsigned<Bytes>>(element_of<Bytes>(quad[q], e)); };
         const auto [first, last] = quads_;
-        if (staged_c_ >= 0) {
+        if (AlwaysStaged || staged_c_ >= 0) {
             const int pitch = static_cast<int>(ld) * Bytes;
             const bool wide = (staged_c_ | pitch) % (4 * Bytes) == 0;
             const int at = staged_c_ + first.line * pitch + first.position * Bytes;
@@ -81,24 +83,24 @@ struct FlatRun {
     }
 
     [[nodiscard]] WAVEGEMM_DEVICE Operand c() const {
-        return {table, run, product.output.c.at, static_cast<int>(FlatSpans(product, In).c),
+        return {table, run, product.output.c.at, FlatSpans<int>(product, In).c,
                 (flat_start(I) + run.count * chunk_bytes + sector_bytes - 1) & -sector_bytes};
     }
 
     /// `meanwhile` is told whether all A, and all B, start on whole chunks. Its result is returned.
     template <class Meanwhile>
     WAVEGEMM_DEVICE auto load(Meanwhile meanwhile) const {
-        const FlatSpans spans(product, In);
+        const FlatSpans<int> spans(product, In);
         const Operand flat_c = c();
-        const Operand a(table, run, product.a.at, static_cast<int>(spans.a), flat_c.region_end());
-        const Operand b(table, run, product.b.at, static_cast<int>(spans.b), a.region_end());
+        const Operand a(table, run, product.a.at, spans.a, flat_c.region_end());
+        const Operand b(table, run, product.b.at, spans.b, a.region_end());
         arch::ChunkCopy copies[] = {a.load_chunks(), b.load_chunks()};
 #pragma unroll 1
         for (int t = static_cast<int>(arch::thread()); t < run.count; t += threads) {
             arch::store_lds(flat_start(I) + t * chunk_bytes,
                             Vector<int, 4>{a.offset_of(t), b.offset_of(t), spans.c > 0 ? flat_c.offset_of(t) : -1, 0});
         }
-        if (arch::thread() == 0) store_record(flat_output(I), product.output);
+        if (!I.plain && arch::thread() == 0) store_record(flat_output(I), product.output);
         a.load_ends();
         b.load_ends();
         const auto result = meanwhile(a.aligned(), b.aligned());
@@ -109,28 +111,46 @@ struct FlatRun {
     }
 };
 
+/// Loads the matrices, and runs the whole epilogue on 4 x 4 sums a lane.
 template <Instance I, Inputs In>
-WAVEGEMM_DEVICE void small_gemm(const Launch& launch) {
+WAVEGEMM_DEVICE void multiply_in_rounds(const FlatRun<I, In>& flat) {
     using Rounds = std::conditional_t<shape_of(I.atom).on_matrix_unit(), AtomRounds<I, In>, LaneRounds<I, In>>;
-    static_assert(In != Inputs::bf16_s4 && I.lds_bytes(In) <= lds_limit_of(arch::architecture));
-
-    const Work work = find_work(launch);
-    const FlatRun<I, In> flat(launch, work);
     const Product& product = flat.product;
-    before_operands(launch);
     const Rounds rounds =
         flat.load([&](bool a_aligned, bool b_aligned) { return Rounds(product, a_aligned, b_aligned); });
     arch::sync_workgroup();
 
     const Spot last = in_order(product.output, {arch::in_vector(product.m - 1), arch::in_vector(product.n - 1)});
-    const std::uint32_t first = arch::opaque(flat.run.first);
-    const Work own{arch::opaque(work.product), arch::opaque(work.tile)};
+    const std::uint32_t first = arch::in_vector(static_cast<int>(flat.run.first));
     rounds.run(flat.run.count, last, [&](int matrix, Spot corner, const Vector<int, 4>& starts, LaneValues& sums) {
-        LanePatch patch(corner, {arch::in_vector(last.line), arch::in_vector(last.position)}, starts[2]);
-        Epilogue<Sum<In>>(flat.table, load_shared_record<Output>(flat_output(I)), first + matrix).finish(patch, sums);
+        LanePatch<I.plain> patch(corner, {arch::in_vector(last.line), arch::in_vector(last.position)}, starts[2]);
+        if constexpr (I.plain) {
+            Epilogue<Sum<In>, 4, NoChain>({}, product.output, nullptr).finish(patch, sums);
+        } else {
+            Epilogue<Sum<In>>(flat.table, load_shared_record<Output>(flat_output(I)), first + matrix)
+                .finish(patch, sums);
+        }
     });
+}
+
+template <Instance I, Inputs In>
+WAVEGEMM_DEVICE void small_gemm(const Launch& launch) {
+    static_assert(In != Inputs::bf16_s4 && I.lds_bytes(In) <= lds_limit_of(arch::architecture));
+
+    const Work work = find_work(launch);
+    const FlatRun<I, In> flat(launch, work);
+    if (arch::thread() == 0) arch::store_lds(flat_work(I), Words<2>{work.product, work.tile});
+    before_operands(launch);
+    if constexpr (I.plain && shape_of(I.atom).on_matrix_unit()) {
+        const auto [a_aligned, b_aligned] = flat.load([](bool a, bool b) { return std::array{a, b}; });
+        arch::sync_workgroup();
+        plain_blocks<I, In>(flat.product, flat.run.count, a_aligned, b_aligned);
+    } else {
+        multiply_in_rounds(flat);
+    }
     arch::sync_workgroup();
-    FlatRun<I, In>(launch, own).c().store();
+    const auto kept = arch::load_lds<Words<2>>(flat_work(I));
+    FlatRun<I, In>(launch, {kept[0], static_cast<std::uint32_t>(arch::uniform(static_cast<int>(kept[1])))}).c().store();
 }
 
 }  // namespace wavegemm::device::inline WAVEGEMM_TARGET

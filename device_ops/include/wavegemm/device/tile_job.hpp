@@ -39,7 +39,7 @@ WAVEGEMM_DEVICE FoundTile find_tile(const Launch& launch, std::uint32_t tile) {
                                .column = smaller(product.n - place.corner.column, size.n)},
                     .depth = place.depth,
                     .matrix = place.matrix},
-            .panels = panels_of(table, product, place)};
+            .panels = panels_of<I, In>(launch, product, place)};
 }
 
 /// The jobs in LDS from `First` on. A Job is a TileJob that can be made from a FoundTile.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "wavegemm/device/panel.hpp"
+#include "wavegemm/device/reshaped_layout.hpp"
 #include "wavegemm/device/staged_block.hpp"
 #include "wavegemm/device/wave_tile.hpp"
 
@@ -51,18 +52,28 @@ struct Panels {
     Panel a, b;
 };
 
-WAVEGEMM_DEVICE Panels panels_of(const Table& table, const Product& product, const TilePlace& place) {
-    const auto panel = [&](const Matrix& operand, bool along_k, int rows, int first_row) {
-        return Panel{.matrix = table.resolve(operand.at, place.matrix),
-                     .ld = operand.ld,
-                     .along_k = along_k,
-                     .rows = rows,
-                     .k = product.k,
-                     .first_row = first_row,
-                     .first_k = place.first_k};
+template <Instance I, Inputs In>
+WAVEGEMM_DEVICE Panels panels_of(const Launch& launch, const Product& product, const TilePlace& place) {
+    constexpr int size = element_bytes(In);
+    const auto panel = [&](const Matrix& operand, bool along_k, int rows, int first_row, bool reshaped, bool of_b) {
+        Panel made{.matrix = Table(launch).resolve(operand.at, place.matrix),
+                   .ld = operand.ld,
+                   .along_k = along_k,
+                   .rows = rows,
+                   .k = product.k,
+                   .first_row = first_row,
+                   .first_k = place.first_k};
+        if (I.reshapes && reshaped) {
+            const ReshapedLayout layout(product.m, product.n, product.k, size, product.sharing);
+            made.matrix = launch.scratch + product.partials + layout.offset(of_b, place.matrix, product.count);
+            made.ld = layout.pitch / size;
+            made.along_k = true;
+            made.k = round_up(product.k, chunk_bytes / size);
+        }
+        return made;
     };
-    return {.a = panel(product.a, product.a_along_k, product.m, place.corner.row),
-            .b = panel(product.b, product.b_along_k, product.n, place.corner.column)};
+    return {.a = panel(product.a, product.a_along_k, product.m, place.corner.row, product.sharing.reshapes_a, false),
+            .b = panel(product.b, product.b_along_k, product.n, place.corner.column, product.sharing.reshapes_b, true)};
 }
 
 /// How much of the wave's part, at `corner` in C, lies inside C.

@@ -43,7 +43,7 @@ WAVEGEMM_DEVICE void tiled_gemm(const Launch& launch) {
 
     before_operands(launch);
     if (place.depth > 0) {
-        const auto [a, b] = panels_of(table, product, place);
+        const auto [a, b] = panels_of<I, In>(launch, product, place);
         const auto once_started = [&] {
             if (product.output.reads_matrices && product.sharing.slices == 1 && inside) {
                 prefetch_operands(table, product.output, place.matrix, in_order(product.output, corner),

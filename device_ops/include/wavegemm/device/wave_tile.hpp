@@ -170,6 +170,12 @@ public:
         }
     }
 
+    /// The bits of the lane's sums of one atom.
+    WAVEGEMM_DEVICE void bits_of(int i, int j, float (&bits)[values]) const {
+#pragma unroll
+        for (int v = 0; v < values; ++v) bits[v] = std::bit_cast<float>(static_cast<Sum<In>>(sums_[i][j][v]));
+    }
+
     /// Writes the sums to LDS at `lds`, for another wave to add to its own.
     WAVEGEMM_DEVICE void publish(int lds) const {
         static_assert(sum_count * 4 * arch::wave_size <= I.staging_bytes());

@@ -98,7 +98,8 @@ struct Output {
 struct Sharing {
     std::uint16_t slices = 1;             // the parts that K is split into
     std::uint16_t matrices_together = 1;  // in the small family, those of one workgroup
-    std::uint8_t tile_m = 0, tile_n = 0;  // in units of `tile_unit`, if the instance takes jobs
+    std::uint8_t tile_m : 7 = 0, reshapes_a : 1 = 0;  // a tile counts units of `tile_unit`, if the instance takes jobs
+    std::uint8_t tile_n : 7 = 0, reshapes_b : 1 = 0;
 
     bool operator==(const Sharing&) const = default;
 };
@@ -113,7 +114,7 @@ struct alignas(16) Product {
     Sharing sharing;
     bool a_along_k;  // the lines of A run along K
     bool b_along_k;
-    std::uint64_t partials;  // with several slices, the offset of their sums in the run's scratch
+    std::uint64_t partials;  // the offset in the run's scratch of its slices' sums
 };
 static_assert(sizeof(Product) == 128);
 
