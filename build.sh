@@ -44,8 +44,7 @@ amd_gpus() {
 }
 
 nvidia_gpus() {
-    nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null | sed -En 's/^([0-9]+)\.([0-9])$/sm_\1\2/p' |
-        sort -u | paste -sd';' || true
+    nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null | sed -n 's/^9\.0$/sm_90/p' | sort -u || true
 }
 
 # Without ROCm, Debian's compiler and headers and conda-forge's device libraries are enough to compile and link.

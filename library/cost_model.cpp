@@ -16,7 +16,7 @@ using device::Family;
 using device::Feed;
 
 constexpr float real(int value) { return static_cast<float>(value); }
-constexpr float most_reshaped_bytes = 224 << 20;  // with their padding, they should fit in what the pool keeps
+constexpr float most_reshaped_bytes = 224 << 20;  // they should fit in what the pool keeps
 constexpr float block_area = device::block_side * device::block_side;
 
 /// How many tiles a size needs, from the reciprocal of their side. It is exact below 2^22, and near enough above.
@@ -76,15 +76,22 @@ float lane_step(const Problem& problem) {
     return cycles + cost::conflict_step * real(ceil_div(lanes << std::countr_zero(by_position.bytes | 32U), 32) - 1);
 }
 
-/// A block's step of 32 bytes along K there.
-float atom_step(const Instance& instance, const Problem& problem) {
-    float cycles = cost::atom_step;
-    for (const Lines& lines : lines_of(problem)) {
-        cycles += cost::atom_conflict * real((1 << std::countr_zero(lines.bytes | 128U)) / 32);
-        if (in_chunks(instance, problem.inputs, lines.access())) continue;
-        cycles += lines.along_k ? cost::shifted_step : cost::element_step * 4 / real(element_bytes(problem.inputs));
-    }
-    return cycles;
+/// Reading one block's operand for a step of 32 bytes along K there.
+float fragment(const Instance& instance, Inputs inputs, const Lines& lines) {
+    const float conflicts = cost::atom_conflict * real((1 << std::countr_zero(lines.bytes | 128U)) / 32);
+    if (in_chunks(instance, inputs, lines.access())) return conflicts;
+    return conflicts + (lines.along_k ? cost::shifted_step : cost::element_step * 4 / real(element_bytes(inputs)));
+}
+
+/// All blocks of one matrix on a matrix atom. Those in a wave's part of C share fragments.
+float atom_blocks(const Instance& instance, const Problem& problem, const cost::Small& costs) {
+    const auto [a, b] = lines_of(problem);
+    const int down = ceil_div(problem.m, device::atom_block_side);
+    const int across = ceil_div(problem.n, device::atom_block_side);
+    const float step = real(down * across) * (problem.inputs == Inputs::f32 ? cost::f32_atom_step : costs.atom_step) +
+                       real(down * ceil_div(problem.n, instance.wave_n())) * fragment(instance, problem.inputs, a) +
+                       real(across * ceil_div(problem.m, instance.wave_m())) * fragment(instance, problem.inputs, b);
+    return real(down * across) * costs.block + real(ceil_div(problem.k * element_bytes(problem.inputs), 32)) * step;
 }
 
 /// Near the largest, and more where they are close.
@@ -273,7 +280,7 @@ Tally CostModel::tally(const Problem& problem, bool must_split) const {
         tally.tiles[r] = count * tiles;
         tally.depth[r] = count * tiles * k;
         tally.longest[r] = cycles / tiles;
-        tally.reshaped[r] = count * k * (m * a.reshaped[r] + n * b.reshaped[r]);
+        tally.reshaped[r] = count * steps * tile_k_[r] * (rows * a.reshaped[r] + columns * b.reshaped[r]);
     }
     for (int r = first_small_; r < rows() && !must_split; ++r) {
         if (fits_whole(instances_[r], problem) && is_plain_enough(instances_[r], problem))
@@ -285,16 +292,19 @@ Tally CostModel::tally(const Problem& problem, bool must_split) const {
 void CostModel::tally_small(const Problem& problem, int row, Tally& tally) const {
     const Instance& instance = instances_[row];
     const int together = matrices_together(instance, problem);
-    const Round round = round_of(instance, problem);
-    const int blocks = together * round.in_matrix;
-    const float rounds = real(ceil_div(blocks, round.blocks));
-    float cycles = cost::small_latency / resident_[row] + rounds * cost::round +
-                   real(together * problem.flat_chunks * device::chunk_bytes) * cost::flat_byte;
-    if (shape_of(instance.atom).on_matrix_unit()) {
-        const int steps = ceil_div(problem.k * element_bytes(inputs_), 32);
-        cycles += real(blocks) * (cost::atom_block + real(steps) * atom_step(instance, problem));
+    const cost::Small& costs = instance.plain ? cost::plain : cost::chained;
+    const auto rounds = [&] {
+        const Round round = round_of(instance, problem);
+        return real(ceil_div(together * round.in_matrix, round.blocks));
+    };
+    float cycles =
+        costs.latency / resident_[row] + real(together * problem.flat_chunks * device::chunk_bytes) * costs.byte;
+    if (const device::AtomShape atom = shape_of(instance.atom); atom.on_matrix_unit()) {
+        cycles += real(device::round_up(together, instance.wave_count())) * atom_blocks(instance, problem, costs) +
+                  (instance.plain ? 0 : rounds() * costs.round);
     } else {
-        cycles += rounds * real(ceil_div(problem.k, 4)) * lane_step(problem) * real(round.blocks) / 32;
+        cycles +=
+            rounds() * (costs.round + real(ceil_div(problem.k, 4)) * lane_step(problem) * real(atom.wave_size()) / 32);
     }
     tally.tiles[row] = real(ceil_div(problem.count, together));
     tally.longest[row] = cycles;
@@ -310,12 +320,14 @@ int CostModel::cheapest(const Tally& tally) const {
 float CostModel::reshaped_byte() const { return cost::reshaping_passes / cost::memory_rate(architecture_); }
 
 Estimate CostModel::launch(const Tally& tally, int row, int compute_units, bool may_split) const {
-    if (std::isinf(tally.cycles[row]) || tally.reshaped[row] > most_reshaped_bytes) return {.cycles = INFINITY, .slices_per_k = 0};
+    if (std::isinf(tally.cycles[row]) || tally.reshaped[row] > most_reshaped_bytes)
+        return {.cycles = INFINITY, .slices_per_k = 0};
     const float units = real(compute_units);
     const float resident = resident_[row];
     const float overhead = tally.overhead[row] / tally.tiles[row];
 
-    const float reshaping = tally.reshaped[row] > 0 ? cost::reshaping + tally.reshaped[row] * reshaped_byte() / units : 0;
+    const float reshaping =
+        tally.reshaped[row] > 0 ? cost::reshaping + tally.reshaped[row] * reshaped_byte() / units : 0;
 
     // The memory, the busiest unit, or the workgroups that follow each other in one place.
     const auto time = [&](float more_tiles, float longest) {

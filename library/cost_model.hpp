@@ -16,9 +16,9 @@ struct Tally {
     PerRow cycles{};    // of a full compute unit, so they add up
     PerRow overhead{};  // the part of them that each slice along K would repeat
     PerRow tiles{};
-    PerRow depth{};    // along K, of all tiles
-    PerRow longest{};  // the cycles of one tile
-    PerRow reshaped{};  // bytes
+    PerRow depth{};     // along K, of all tiles
+    PerRow longest{};   // the cycles of one tile
+    PerRow reshaped{};  // bytes, with padding
     float bytes = 0, outputs = 0, deepest = 0;
 
     Tally& operator+=(const Tally& more);
@@ -71,7 +71,8 @@ private:
     PerRow tile_{}, step_{}, wave_step_{};
     PerRow element_{}, chain_{}, narrow_{}, multiply_{};
 
-    /// The cycles of one operand: for a step, for loading an element, and for a wave's reading one; and the bytes of an element that are reshaped.
+    /// The cycles of one operand: for a step, for loading an element, and for a wave's reading one; and the bytes of an
+    /// element that are reshaped.
     struct OperandPrices {
         PerRow step{}, load{}, read{}, reshaped{};
     };

@@ -14,44 +14,51 @@ enum Access { along_aligned, along_unaligned, across_aligned, across_unaligned }
 using ByAccess = std::array<float, 4>;
 
 // A whole launch.
-inline constexpr float launch = 2250;
-inline constexpr float making_jobs = 2070;
-inline constexpr float summing_slices = 6700, partial_byte = 0.152F;
-inline constexpr float reshaping = 6000, reshaping_passes = 1.8F;  // over its bytes, at the rate of the memory
-inline constexpr float lone_share = 0.477F;        // of its time among others, that a workgroup takes alone
-inline constexpr float tail_share = 0.114F;        // of the longest one's time, in which the GPU runs empty
-inline constexpr float last_round_share = 0.343F;  // of the places that a last round of workgroups leaves empty
+inline constexpr float launch = 3000;
+inline constexpr float making_jobs = 2560;
+inline constexpr float summing_slices = 7490, partial_byte = 0.157F;
+inline constexpr float reshaping = 4430, reshaping_passes = 1.67F;  // over its bytes, at the rate of the memory
+inline constexpr float lone_share = 0.519F;        // of its time among others, that a workgroup takes alone
+inline constexpr float tail_share = 0.127F;        // of the longest one's time, in which the GPU runs empty
+inline constexpr float last_round_share = 0.314F;  // of the places that a last round of workgroups leaves empty
 
 // A wave's epilogue on one staged block, each step of a chain there, and stores of single elements.
-inline constexpr float block_latency = 1380, chain_latency = 1680, narrow_latency = 2050;
+inline constexpr float block_latency = 1050, chain_latency = 1790, narrow_latency = 1810;
 
 // The tiled and streaming families.
-inline constexpr float tile_latency = 3510;  // finding a tile, and its first loads
-inline constexpr float load_latency = 551;   // a step's, shared between the steps in flight
-inline constexpr float loaded_byte = 0.0128F;
-inline constexpr ByAccess register_byte{0.0143F, 0.0251F, 0.0179F, 0.0347F};  // of a tile that passes through them
-inline constexpr float weight = 0.06F;                                        // dequantising one
-inline constexpr float exposed_share = 0.63F;  // of the multiplying, that does not hide behind the rest
+inline constexpr float tile_latency = 3860;  // finding a tile, and its first loads
+inline constexpr float load_latency = 745;   // a step's, shared between the steps in flight
+inline constexpr float loaded_byte = 0.00942F;
+inline constexpr ByAccess register_byte{0.0112F, 0.0204F, 0.0145F, 0.0293F};  // of a tile that passes through them
+inline constexpr float weight = 0.0712F;                                      // dequantising one
+inline constexpr float exposed_share = 0.608F;  // of the multiplying, that does not hide behind the rest
 
 // A relay: a tile, a step, and for each element of C the same three as above.
-inline constexpr float relay_tile = 882, relay_step = 444;
-inline constexpr float relay_element = 0.0767F, relay_chain = 0.0986F, relay_narrow = 0.107F;
+inline constexpr float relay_tile = 828, relay_step = 483;
+inline constexpr float relay_element = 0.0755F, relay_chain = 0.0805F, relay_narrow = 0.16F;
 
 // The fitted family.
-inline constexpr float job_latency = 719, job_of_wave = 138;
-inline constexpr std::array stage_latency{6910.F, 3760.F};  // with one stage, and with more
-inline constexpr float atom_step_latency = 150;
-inline constexpr ByAccess copied_byte{0.00284F, 0.00757F, 0.00284F, 0.00757F};
-inline constexpr float chunk_byte = 0.0004F, shifted_byte = 0.0202F, single_element = 0.0317F;  // that a wave gathers
-inline constexpr float fitted_exposed_share = 0.403F;
+inline constexpr float job_latency = 2320, job_of_wave = 65.8F;
+inline constexpr std::array stage_latency{429.F, 766.F};  // with one stage, and with more
+inline constexpr float atom_step_latency = 247;
+inline constexpr ByAccess copied_byte{0.0135F, 0.0187F, 0.0135F, 0.0187F};
+inline constexpr float chunk_byte = 0.00482F, shifted_byte = 0.0227F, single_element = 0.0344F;  // that a wave gathers
+inline constexpr float fitted_exposed_share = 0.42F;
 
-// The small family: a workgroup, a byte of its matrices, and a wave's round of blocks.
-inline constexpr float small_latency = 1500, flat_byte = 0.033F, round = 62.9F;
+// The small family.
+struct Small {
+    float latency, byte;     // a workgroup, and a byte of its matrices
+    float round;             // a wave's round of blocks
+    float block, atom_step;  // a block on a matrix atom, and its step
+};
+inline constexpr Small chained{.latency = 1050, .byte = 0.0277F, .round = 52.7F, .block = 20.5F, .atom_step = 23};
+inline constexpr Small plain{.latency = 1730, .byte = 0.015F, .round = 31.8F, .block = 29.6F, .atom_step = 18.3F};
+inline constexpr float f32_atom_step = 3.11F;  // takes the place of either
 // A round's step on inner products: by type, for an operand whose quads are not aligned, and for a bank conflict.
-inline constexpr float f32_step = 15.5F, bf16_step = 38, byte_step = 9.14F, narrow_step = 6.42F, conflict_step = 2.44F;
-// A block on a matrix atom, and its step: always, for a shifted operand, for each load of a word, and for a conflict.
-inline constexpr float atom_block = 15.9F, atom_step = 13.3F, shifted_step = 11.3F, element_step = 3.72F,
-                       atom_conflict = 4.67F;
+inline constexpr float f32_step = 22.1F, bf16_step = 35.4F, byte_step = 12.1F, narrow_step = 7.57F,
+                       conflict_step = 2.76F;
+// An operand's fragment for a matrix atom: if it is shifted, for each load of a word, and for a conflict.
+inline constexpr float shifted_step = 7.36F, element_step = 2.38F, atom_conflict = 0.889F;
 
 // These two tables are from the makers' figures.
 

@@ -35,7 +35,8 @@ std::string name_of(const Instance& i, Inputs inputs) {
     const std::string tile = text(arithmetic, "_", i.tile_m(), "x", i.tile_n(), "x", i.tile_k(), lanes);
     if (i.family == device::Family::streaming)
         return text("streaming_native_", tile, "x", i.k_waves, "_s", i.stages, "o", i.occupancy);
-    return text(i.reshapes ? "tiled_reshaped_" : "tiled_native_", tile, feeds[static_cast<int>(i.feed)], i.stages, "o", i.occupancy);
+    return text(i.reshapes ? "tiled_reshaped_" : "tiled_native_", tile, feeds[static_cast<int>(i.feed)], i.stages, "o",
+                i.occupancy);
 }
 
 std::vector<NamedInstance> list(Architecture architecture) {

@@ -31,8 +31,8 @@ struct Kernels {
     std::array<std::array<Launcher, max_instances>, device::inputs_count> gemm;  // by inputs and table row
     Launcher split_sum_f32, split_sum_s32;  // these four take a device::Launch, as those do
     Launcher reshape_8_bit, reshape_16_bit;
-    Launcher pack;                                                               // takes a device::PackJob
-    Launcher deliver;                                                            // takes a Parcel
+    Launcher pack;     // takes a device::PackJob
+    Launcher deliver;  // takes a Parcel
 };
 
 /// The record that kernel files fill in as they are loaded. `targets` is a list separated by spaces.

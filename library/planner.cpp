@@ -72,15 +72,18 @@ device::ReshapedLayout reshaped_layout(const Problem& problem, device::Sharing s
 /// Returns the offset of the product's partial sums, which follow its reshaped operands.
 std::uint64_t add_scratch(Schedule& schedule, const Problem& problem, device::Sharing sharing) {
     const auto add = [&](std::int64_t lines, std::int64_t bytes) {
-        const double total = static_cast<double>(schedule.scratch_bytes) + static_cast<double>(lines) * static_cast<double>(bytes) * problem.count;
+        const double total = static_cast<double>(schedule.scratch_bytes) +
+                             static_cast<double>(lines) * static_cast<double>(bytes) * problem.count;
         if (total > max_scratch_bytes)
             throw Failure(Cause::too_large, "that instance and split of K need more than 1 TiB of workspace");
-        schedule.scratch_bytes = device::round_up<std::size_t>(static_cast<std::size_t>(total), device::reshaped_alignment);
+        schedule.scratch_bytes =
+            device::round_up<std::size_t>(static_cast<std::size_t>(total), device::reshaped_alignment);
     };
     if (const auto layout = reshaped_layout(problem, sharing); layout.rows_of_a + layout.rows_of_b > 0)
         add(layout.rows_of_a + layout.rows_of_b, layout.pitch);
     const std::uint64_t partials = schedule.scratch_bytes;
-    if (sharing.slices > 1) add(sharing.slices, device::PartialLayout(problem.m, problem.n, problem.column_major).slice_bytes());
+    if (sharing.slices > 1)
+        add(sharing.slices, device::PartialLayout(problem.m, problem.n, problem.column_major).slice_bytes());
     return partials;
 }
 
@@ -100,7 +103,8 @@ void add_pass(Schedule& schedule, std::span<const Problem> problems, const Pass&
             const Problem& problem = problems[division.product];
             const double count = is_integer(problem.inputs) == integer ? tiles(problem, division.sharing) : 0;
             if (count == 0) continue;
-            if (schedule.buckets.back().launcher != launcher) open_bucket(schedule, launcher, pass.name, support_threads, pass.lds_bytes);
+            if (schedule.buckets.back().launcher != launcher)
+                open_bucket(schedule, launcher, pass.name, support_threads, pass.lds_bytes);
             add_to_last_bucket(schedule, division.product, count);
         }
     }
@@ -109,26 +113,33 @@ void add_pass(Schedule& schedule, std::span<const Problem> problems, const Pass&
 double tiles_to_sum(const Problem& problem, device::Sharing sharing) {
     if (sharing.slices == 1) return 0;
     const int lines = device::lines_summed_together(sharing.slices);
-    return problem.column_major ? tiles_of(problem, device::block_side, lines) : tiles_of(problem, lines, device::block_side);
+    return problem.column_major ? tiles_of(problem, device::block_side, lines)
+                                : tiles_of(problem, lines, device::block_side);
 }
 
 double tiles_to_reshape(const Problem& problem, device::Sharing sharing) {
     using device::ReshapedLayout;
     const ReshapedLayout layout = reshaped_layout(problem, sharing);
-    return static_cast<double>((ReshapedLayout::bands(layout.rows_of_a) + ReshapedLayout::bands(layout.rows_of_b)) * layout.steps()) * problem.count;
+    return static_cast<double>((ReshapedLayout::bands(layout.rows_of_a) + ReshapedLayout::bands(layout.rows_of_b)) *
+                               layout.steps()) *
+           problem.count;
 }
 
 /// Puts the reshaping ahead of the instances' buckets, and the summing of slices after them.
 void add_passes(Schedule& schedule, std::span<const Problem> problems, const Kernels& kernels) {
     std::vector<Bucket>& buckets = schedule.buckets;
     const auto instances = std::ssize(buckets);
-    add_pass(schedule, problems, {"reshape", kernels.reshape_16_bit, kernels.reshape_8_bit, device::reshaped_rows * device::reshaped_bytes}, tiles_to_reshape);
+    add_pass(schedule, problems,
+             {"reshape", kernels.reshape_16_bit, kernels.reshape_8_bit, device::reshaped_rows * device::reshaped_bytes},
+             tiles_to_reshape);
     if (std::ssize(buckets) > instances) {
         buckets.front().follows = true;
         std::rotate(buckets.begin(), buckets.begin() + instances, buckets.end());
     }
     const std::size_t first_sum = buckets.size();
-    add_pass(schedule, problems, {"split_sum", kernels.split_sum_f32, kernels.split_sum_s32, device::block_side * device::block_side * 4}, tiles_to_sum);
+    add_pass(schedule, problems,
+             {"split_sum", kernels.split_sum_f32, kernels.split_sum_s32, device::block_side * device::block_side * 4},
+             tiles_to_sum);
     if (buckets.size() > first_sum) buckets[first_sum].follows = true;
 }
 

@@ -17,7 +17,7 @@ struct Bucket {
     std::uint32_t tiles = 0;
     std::uint32_t jobs = 1;    // the most tiles of one workgroup
     std::uint32_t places = 1;  // if that is several, the workgroups that the GPU holds at once
-    bool follows = false;  // it needs the results of the buckets ahead of it
+    bool follows = false;      // it needs the results of the buckets ahead of it
 };
 
 /// How a product is divided among workgroups, where that is not simply into tiles or single matrices.

@@ -92,8 +92,7 @@ private:
 
     int join_party(const Problem& problem) {
         const Tally tally = model_.tally(problem, split_k_ > 1);
-        const int favourite =
-            pinned_ >= 0 ? pinned_ : model_.cheapest(tally);
+        const int favourite = pinned_ >= 0 ? pinned_ : model_.cheapest(tally);
         const auto party = std::ranges::find(parties_, favourite, &Party::favourite);
         if (party == parties_.end()) {
             parties_ = std::span(room_).first(parties_.size() + 1);

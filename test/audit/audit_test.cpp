@@ -57,6 +57,14 @@ TEST(Audit, LeavesOutStraightCodeAndTheEpilogue) {
                 ElementsAre(2));
 }
 
+TEST(Audit, KeepsALoopThatHasTheEpilogueBetweenItsBarriers) {
+    EXPECT_THAT(in_flight("<L0>:; s_barrier; s_waitcnt vmcnt(0); global_load_b128; global_load_b128; v_dot4_i32_i8;"
+                          "s_cbranch_scc1 L0;"
+                          "<L1>:; global_load_b128; v_exp_f32_e32; s_cbranch_scc1 L1;"
+                          "<L2>:; s_cbranch_scc1 L0;"),
+                ElementsAre(2));
+}
+
 TEST(Audit, CountsATightLoopApartFromTheLoopAroundIt) {
     const auto loops = loops_of(
         "<L0>:; global_load_b128; s_cbranch_scc1 L2;"

@@ -11,7 +11,7 @@ using Planner = GpuTest;
 
 /// A group to plan and never run.
 wavegemm_group imaginary(std::int64_t m, std::int64_t n, std::int64_t k, std::int64_t count = 1) {
-    static bf16 nowhere;
+    alignas(16) static bf16 nowhere;
     return Gemm{.m = m,
                 .n = n,
                 .k = k,
@@ -20,6 +20,8 @@ wavegemm_group imaginary(std::int64_t m, std::int64_t n, std::int64_t k, std::in
                 .b = transposed(&nowhere, k),
                 .c = matrix(strided(&nowhere, 1), n)};
 }
+
+bool launches(const Plan& plan, std::string_view kernel) { return std::ranges::count(plan.kernels(), kernel) > 0; }
 
 wavegemm_instance first_instance(const Plan& plan) {
     const auto all = instances();
@@ -89,11 +91,25 @@ TEST_F(Planner, FitsTheTileToTheProduct) {
 
 TEST_F(Planner, SplitsKOnlyWhenTheTilesAreTooFew) {
     const auto splits = [](const wavegemm_group& group, int split_k) {
-        return Plan({&group, 1}, {.split_k = split_k}).workspace_size() > 0;
+        return launches(Plan({&group, 1}, {.split_k = split_k}), "split_sum");
     };
     EXPECT_TRUE(splits(imaginary(64, 64, 100'000), 0));
     EXPECT_FALSE(splits(imaginary(64, 64, 100'000), 1));
     EXPECT_FALSE(splits(imaginary(4096, 4096, 4096), 0));
+}
+
+TEST_F(Planner, ReshapesOnlyUnalignedOperandsAndWithinItsLimit) {
+    const auto all = instances();
+    if (std::ranges::none_of(all, [](const auto& i) { return std::string_view(i.name).starts_with("tiled_reshaped"); }))
+        GTEST_SKIP() << "no instance of this target reshapes";
+    EXPECT_FALSE(launches(Plan(std::array{imaginary(4096, 4096, 4096)}), "reshape"));
+    EXPECT_TRUE(launches(Plan(std::array{imaginary(4096, 4096, 4095)}), "reshape"));
+    // Short lines take far more room than their own bytes.
+    for (const std::int64_t k : {1, 9, 65, 4095}) {
+        for (std::int64_t count = 1; count <= 4096; count *= 2)
+            EXPECT_LE(Plan(std::array{imaginary(4096, 4096, k, count)}).workspace_size(), 256 << 20)
+                << k << ' ' << count;
+    }
 }
 
 TEST_F(Planner, GivesTheSameBitsOnEveryRunOfASplitProduct) {

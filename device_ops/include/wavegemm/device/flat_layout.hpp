@@ -56,8 +56,8 @@ struct AtomBlocks {
         : count(ceil_div(size, atom_block_side)), quads(divide(size - 1, 4 * count) + 1) {}
 };
 
-/// LDS starts with one block's sums for each wave of a matrix atom, and then has the product's Output and the workgroup's
-/// Work, so that they take no registers.
+/// LDS starts with one block's sums for each wave of a matrix atom, and then has the product's Output and the
+/// workgroup's Work, so that they take no registers.
 constexpr int flat_output(const Instance& instance) {
     if (instance.plain || !shape_of(instance.atom).on_matrix_unit()) return 0;
     return instance.wave_count() * atom_block_side * instance.block(false).pitch * 4;

@@ -124,7 +124,7 @@ struct Instance {
     int block_width = block_side;  // the most elements of a line of C that are stored together
     int lds_kib = 0;               // of the fitted and small families
     bool reshapes = false;  // an operand that its straight copies cannot take is first copied to one that they can
-    bool plain = false;            // in the small family: it takes no chain, and only a C with no padding
+    bool plain = false;     // in the small family: it takes no chain, and only a C with no padding
     int jobs = 0;  // in the fitted family or a relay, the most tiles of one workgroup; each product sets their size
 
     [[nodiscard]] constexpr int wave_m() const { return m0 * shape_of(atom).lanes.m; }

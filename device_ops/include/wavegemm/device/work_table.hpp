@@ -96,8 +96,8 @@ struct Output {
 
 /// How a product is shared among workgroups and their waves, beyond what its instance says.
 struct Sharing {
-    std::uint16_t slices = 1;             // the parts that K is split into
-    std::uint16_t matrices_together = 1;  // in the small family, those of one workgroup
+    std::uint16_t slices = 1;                         // the parts that K is split into
+    std::uint16_t matrices_together = 1;              // in the small family, those of one workgroup
     std::uint8_t tile_m : 7 = 0, reshapes_a : 1 = 0;  // a tile counts units of `tile_unit`, if the instance takes jobs
     std::uint8_t tile_n : 7 = 0, reshapes_b : 1 = 0;
 
