@@ -15,7 +15,8 @@ jq -r '.[].file' "$scratch/compile_commands.json" | sort -u |
 command -v nvcc >/dev/null || exit 0
 # The nvcc on the path may be a link or a wrapper, so it is asked where its toolkit is.
 cuda=$(nvcc --dryrun -E -x cu /dev/null 2>&1 | sed -n 's/^#\$ TOP=//p')
-flags=(-std=c++20 -I. -Idevice_ops/include -Ihost_api/include -Ilibrary/platform/nvidia/include -isystem "$cuda/include")
+# Headers are checked only if their paths are absolute.
+flags=(-std=c++20 -I"$PWD"/{,device_ops/include,host_api/include,library/platform/nvidia/include} -isystem "$cuda/include")
 clang-tidy-22 --quiet profiler/peer/blas_peer.cpp -- "${flags[@]}"
 clang-tidy-22 --quiet library/kernels/gemm_bf16.hip profiler/peer/converting_copy.hip -- "${flags[@]}" -x cuda \
     --cuda-path="$cuda" --cuda-gpu-arch=sm_90a --cuda-device-only -Wno-unknown-cuda-version -DWAVEGEMM_BUILT_FOR='"sm_90"'

@@ -4,7 +4,6 @@
 #include <bit>
 #include <cmath>
 #include <mutex>
-#include <optional>
 
 #include "library/costs.hpp"
 
@@ -120,12 +119,12 @@ Tally& Tally::operator+=(const Tally& more) {
 const CostModel& CostModel::of(Architecture architecture, Inputs inputs) {
     struct Slot {
         std::once_flag made;
-        std::optional<CostModel> model;
+        const CostModel* model = nullptr;  // never destroyed, as a program may still make calls while it exits
     };
     static std::array<std::array<Slot, device::inputs_count>, device::architecture_count> slots;
     Slot& slot = slots[static_cast<int>(architecture)][static_cast<int>(inputs)];
-    std::call_once(slot.made, [&] { slot.model.emplace(architecture, inputs); });
-    return slot.model.value();
+    std::call_once(slot.made, [&] { slot.model = new CostModel(architecture, inputs); });
+    return *slot.model;
 }
 
 CostModel::CostModel(Architecture architecture, Inputs inputs)
@@ -217,6 +216,8 @@ void CostModel::price_fitted(int r) {
     multiply_[r] = cost::fitted_exposed_share / cost::multiply_rate(architecture_, inputs_, i.atom);
     const float waiting =
         cost::stage_latency[i.stages > 1 ? 1 : 0] / real(i.lds_bytes(inputs_) / i.stages) / resident_[r];
+    // AMD's copies pass through registers.
+    const float staged = architecture_ == Architecture::nvidia ? 0 : cost::register_byte[cost::along_aligned];
     // The costs are for an atom in which no two lanes read the same.
     const device::AtomShape atom = shape_of(i.atom);
     const auto readers = [&](int rows) { return std::max(real(atom.wave_size()) / real(atom.k_lanes * rows), 1.F); };
@@ -225,7 +226,7 @@ void CostModel::price_fitted(int r) {
         if (in_chunks(i, inputs_, access)) read = cost::chunk_byte * size;
         of_a_[access].read[r] = read * readers(atom.rows());
         of_b_[access].read[r] = read * readers(atom.columns());
-        of_a_[access].load[r] = of_b_[access].load[r] = (waiting + cost::copied_byte[access]) * size;
+        of_a_[access].load[r] = of_b_[access].load[r] = (waiting + staged + cost::copied_byte[access]) * size;
     }
 }
 

@@ -183,7 +183,7 @@ inline constexpr std::array dot64_f32{
     Instance{.atom = dot_8x8, .m0 = 8, .n0 = 4, .k0 = 16, .waves = {2, 2}, .stages = 2, .occupancy = 1},  // 128 x 64 x 16
     Instance{.atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 16, .waves = {1, 1}, .stages = 1, .occupancy = 1},  // 32 x 32 x 16
     Instance{.family = streaming, .atom = dot_1x4x16, .m0 = 4, .n0 = 4, .k0 = 4, .k_waves = 4, .stages = 2, .occupancy = 1},  // 4 x 16 x 64
-    Instance{.family = fitted, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .stages = 1, .occupancy = 1, .lds_kib = 32, .jobs = 8},  // 32 x 32 a wave
+    Instance{.family = fitted, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .stages = 1, .occupancy = 1, .lds_kib = 32, .jobs = 4},  // 32 x 32 a wave
     Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 2, .lds_kib = 8},
     Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 2, .lds_kib = 32},
     Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {2, 1}, .occupancy = 2, .lds_kib = 8, .plain = true},
@@ -192,7 +192,7 @@ inline constexpr std::array dot64_16_bit{
     Instance{.atom = dot_8x8, .m0 = 8, .n0 = 4, .k0 = 32, .waves = {2, 2}, .stages = 2, .occupancy = 1},  // 128 x 64 x 32
     Instance{.atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 32, .waves = {1, 1}, .stages = 1, .occupancy = 1},  // 32 x 32 x 32
     Instance{.family = streaming, .atom = dot_1x4x16, .m0 = 4, .n0 = 4, .k0 = 8, .k_waves = 4, .stages = 2, .occupancy = 1},  // 4 x 16 x 128
-    Instance{.family = fitted, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 8, .waves = {4, 1}, .stages = 1, .occupancy = 1, .lds_kib = 32, .jobs = 8},  // 32 x 32 a wave
+    Instance{.family = fitted, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 8, .waves = {4, 1}, .stages = 1, .occupancy = 1, .lds_kib = 32, .jobs = 4},  // 32 x 32 a wave
     Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 2, .lds_kib = 8},
     Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 2, .lds_kib = 32},
     Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {2, 1}, .occupancy = 2, .lds_kib = 8, .plain = true},
@@ -201,7 +201,7 @@ inline constexpr std::array dot64_8_bit{
     Instance{.atom = dot_8x8, .m0 = 8, .n0 = 4, .k0 = 64, .waves = {2, 2}, .stages = 2, .occupancy = 1},  // 128 x 64 x 64
     Instance{.atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 64, .waves = {1, 1}, .stages = 1, .occupancy = 1},  // 32 x 32 x 64
     Instance{.family = streaming, .atom = dot_1x4x16, .m0 = 4, .n0 = 4, .k0 = 16, .k_waves = 4, .stages = 2, .occupancy = 1},  // 4 x 16 x 256
-    Instance{.family = fitted, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 16, .waves = {4, 1}, .stages = 1, .occupancy = 1, .lds_kib = 32, .jobs = 8},  // 32 x 32 a wave
+    Instance{.family = fitted, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 16, .waves = {4, 1}, .stages = 1, .occupancy = 1, .lds_kib = 32, .jobs = 4},  // 32 x 32 a wave
     Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 1, .lds_kib = 8},
     Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 1, .lds_kib = 32},
     Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {2, 1}, .occupancy = 2, .lds_kib = 8, .plain = true},
@@ -212,7 +212,6 @@ inline constexpr std::array nvidia_f32{
     Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 8, .waves = {2, 2}, .feed = direct, .stages = 3, .occupancy = 3},  // 64 x 64 x 32
     Instance{.family = fitted, .atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 4, .waves = {4, 1}, .stages = 2, .occupancy = 3, .lds_kib = 75, .jobs = 16},  // 32 x 32 a wave
     Instance{.family = fitted, .atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 2, .waves = {4, 1}, .stages = 1, .occupancy = 4, .lds_kib = 56, .jobs = 16},  // 32 x 32 a wave
-    Instance{.family = fitted, .atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 2, .waves = {1, 1}, .stages = 1, .occupancy = 4, .lds_kib = 13, .jobs = 1},  // 32 x 32 a wave
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 4, .lds_kib = 13},
     Instance{.family = small, .atom = mma_sync, .m0 = 2, .n0 = 4, .k0 = 2, .waves = {2, 1}, .occupancy = 8, .lds_kib = 13, .plain = true},
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 6, .lds_kib = 8, .plain = true},

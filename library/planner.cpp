@@ -134,7 +134,7 @@ void add_passes(Schedule& schedule, std::span<const Problem> problems, const Ker
              tiles_to_reshape);
     if (std::ssize(buckets) > instances) {
         buckets.front().follows = true;
-        std::rotate(buckets.begin(), buckets.begin() + instances, buckets.end());
+        std::ranges::rotate(buckets, buckets.begin() + instances);
     }
     const std::size_t first_sum = buckets.size();
     add_pass(schedule, problems,

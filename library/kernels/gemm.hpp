@@ -9,6 +9,7 @@
 
 #include "library/kernels.hpp"
 #include "wavegemm/device/fitted_gemm.hpp"
+#include "wavegemm/device/relay_gemm.hpp"
 #include "wavegemm/device/small_gemm.hpp"
 #include "wavegemm/device/tiled_gemm.hpp"
 
@@ -36,7 +37,7 @@ __global__ void WAVEGEMM_LAUNCH_BOUNDS((TableRow<In, Row>::threads), (TableRow<I
         } else if constexpr (Own::instance.family == device::Family::fitted) {
             device::fitted_gemm<Own::instance, In>(launch);
         } else if constexpr (Own::instance.feed == device::Feed::relay) {
-            device::hopper_gemm<Own::instance, In>(launch);
+            device::Relay<Own::instance, In>::run(launch);
         } else {
             device::tiled_gemm<Own::instance, In>(launch);
         }

@@ -36,7 +36,7 @@ WAVEGEMM_DEVICE void prefetch_operands(const Table& table, const Output& output,
         const Step step = chain.step(s);
         if (step.form != Step::Form::matrix && step.form != Step::Form::by_position) continue;
         const int size = size_of(step.type);
-        const std::int64_t ld = step.form == Step::Form::matrix ? chain.ld(step, s) : 0;
+        const std::int64_t ld = step.form == Step::Form::matrix ? ChainInTable::ld(step, s) : 0;
         const std::byte* first = chain.elements(step, s) + (corner.line * ld + corner.position) * size;
 #pragma unroll 1
         for (int line = arch::lane(); line < (ld == 0 ? 1 : extent.line); line += arch::wave_size) {

@@ -44,6 +44,7 @@ public:
     [[nodiscard]] WAVEGEMM_DEVICE arch::ChunkCopy load_chunks() const {
         arch::ChunkCopy copy;
         for_each_piece<true>([&copy](const Piece& piece, int member, int team) {
+            // NOLINTNEXTLINE(readability-static-accessed-through-instance): AMD's has state
             copy.start(piece.lds, piece.base, piece.whole_from + member * chunk_bytes, piece.whole_to,
                        team * chunk_bytes);
         });

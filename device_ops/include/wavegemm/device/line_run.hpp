@@ -62,8 +62,9 @@ public:
                    (pitch_ | static_cast<int>(low_bits(first_))) % sector_bytes == 0 &&
                    (along_k_ ? depth : rows) * ElementBytes % chunk_bytes == 0;
         if (joined_) pitch_ = static_cast<int>(memory_pitch_);
-        const int row_reach = along_k_ ? (joined_ ? pitch_ : chunk_bytes) : ElementBytes;
-        k_reach_ = static_cast<std::uint8_t>(along_k_ ? ElementBytes : (joined_ ? pitch_ : chunk_bytes));
+        const int line_reach = joined_ ? pitch_ : chunk_bytes;
+        const int row_reach = along_k_ ? line_reach : ElementBytes;
+        k_reach_ = static_cast<std::uint8_t>(along_k_ ? ElementBytes : line_reach);
         const auto reach = [&](int more_rows, int more_k) {
             return smaller(more_rows, chunk_bytes) * row_reach + smaller(more_k, chunk_bytes) * k_reach_;
         };

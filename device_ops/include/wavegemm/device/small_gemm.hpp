@@ -89,7 +89,7 @@ struct FlatRun {
 
     /// `meanwhile` is told whether all A, and all B, start on whole chunks. Its result is returned.
     template <class Meanwhile>
-    WAVEGEMM_DEVICE auto load(Meanwhile meanwhile) const {
+    [[nodiscard]] WAVEGEMM_DEVICE auto load(Meanwhile meanwhile) const {
         const FlatSpans<int> spans(product, In);
         const Operand flat_c = c();
         const Operand a(table, run, product.a.at, spans.a, flat_c.region_end());
@@ -105,6 +105,7 @@ struct FlatRun {
         b.load_ends();
         const auto result = meanwhile(a.aligned(), b.aligned());
 #pragma unroll
+        // NOLINTNEXTLINE(readability-static-accessed-through-instance): AMD's has state
         for (arch::ChunkCopy& copy : copies) copy.finish();
         arch::wait_for_copies();
         return result;

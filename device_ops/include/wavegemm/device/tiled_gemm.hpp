@@ -8,15 +8,7 @@
 #include "wavegemm/device/turn.hpp"
 #include "wavegemm/device/weight_loader.hpp"
 
-#if defined(__CUDACC__)
-#include "wavegemm/device/arch/hopper_gemm.hpp"
-#endif
-
 namespace wavegemm::device::inline WAVEGEMM_TARGET {
-
-/// Takes the place of `tiled_gemm` for Feed::relay.
-template <Instance I, Inputs In>
-WAVEGEMM_DEVICE void hopper_gemm(const Launch& launch);
 
 /// The first element, in its tile, of the part that this wave accumulates.
 template <Instance I>

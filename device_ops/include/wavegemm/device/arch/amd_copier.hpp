@@ -120,7 +120,7 @@ private:
 
         /// `at` is the chunk's number times its size.
         [[nodiscard]] WAVEGEMM_DEVICE Move move(int at) const {
-            const int line = static_cast<int>(static_cast<float>(at + chunk_bytes / 2) * per_window_);
+            const int line = static_cast<int>((static_cast<float>(at) + 0.5F * chunk_bytes) * per_window_);
             const int start = run_.to + line * run_.pitch;
             const int to = (start & -chunk_bytes) + at - line * window_;
             const bool wanted = to >= run_.whole_from && to < smaller(start + run_.width, run_.whole_to);

@@ -20,7 +20,7 @@ public:
         asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(address_) : "memory");
     }
 
-    /// One arrival for the whole wave.
+    /// One arrival for the whole wave. Racecheck does not take it to order the other lanes' own accesses to LDS.
     WAVEGEMM_DEVICE void arrive_together() const {
         arch::sync_wave();
         if (arch::lane() == 0) arrive();
@@ -99,6 +99,7 @@ public:
                      WAVEGEMM_TEN(3) WAVEGEMM_TEN(4) WAVEGEMM_TEN(5) "%60, %61, %62, %63}, %64, %65, 1" tail ";" \
                  : WAVEGEMM_16(as, 0), WAVEGEMM_16(as, 16), WAVEGEMM_16(as, 32), WAVEGEMM_16(as, 48)             \
                  : "l"(a), "l"(b), "n"(AAlongK ? 0 : 1), "n"(BAlongK ? 0 : 1))
+        // NOLINTNEXTLINE(bugprone-branch-clone): the check does not read assembly
         if constexpr (In == Inputs::s8) {
             WAVEGEMM_WGMMA("k32.s32.s8.s8", "+r", "");
         } else if constexpr (In == Inputs::u8_s8) {
@@ -124,6 +125,7 @@ public:
 #pragma unroll
         for (int i = 0; i < halves * values; ++i) {
             Sum<In>& sum = sums_[i / values][i % values];
+            // NOLINTNEXTLINE(bugprone-branch-clone): the check does not read assembly
             if constexpr (is_integer(In)) {
                 asm volatile("" : "+r"(sum));
             } else {

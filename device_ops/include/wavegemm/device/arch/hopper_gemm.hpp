@@ -76,8 +76,8 @@ public:
                 at.filled().set_count(copier_threads);
                 at.emptied().set_count(crew_waves);
             }
-            square_filled().set_count(crew_waves);
-            square_emptied().set_count(relay_finishers);
+            square_filled().set_count(crew_waves * arch::wave_size);
+            square_emptied().set_count(relay_finishers * arch::wave_size);
         }
         arch::sync_workgroup();
         before_operands(launch);
@@ -140,7 +140,7 @@ private:
                 const int row = half * Sums::half_rows + wave * 16;
                 if (row < again.extent.row) hand_on(sums.half(half), row, again.output.column_major);
             }
-            square_filled().arrive_together();
+            square_filled().arrive();
         }
     }
 
@@ -223,18 +223,13 @@ private:
                 patch.read(sums);
                 auto* c = reinterpret_cast<std::byte*>(again.output.c.at.base);
                 left = line + apart >= lines && !patch.needs_lds(again.output, c);
-                if (left) square_emptied().arrive_together();
+                if (left) square_emptied().arrive();
                 Epilogue<Sum<In>, quads, ChainInLanes>(chain, again.output, c).finish(patch, sums);
             }
-            if (!left) square_emptied().arrive_together();
+            if (!left) square_emptied().arrive();
             line -= round_up(lines, Patch::lines);
         }
     }
 };
-
-template <Instance I, Inputs In>
-WAVEGEMM_DEVICE void hopper_gemm(const Launch& launch) {
-    Relay<I, In>::run(launch);
-}
 
 }  // namespace wavegemm::device::inline WAVEGEMM_TARGET

@@ -127,6 +127,7 @@ WAVEGEMM_DEVICE const T* argument_address(const T& first_argument) {
 }
 
 WAVEGEMM_DEVICE std::byte* lds_address(int offset) {
+    // NOLINTNEXTLINE(bugprone-dynamic-static-initializers): LDS has no initialiser
     alignas(1024) extern __shared__ std::byte wavegemm_lds[];  // as wgmma needs
     return wavegemm_lds + offset;
 }
@@ -185,6 +186,7 @@ WAVEGEMM_DEVICE void wait_for_copy_groups() {
 
 template <class Word>
 WAVEGEMM_DEVICE Word opaque(Word value) {
+    // NOLINTNEXTLINE(bugprone-branch-clone): the check does not read assembly
     if constexpr (sizeof(Word) == 8) {
         asm volatile("" : "+l"(value));
     } else {
@@ -222,6 +224,7 @@ WAVEGEMM_DEVICE std::int32_t round_to_s32(float x) { return __float2int_rn(x); }
 WAVEGEMM_DEVICE std::uint32_t pack_saturated(bool is_signed, std::int32_t x0, std::int32_t x1, std::int32_t x2,
                                              std::int32_t x3) {
     std::uint32_t word = 0;
+    // NOLINTNEXTLINE(bugprone-branch-clone): the check does not read assembly
     if (is_signed) {
         asm("cvt.pack.sat.s8.s32.b32 %0, %1, %2, 0;" : "=r"(word) : "r"(x3), "r"(x2));
         asm("cvt.pack.sat.s8.s32.b32 %0, %1, %2, %0;" : "+r"(word) : "r"(x1), "r"(x0));
@@ -244,7 +247,8 @@ WAVEGEMM_DEVICE float reciprocal(float x) {
 
 /// Below 2^20 the reciprocal's error cannot move (dividend + 1/2) / divisor past a whole number.
 WAVEGEMM_DEVICE std::uint32_t divide(std::uint32_t dividend, std::uint32_t divisor) {
-    if (__builtin_expect(dividend >= 1U << 20, 0)) return dividend / divisor;
+    if (dividend >= 1U << 20) [[unlikely]]
+        return dividend / divisor;
     return static_cast<std::uint32_t>((static_cast<float>(dividend) + 0.5F) * reciprocal(static_cast<float>(divisor)));
 }
 

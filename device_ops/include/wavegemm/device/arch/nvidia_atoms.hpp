@@ -59,6 +59,7 @@ struct Atom<AtomId::mma_sync, In> {
         };
 #pragma unroll
         for (int half = 0; half < 2; ++half) {
+            // NOLINTNEXTLINE(bugprone-branch-clone): the check does not read assembly
             if constexpr (In == Inputs::s8) {
                 WAVEGEMM_MMA_SYNC("m16n8k32.row.col.s32.s8.s8.s32", "+r", "r");
             } else if constexpr (In == Inputs::u8_s8) {

@@ -95,6 +95,7 @@ static inline hipError_t hipMemGetAddressRange(hipDeviceptr_t* base, size_t* byt
     typedef int (*Query)(unsigned, const int*, void**, hipDeviceptr_t);
     const int start_and_size[] = {11, 12}; /* CU_POINTER_ATTRIBUTE_RANGE_START_ADDR and _RANGE_SIZE */
     void* answers[] = {(void*)base, bytes};
+    /* NOLINTBEGIN(modernize-use-nullptr): this is C too */
     static __thread void* query = NULL;
     if (query == NULL) {
         const hipError_t status =
@@ -104,6 +105,7 @@ static inline hipError_t hipMemGetAddressRange(hipDeviceptr_t* base, size_t* byt
     return query != NULL && ((Query)query)(2, start_and_size, answers, pointer) == 0 && *bytes > 0
                ? hipSuccess
                : hipErrorInvalidValue;
+    /* NOLINTEND(modernize-use-nullptr) */
 }
 
 typedef struct hipDeviceProp_t {
