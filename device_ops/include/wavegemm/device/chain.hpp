@@ -59,7 +59,8 @@ private:
     template <class Pair>
     WAVEGEMM_DEVICE static Pair from(int lane, Pair own) {
         const auto words = std::bit_cast<std::array<int, 2>>(own);
-        return std::bit_cast<Pair>(std::array{arch::from_lane(words[0], lane), arch::from_lane(words[1], lane)});
+        return std::bit_cast<Pair>(
+            std::array<int, 2>{arch::from_lane(words[0], lane), arch::from_lane(words[1], lane)});
     }
 
     Kind kind_{};

@@ -143,7 +143,7 @@ WAVEGEMM_DEVICE void small_gemm(const Launch& launch) {
     if (arch::thread() == 0) arch::store_lds(flat_work(I), Words<2>{work.product, work.tile});
     before_operands(launch);
     if constexpr (I.plain && shape_of(I.atom).on_matrix_unit()) {
-        const auto [a_aligned, b_aligned] = flat.load([](bool a, bool b) { return std::array{a, b}; });
+        const auto [a_aligned, b_aligned] = flat.load([](bool a, bool b) { return std::array<bool, 2>{a, b}; });
         arch::sync_workgroup();
         plain_blocks<I, In>(flat.product, flat.run.count, a_aligned, b_aligned);
     } else {
