@@ -208,7 +208,7 @@ WAVEGEMM_API wavegemm_status wavegemm_reorder(wavegemm_order order, const wavege
 typedef WAVEGEMM_ENUM(wavegemm_family){
     WAVEGEMM_TILED, /* a workgroup takes a tile of C; any product will do */
     WAVEGEMM_SMALL, /* a workgroup takes whole matrices, which must fit in its LDS; it has no tile or stages, and never
-                       splits K */
+                       splits K. If its name ends in "_plain", it takes no beta, post-op or padding in C */
     WAVEGEMM_STREAMING, /* the waves of a workgroup divide K for a narrow tile; the lines of A and B must run along K,
                            and have at least 16 bytes */
     WAVEGEMM_FITTED, /* each product arranges a workgroup's waves to suit its shape, and the tile given is one wave's;
