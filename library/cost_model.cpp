@@ -34,7 +34,7 @@ Fitness fitness_of(const Problem& problem) {
 Fitness fitness_needed(const Instance& i, Inputs inputs) {
     if (i.family == Family::streaming) return narrow;
     if (i.reshapes || (i.feed != Feed::direct && i.feed != Feed::relay)) return unaligned;
-    return takes_direct_copies(i.atom, inputs, false) ? aligned : along_k;
+    return takes_direct_copies(i, inputs, false) ? aligned : along_k;
 }
 
 /// An operand's lines, which are taken to have no padding.
@@ -56,7 +56,7 @@ std::array<Lines, 2> lines_of(const Problem& p) {
 bool is_along(int access) { return access < cost::across_aligned; }
 bool is_aligned(int access) { return access % 2 == 0; }
 bool in_chunks(const Instance& i, Inputs inputs, int access) {
-    return is_aligned(access) && takes_direct_copies(i.atom, inputs, is_along(access));
+    return is_aligned(access) && takes_direct_copies(i, inputs, is_along(access));
 }
 
 /// A round's step of four elements along K in the small family.

@@ -5,6 +5,7 @@
 
 #include "library/batch.hpp"
 #include "library/instances.hpp"
+#include "wavegemm/device/direct_copies.hpp"
 
 namespace wavegemm::library {
 
@@ -24,7 +25,7 @@ constexpr bool is_plain_enough(const Instance& instance, const Problem& problem)
 
 /// Whether the instance would first reshape an operand with these lines.
 constexpr bool reshapes(const Instance& instance, Inputs inputs, bool aligned, bool along_k) {
-    return instance.reshapes && !(aligned && takes_direct_copies(instance.atom, inputs, along_k));
+    return instance.reshapes && !(aligned && takes_direct_copies(instance, inputs, along_k));
 }
 
 constexpr bool can_stream(const Problem& problem) {

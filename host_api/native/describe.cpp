@@ -1,4 +1,5 @@
 #include "host_api/native/describe.hpp"
+#include "wavegemm/device/direct_copies.hpp"
 
 #include <algorithm>
 #include <array>

@@ -4,6 +4,7 @@
 
 #include "wavegemm/device/chunk_load.hpp"
 #include "wavegemm/device/copiers.hpp"
+#include "wavegemm/device/direct_copies.hpp"
 #include "wavegemm/device/panel.hpp"
 #include "wavegemm/device/wave_tile.hpp"
 
@@ -79,13 +80,13 @@ WAVEGEMM_DEVICE bool can_copy(const Panel& x) {
     constexpr int size = element_bytes(In);
     const std::int64_t width = x.along_k ? x.k : x.rows;
     return is_aligned(x.matrix, (x.ld | width) * size, chunk_bytes) && x.ld < copied_ld_limit &&
-           takes_direct_copies(I.atom, In, x.along_k);
+           takes_direct_copies(I, In, x.along_k);
 }
 
 /// Calls `body` with the layouts of two operands that can be copied, as constants.
 template <Instance I, Inputs In, class Body>
 WAVEGEMM_DEVICE void with_layouts(bool a_along_k, bool b_along_k, Body body) {
-    constexpr bool any = takes_direct_copies(I.atom, In, false);
+    constexpr bool any = takes_direct_copies(I, In, false);
     if (!any || (a_along_k && b_along_k)) {
         body.template operator()<true, true>();
     } else if constexpr (any) {

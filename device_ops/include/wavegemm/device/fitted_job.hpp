@@ -1,6 +1,7 @@
 // A tile of the fitted family, worked out once for all the waves that will copy, multiply and store it.
 #pragma once
 
+#include "wavegemm/device/direct_copies.hpp"
 #include "wavegemm/device/line_run.hpp"
 #include "wavegemm/device/tile_job.hpp"
 
@@ -39,7 +40,7 @@ struct FittedJob : TileJob {
 
         const Panels& panels = found.panels;
         const auto may_swap = [](const Panel& panel) {
-            return I.atom == AtomId::mma_sync && takes_direct_copies(I.atom, In, panel.along_k);
+            return I.atom == AtomId::mma_sync && takes_direct_copies(I, In, panel.along_k);
         };
         a = {panels.a, extent.row, depth, may_swap(panels.a)};
         b = {panels.b, extent.column, depth, may_swap(panels.b)};

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "wavegemm/device/chunk_load.hpp"
+#include "wavegemm/device/direct_copies.hpp"
 #include "wavegemm/device/line_layout.hpp"
 #include "wavegemm/device/wave_tile.hpp"
 
@@ -13,7 +14,7 @@ class Gather {
     using Unit = Atom<I.atom, In>;
     static constexpr int size = element_bytes(In), per_word = 4 / size, words = 4 * Unit::fragment_chunks;
     static constexpr int atom_rows = OfA ? shape_of(I.atom).rows() : shape_of(I.atom).columns();
-    static constexpr bool transposes = takes_direct_copies(I.atom, In, false);
+    static constexpr bool transposes = takes_direct_copies(I, In, false);
 
 public:
     static constexpr int steps = WaveTile<I, In>::steps_in_tile, step_bytes = Unit::depth * chunk_bytes;

@@ -89,14 +89,6 @@ enum class Feed : std::uint8_t {
     relay,      // the same on Hopper, with waves that only copy and waves that only run the epilogue
 };
 
-/// Straight copies take leading dimensions below this, so that a wave's lines are within a 32-bit offset.
-inline constexpr std::int64_t copied_ld_limit = 1 << 25;
-
-/// Whether straight copies of aligned chunks give tiles that the atom can read.
-constexpr bool takes_direct_copies(AtomId atom, Inputs inputs, bool along_k) {
-    return along_k || (atom >= AtomId::mma_sync && element_bytes(inputs) == 2);
-}
-
 /// What a workgroup that takes several tiles keeps for each.
 inline constexpr int job_bytes = 208;
 

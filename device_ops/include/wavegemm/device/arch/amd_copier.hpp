@@ -4,6 +4,7 @@
 #include <array>
 
 #include "wavegemm/device/arch.hpp"
+#include "wavegemm/device/direct_copies.hpp"
 #include "wavegemm/device/instance.hpp"
 #include "wavegemm/device/line_run.hpp"
 #include "wavegemm/device/panel.hpp"

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "wavegemm/device/arch.hpp"
+#include "wavegemm/device/direct_copies.hpp"
 #include "wavegemm/device/instance.hpp"
 #include "wavegemm/device/line_run.hpp"
 #include "wavegemm/device/panel.hpp"

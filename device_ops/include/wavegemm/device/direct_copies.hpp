@@ -1,0 +1,16 @@
+// Which operands can be copied from global memory straight to LDS.
+#pragma once
+
+#include "wavegemm/device/instance.hpp"
+
+namespace wavegemm::device {
+
+/// Straight copies take leading dimensions below this, so that a wave's lines are within a 32-bit offset.
+inline constexpr std::int64_t copied_ld_limit = 1 << 25;
+
+/// Whether straight copies of aligned chunks give tiles that the instance's atom can read.
+constexpr bool takes_direct_copies(const Instance& instance, Inputs inputs, bool along_k) {
+    return along_k || (instance.atom >= AtomId::mma_sync && element_bytes(inputs) == 2);
+}
+
+}  // namespace wavegemm::device
