@@ -16,6 +16,7 @@ using device::Feed;
 
 constexpr float real(int value) { return static_cast<float>(value); }
 constexpr float most_reshaped_bytes = 224 << 20;  // they should fit in what the pool keeps
+constexpr int atom_side = 16;
 constexpr float block_area = device::block_side * device::block_side;
 
 /// How many tiles a size needs, from the reciprocal of their side. It is exact below 2^22, and near enough above.
@@ -33,7 +34,7 @@ Fitness fitness_of(const Problem& problem) {
 
 Fitness fitness_needed(const Instance& i, Inputs inputs) {
     if (i.family == Family::streaming) return narrow;
-    if (i.reshapes || (i.feed != Feed::direct && i.feed != Feed::relay)) return unaligned;
+    if (i.reshapes || i.feed != Feed::direct) return unaligned;
     return takes_direct_copies(i, inputs, false) ? aligned : along_k;
 }
 
@@ -85,12 +86,19 @@ float fragment(const Instance& instance, Inputs inputs, const Lines& lines) {
 /// All blocks of one matrix on a matrix atom. Those in a wave's part of C share fragments.
 float atom_blocks(const Instance& instance, const Problem& problem, const cost::Small& costs) {
     const auto [a, b] = lines_of(problem);
-    const int down = ceil_div(problem.m, device::atom_block_side);
-    const int across = ceil_div(problem.n, device::atom_block_side);
+    const int down = ceil_div(problem.m, atom_side);
+    const int across = ceil_div(problem.n, atom_side);
     const float step = real(down * across) * (problem.inputs == Inputs::f32 ? cost::f32_atom_step : costs.atom_step) +
                        real(down * ceil_div(problem.n, instance.wave_n())) * fragment(instance, problem.inputs, a) +
                        real(across * ceil_div(problem.m, instance.wave_m())) * fragment(instance, problem.inputs, b);
-    return real(down * across) * costs.block + real(ceil_div(problem.k * element_bytes(problem.inputs), 32)) * step;
+    return real(down * across) * (costs.block + real(problem.step_count) * cost::block_step) +
+           real(ceil_div(problem.k * element_bytes(problem.inputs), 32)) * step;
+}
+
+/// The share of a tile's time that a last round takes if it has tiles for this share of the workers, and cuts them.
+float last_round(float filled) {
+    if (filled == 0) return 0;
+    return std::lerp(1 / std::min(std::floor(1 / filled), real(device::most_pieces)), 1.F, cost::piece_share);
 }
 
 /// Near the largest, and more where they are close.
@@ -162,8 +170,6 @@ CostModel::CostModel(Architecture architecture, Inputs inputs)
         narrow_[r] = cost::narrow_latency * share;
         if (i.family == Family::fitted) {
             price_fitted(r);
-        } else if (i.feed == Feed::relay) {
-            price_relay(r);
         } else {
             price_tiled(r);
         }
@@ -196,16 +202,6 @@ void CostModel::price_tiled(int r) {
         of_a_[access].load[r] = cost::loaded_byte * size;
         of_b_[access].load[r] = cost::loaded_byte * (weights ? 0.5F : size);
     }
-}
-
-void CostModel::price_relay(int r) {
-    tile_[r] = cost::relay_tile;
-    step_[r] = cost::relay_step;
-    element_[r] = cost::relay_element;
-    chain_[r] = cost::relay_chain;
-    narrow_[r] = cost::relay_narrow;
-    for (int access = 0; access < 4; ++access)
-        of_a_[access].load[r] = of_b_[access].load[r] = cost::loaded_byte * real(element_bytes(inputs_));
 }
 
 void CostModel::price_fitted(int r) {
@@ -283,6 +279,9 @@ Tally CostModel::tally(const Problem& problem, bool must_split) const {
         tally.longest[r] = cycles / tiles;
         tally.reshaped[r] = count * steps * tile_k_[r] * (rows * a.reshaped[r] + columns * b.reshaped[r]);
     }
+    for (int r = 0; r < first_fitted_; ++r) {
+        if (instances_[r].feed == Feed::tensor) tally_tensor(problem, r, tally);
+    }
     for (int r = first_small_; r < rows() && !must_split; ++r) {
         if (fits_whole(instances_[r], problem) && is_plain_enough(instances_[r], problem))
             tally_small(problem, r, tally);
@@ -290,22 +289,46 @@ Tally CostModel::tally(const Problem& problem, bool must_split) const {
     return tally;
 }
 
+void CostModel::tally_tensor(const Problem& problem, int row, Tally& tally) const {
+    const Instance& instance = instances_[row];
+    const auto in_order = [&](device::Grid x) { return problem.column_major ? device::Grid{x.n, x.m} : x; };
+    const device::Grid size = in_order({problem.m, problem.n});
+    const device::Grid tile = in_order(fitters_[row].tile(problem));
+    const float down = tiles_along(real(size.m), 1 / real(tile.m));
+    const float across = tiles_along(real(size.n), 1 / real(tile.n));
+
+    // The busier workgroup of a pair, on average: its groups of waves that have lines, and its positions.
+    const int together = instance.workgroups_together();
+    const bool tall = tile.m > instance.tile_m();
+    const float groups = tall ? 2 : tiles_along(real(size.m), 2 / real(instance.tile_m())) / down;
+    const float width = device::tensor_width_unit *
+                        tiles_along(real(size.n) / across / real(tall ? 1 : together), 1.F / device::tensor_width_unit);
+    const cost::Tensor& costs = instance.pairs ? cost::in_pairs : cost::alone;
+    const float step = std::max(costs.multiply * groups * width, costs.step + costs.row * (64 * groups + width));
+    const bool mapped = size.n * std::int64_t{problem.c_bytes} % device::chunk_bytes == 0;
+    const float position = cost::tensor_position + real(problem.step_count) * cost::tensor_chain +
+                           groups * (real(problem.c_bytes) * cost::tensor_byte + (mapped ? 0 : cost::tensor_narrow));
+    const float overhead = costs.tile + width * position;
+
+    tally.tiles[row] = real(problem.count) * down * across * real(together);
+    tally.longest[row] = overhead + tiles_along(real(problem.k), per_tile_k_[row]) * step;
+    tally.cycles[row] = tally.tiles[row] * tally.longest[row];
+    tally.overhead[row] = tally.tiles[row] * overhead;
+    tally.depth[row] = tally.tiles[row] * real(problem.k);
+}
+
 void CostModel::tally_small(const Problem& problem, int row, Tally& tally) const {
     const Instance& instance = instances_[row];
     const int together = matrices_together(instance, problem);
     const cost::Small& costs = instance.plain ? cost::plain : cost::chained;
-    const auto rounds = [&] {
-        const Round round = round_of(instance, problem);
-        return real(ceil_div(together * round.in_matrix, round.blocks));
-    };
     float cycles =
         costs.latency / resident_[row] + real(together * problem.flat_chunks * device::chunk_bytes) * costs.byte;
     if (const device::AtomShape atom = shape_of(instance.atom); atom.on_matrix_unit()) {
-        cycles += real(device::round_up(together, instance.wave_count())) * atom_blocks(instance, problem, costs) +
-                  (instance.plain ? 0 : rounds() * costs.round);
+        cycles += real(device::round_up(together, instance.wave_count())) * atom_blocks(instance, problem, costs);
     } else {
-        cycles +=
-            rounds() * (costs.round + real(ceil_div(problem.k, 4)) * lane_step(problem) * real(atom.wave_size()) / 32);
+        cycles += real(ceil_div(together * lane_blocks(problem), atom.wave_size())) *
+                  (costs.round + real(problem.step_count) * cost::round_step +
+                   real(ceil_div(problem.k, 4)) * lane_step(problem) * real(atom.wave_size()) / 32);
     }
     tally.tiles[row] = real(ceil_div(problem.count, together));
     tally.longest[row] = cycles;
@@ -334,12 +357,20 @@ Estimate CostModel::launch(const Tally& tally, int row, int compute_units, bool 
     const auto time = [&](float more_tiles, float longest) {
         const float tiles = tally.tiles[row] + more_tiles;
         const float mean = (tally.cycles[row] + more_tiles * overhead) / tiles;
+        const float memory = tally.bytes / units / cost::memory_rate(architecture_);
+        if (instances_[row].feed == Feed::tensor) {
+            const float whole = std::floor(tiles / units);
+            const float last = last_round(tiles / units - whole);
+            const float busy = std::max(mean * (whole + last), longest * (whole > 0 ? 1 : last));
+            return cost::launch + reshaping + cost::making_maps +
+                   soft_maximum(memory, busy + cost::uneven_share * (longest - mean), 0);
+        }
         const float busy = mean * std::ceil(tiles / units);
         const float rounds = std::ceil(tiles / (units * resident));
         const float held = resident * std::max(longest, rounds * mean);
         return cost::launch + reshaping + (instances_[row].jobs > 0 ? cost::making_jobs : 0) +
-               soft_maximum(tally.bytes / units / cost::memory_rate(architecture_), busy, cost::lone_share * held) +
-               cost::tail_share * resident * longest + (rounds > 1 ? cost::last_round_share * (held - busy) : 0);
+               soft_maximum(memory, busy, cost::lone_share * held) + cost::tail_share * resident * longest +
+               (rounds > 1 ? cost::last_round_share * (held - busy) : 0);
     };
     Estimate best{.cycles = time(0, tally.longest[row]), .slices_per_k = 0};
     constexpr float least_depth = 128;

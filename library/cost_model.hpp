@@ -50,9 +50,9 @@ public:
 
 private:
     void price_tiled(int row);
-    void price_relay(int row);
     void price_fitted(int row);
     [[nodiscard]] float reshaped_byte() const;
+    void tally_tensor(const Problem& problem, int row, Tally& tally) const;
     void tally_small(const Problem& problem, int row, Tally& tally) const;
 
     Architecture architecture_;

@@ -33,9 +33,17 @@ inline constexpr ByAccess register_byte{0.0112F, 0.0204F, 0.0145F, 0.0293F};  //
 inline constexpr float weight = 0.0712F;                                      // dequantising one
 inline constexpr float exposed_share = 0.608F;  // of the multiplying, that does not hide behind the rest
 
-// A relay: a tile, a step, and for each element of C the same three as above.
-inline constexpr float relay_tile = 828, relay_step = 483;
-inline constexpr float relay_element = 0.0755F, relay_chain = 0.0805F, relay_narrow = 0.16F;
+// Feed::tensor. A step takes the longer of its multiplying, for each position and group of waves, and its copying.
+struct Tensor {
+    float tile, multiply, step, row;
+};
+inline constexpr Tensor alone{.tile = 800, .multiply = 2.3F, .step = 100, .row = 2.2F};
+inline constexpr Tensor in_pairs{.tile = 800, .multiply = 2.2F, .step = 100, .row = 2};
+// A position of a tile's lines in the epilogue, each step of a chain there, a byte of it, and its narrow stores.
+inline constexpr float tensor_position = 3, tensor_chain = 5, tensor_byte = 0.5F, tensor_narrow = 5;
+inline constexpr float making_maps = 5000;
+inline constexpr float piece_share = 0.2F;   // of a tile's time, that cutting it does not divide
+inline constexpr float uneven_share = 0.5F;  // of what the longest tile takes more than the mean
 
 // The fitted family.
 inline constexpr float job_latency = 2320, job_of_wave = 65.8F;
@@ -53,7 +61,8 @@ struct Small {
 };
 inline constexpr Small chained{.latency = 1050, .byte = 0.0277F, .round = 52.7F, .block = 20.5F, .atom_step = 23};
 inline constexpr Small plain{.latency = 1730, .byte = 0.015F, .round = 31.8F, .block = 29.6F, .atom_step = 18.3F};
-inline constexpr float f32_atom_step = 3.11F;  // takes the place of either
+inline constexpr float round_step = 15, block_step = 12;  // a step of the chain, for a round and for a block
+inline constexpr float f32_atom_step = 3.11F;             // takes the place of either
 // A round's step on inner products: by type, for an operand whose quads are not aligned, and for a bank conflict.
 inline constexpr float f32_step = 22.1F, bf16_step = 35.4F, byte_step = 12.1F, narrow_step = 7.57F,
                        conflict_step = 2.76F;

@@ -1,7 +1,6 @@
 #include "library/fitting.hpp"
 
 #include <climits>
-#include <functional>
 
 #include "wavegemm/device/line_layout.hpp"
 
@@ -34,20 +33,11 @@ Grid best_waves(const Instance& instance, Inputs inputs, Grid parts) {
 
 }  // namespace
 
-Round round_of(const Instance& instance, const Problem& problem) {
-    const device::AtomShape atom = shape_of(instance.atom);
-    if (!atom.on_matrix_unit())
-        return {.blocks = atom.wave_size(), .in_matrix = ceil_div(problem.m, 4) * ceil_div(problem.n, 4)};
-    const device::AtomBlocks down(problem.m, std::divides{});
-    const device::AtomBlocks across(problem.n, std::divides{});
-    return {.blocks = atom.wave_size() / (down.quads * across.quads), .in_matrix = down.count * across.count};
-}
-
 int matrices_together(const Instance& instance, const Problem& problem) {
     if (problem.count == 1) return 1;
     const int most = std::min(problem.count, flat_room(instance) / (problem.flat_chunks * device::chunk_bytes));
     if (shape_of(instance.atom).on_matrix_unit()) return most;
-    const int blocks = round_of(instance, problem).in_matrix;
+    const int blocks = lane_blocks(problem);
     const int whole_rounds = most * blocks / instance.threads();
     const int fewer = whole_rounds * instance.threads() / blocks;
     return most < problem.count && fewer * (whole_rounds + 1) > most * whole_rounds && fewer > 0 ? fewer : most;
@@ -67,10 +57,17 @@ Grid TileFitter::tile(const Problem& problem) const {
         return {best.m * instance_.wave_m(), best.n * instance_.wave_n()};
     }
     // A workgroup's tiles are dealt out beforehand, so those of a product should cost the same.
-    const auto even = [](int size, int most) {
-        return device::round_up(ceil_div(size, ceil_div(size, most)), device::tile_unit);
-    };
-    return {even(problem.m, instance_.tile_m()), even(problem.n, instance_.tile_n())};
+    const Grid size = problem.column_major ? Grid{problem.n, problem.m} : Grid{problem.m, problem.n};
+    const auto tiles = [size](Grid most) { return Grid{ceil_div(size.m, most.m), ceil_div(size.n, most.n)}; };
+    // A pair lies side by side if that makes fewer tiles.
+    const int together = instance_.workgroups_together();
+    const Grid tall = tiles({together * instance_.tile_m(), instance_.tile_n()});
+    const Grid wide = tiles({instance_.tile_m(), together * instance_.tile_n()});
+    const bool is_wide = std::int64_t{wide.m} * wide.n < std::int64_t{tall.m} * tall.n;
+    const Grid count = is_wide ? wide : tall;
+    const int lines = device::round_up(ceil_div(size.m, count.m), instance_.tile_m() / 2);
+    const int positions = device::round_up(ceil_div(size.n, count.n), device::tensor_width_unit * (is_wide ? 2 : 1));
+    return problem.column_major ? Grid{positions, lines} : Grid{lines, positions};
 }
 
 }  // namespace wavegemm::library

@@ -33,11 +33,10 @@ constexpr bool can_stream(const Problem& problem) {
     return problem.k == 0 || (problem.a_along_k && problem.b_along_k && has_a_chunk);
 }
 
-/// In the small family, a wave's round takes `blocks` blocks of C, and a matrix has `in_matrix` of them.
-struct Round {
-    int blocks, in_matrix;
-};
-Round round_of(const Instance& instance, const Problem& problem);
+/// The blocks of one C, when the small family multiplies it on inner products.
+constexpr int lane_blocks(const Problem& problem) {
+    return device::ceil_div(problem.m, 4) * device::ceil_div(problem.n, 4);
+}
 
 /// How many a workgroup of the small family should take: as many as fit, or fewer if those leave fewer lanes idle.
 int matrices_together(const Instance& instance, const Problem& problem);

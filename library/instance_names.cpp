@@ -31,12 +31,12 @@ std::string name_of(const Instance& i, Inputs inputs) {
     if (i.family == device::Family::small)
         return text("small_native_", room, "_o", i.occupancy, i.plain ? "_plain" : "");
     if (i.family == device::Family::fitted) return text("fitted_native_", room, "_s", i.stages, "o", i.occupancy);
-    constexpr std::array feeds{"_s", "_p", "_d", "_r"};
+    constexpr std::array feeds{"_s", "_p", "_d", "_t"};
     const std::string tile = text(arithmetic, "_", i.tile_m(), "x", i.tile_n(), "x", i.tile_k(), lanes);
     if (i.family == device::Family::streaming)
         return text("streaming_native_", tile, "x", i.k_waves, "_s", i.stages, "o", i.occupancy);
     return text(i.reshapes ? "tiled_reshaped_" : "tiled_native_", tile, feeds[static_cast<int>(i.feed)], i.stages, "o",
-                i.occupancy);
+                i.occupancy, i.pairs ? "_pair" : "");
 }
 
 std::vector<NamedInstance> list(Architecture architecture) {

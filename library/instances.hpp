@@ -39,7 +39,7 @@ inline constexpr std::array cdna_f32{
     Instance{.family = fitted, .atom = mfma, .m0 = 2, .n0 = 8, .k0 = 4, .waves = {4, 1}, .stages = 1, .occupancy = 2, .lds_kib = 32, .jobs = 8},  // 32 x 32 a wave
     Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 2, .lds_kib = 8},
     Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 2, .lds_kib = 32},
-    Instance{.family = small, .atom = mfma, .m0 = 1, .n0 = 4, .k0 = 4, .waves = {2, 1}, .occupancy = 4, .lds_kib = 8, .plain = true},
+    Instance{.family = small, .atom = mfma, .m0 = 1, .n0 = 4, .k0 = 4, .waves = {2, 1}, .occupancy = 4, .lds_kib = 8},
     Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {2, 1}, .occupancy = 4, .lds_kib = 8, .plain = true},
 };
 inline constexpr std::array cdna_16_bit{
@@ -51,10 +51,9 @@ inline constexpr std::array cdna_16_bit{
     Instance{.family = streaming, .atom = mfma, .m0 = 1, .n0 = 8, .k0 = 16, .k_waves = 4, .stages = 4, .occupancy = 3},  // 16 x 32 x 64
     Instance{.family = streaming, .atom = mfma, .m0 = 2, .n0 = 8, .k0 = 16, .k_waves = 4, .stages = 2, .occupancy = 3},  // 32 x 32 x 64
     Instance{.family = fitted, .atom = mfma, .m0 = 2, .n0 = 8, .k0 = 8, .waves = {4, 1}, .stages = 1, .occupancy = 2, .lds_kib = 32, .jobs = 8},  // 32 x 32 a wave
-    Instance{.family = small, .atom = mfma, .m0 = 1, .n0 = 4, .k0 = 8, .waves = {1, 1}, .occupancy = 2, .block_width = 16, .lds_kib = 8},
     Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 2, .lds_kib = 8},
     Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 2, .lds_kib = 32},
-    Instance{.family = small, .atom = mfma, .m0 = 1, .n0 = 4, .k0 = 8, .waves = {2, 1}, .occupancy = 4, .lds_kib = 8, .plain = true},
+    Instance{.family = small, .atom = mfma, .m0 = 1, .n0 = 4, .k0 = 8, .waves = {2, 1}, .occupancy = 4, .lds_kib = 8},
     Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {2, 1}, .occupancy = 4, .lds_kib = 8, .plain = true},
 };
 inline constexpr std::array cdna_8_bit{
@@ -66,10 +65,9 @@ inline constexpr std::array cdna_8_bit{
     Instance{.family = streaming, .atom = mfma, .m0 = 1, .n0 = 8, .k0 = 32, .k_waves = 4, .stages = 4, .occupancy = 3},  // 16 x 32 x 128
     Instance{.family = streaming, .atom = mfma, .m0 = 2, .n0 = 8, .k0 = 32, .k_waves = 4, .stages = 2, .occupancy = 3},  // 32 x 32 x 128
     Instance{.family = fitted, .atom = mfma, .m0 = 2, .n0 = 8, .k0 = 16, .waves = {4, 1}, .stages = 1, .occupancy = 2, .lds_kib = 32, .jobs = 8},  // 32 x 32 a wave
-    Instance{.family = small, .atom = mfma, .m0 = 1, .n0 = 4, .k0 = 16, .waves = {1, 1}, .occupancy = 2, .block_width = 16, .lds_kib = 8},
     Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 2, .lds_kib = 8},
     Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 2, .lds_kib = 32},
-    Instance{.family = small, .atom = mfma, .m0 = 1, .n0 = 4, .k0 = 16, .waves = {2, 1}, .occupancy = 4, .lds_kib = 8, .plain = true},
+    Instance{.family = small, .atom = mfma, .m0 = 1, .n0 = 4, .k0 = 16, .waves = {2, 1}, .occupancy = 4, .lds_kib = 8},
     Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {2, 1}, .occupancy = 4, .lds_kib = 8, .plain = true},
 };
 inline constexpr std::array cdna_s4 = with_first(
@@ -91,10 +89,9 @@ inline constexpr std::array rdna3_16_bit{
     Instance{.atom = wmma_gfx11, .m0 = 2, .n0 = 16, .k0 = 32, .waves = {1, 1}, .stages = 1, .occupancy = 4},   // 32 x 32 x 32
     Instance{.family = streaming, .atom = dot_1x4x8, .m0 = 4, .n0 = 4, .k0 = 8, .k_waves = 4, .stages = 3, .occupancy = 4},  // 4 x 16 x 64
     Instance{.family = fitted, .atom = wmma_gfx11, .m0 = 2, .n0 = 16, .k0 = 16, .waves = {4, 1}, .stages = 1, .occupancy = 4, .lds_kib = 25, .jobs = 8},  // 32 x 32 a wave
-    Instance{.family = small, .atom = wmma_gfx11, .m0 = 1, .n0 = 8, .k0 = 16, .waves = {1, 1}, .occupancy = 4, .block_width = 16, .lds_kib = 8},
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 4, .lds_kib = 8},
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 4, .lds_kib = 32},
-    Instance{.family = small, .atom = wmma_gfx11, .m0 = 1, .n0 = 8, .k0 = 16, .waves = {2, 1}, .occupancy = 8, .lds_kib = 8, .plain = true},
+    Instance{.family = small, .atom = wmma_gfx11, .m0 = 1, .n0 = 8, .k0 = 16, .waves = {2, 1}, .occupancy = 8, .lds_kib = 8},
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {2, 1}, .occupancy = 8, .lds_kib = 8, .plain = true},
 };
 inline constexpr std::array rdna3_8_bit{
@@ -105,10 +102,9 @@ inline constexpr std::array rdna3_8_bit{
     Instance{.atom = wmma_gfx11, .m0 = 2, .n0 = 16, .k0 = 64, .waves = {1, 1}, .stages = 1, .occupancy = 4},   // 32 x 32 x 64
     Instance{.family = streaming, .atom = dot_1x4x8, .m0 = 4, .n0 = 4, .k0 = 16, .k_waves = 4, .stages = 3, .occupancy = 4},  // 4 x 16 x 128
     Instance{.family = fitted, .atom = wmma_gfx11, .m0 = 2, .n0 = 16, .k0 = 16, .waves = {4, 1}, .stages = 1, .occupancy = 4, .lds_kib = 25, .jobs = 8},  // 32 x 32 a wave
-    Instance{.family = small, .atom = wmma_gfx11, .m0 = 1, .n0 = 8, .k0 = 16, .waves = {1, 1}, .occupancy = 4, .block_width = 16, .lds_kib = 8},
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 4, .lds_kib = 8},
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 4, .lds_kib = 32},
-    Instance{.family = small, .atom = wmma_gfx11, .m0 = 1, .n0 = 8, .k0 = 16, .waves = {2, 1}, .occupancy = 8, .lds_kib = 8, .plain = true},
+    Instance{.family = small, .atom = wmma_gfx11, .m0 = 1, .n0 = 8, .k0 = 16, .waves = {2, 1}, .occupancy = 8, .lds_kib = 8},
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {2, 1}, .occupancy = 8, .lds_kib = 8, .plain = true},
 };
 inline constexpr std::array rdna3_s4 = with_first(
@@ -123,10 +119,9 @@ inline constexpr std::array rdna4_16_bit{
     Instance{.atom = wmma_gfx12, .m0 = 2, .n0 = 16, .k0 = 16, .waves = {1, 1}, .stages = 1, .occupancy = 4},  // 32 x 32 x 32
     Instance{.family = streaming, .atom = dot_1x4x8, .m0 = 4, .n0 = 4, .k0 = 8, .k_waves = 4, .stages = 3, .occupancy = 4},  // 4 x 16 x 64
     Instance{.family = fitted, .atom = wmma_gfx12, .m0 = 2, .n0 = 16, .k0 = 8, .waves = {4, 1}, .stages = 1, .occupancy = 4, .lds_kib = 25, .jobs = 8},  // 32 x 32 a wave
-    Instance{.family = small, .atom = wmma_gfx12, .m0 = 1, .n0 = 8, .k0 = 8, .waves = {1, 1}, .occupancy = 4, .block_width = 16, .lds_kib = 8},
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 4, .lds_kib = 8},
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 4, .lds_kib = 32},
-    Instance{.family = small, .atom = wmma_gfx12, .m0 = 1, .n0 = 8, .k0 = 8, .waves = {2, 1}, .occupancy = 8, .lds_kib = 8, .plain = true},
+    Instance{.family = small, .atom = wmma_gfx12, .m0 = 1, .n0 = 8, .k0 = 8, .waves = {2, 1}, .occupancy = 8, .lds_kib = 8},
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {2, 1}, .occupancy = 8, .lds_kib = 8, .plain = true},
 };
 inline constexpr std::array rdna4_8_bit{
@@ -137,10 +132,9 @@ inline constexpr std::array rdna4_8_bit{
     Instance{.atom = wmma_gfx12, .m0 = 2, .n0 = 16, .k0 = 32, .waves = {1, 1}, .stages = 1, .occupancy = 4},   // 32 x 32 x 64
     Instance{.family = streaming, .atom = dot_1x4x8, .m0 = 4, .n0 = 4, .k0 = 16, .k_waves = 4, .stages = 3, .occupancy = 4},  // 4 x 16 x 128
     Instance{.family = fitted, .atom = wmma_gfx12, .m0 = 2, .n0 = 16, .k0 = 16, .waves = {4, 1}, .stages = 1, .occupancy = 4, .lds_kib = 25, .jobs = 8},  // 32 x 32 a wave
-    Instance{.family = small, .atom = wmma_gfx12, .m0 = 1, .n0 = 8, .k0 = 16, .waves = {1, 1}, .occupancy = 4, .block_width = 16, .lds_kib = 8},
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 4, .lds_kib = 8},
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 4, .lds_kib = 32},
-    Instance{.family = small, .atom = wmma_gfx12, .m0 = 1, .n0 = 8, .k0 = 16, .waves = {2, 1}, .occupancy = 8, .lds_kib = 8, .plain = true},
+    Instance{.family = small, .atom = wmma_gfx12, .m0 = 1, .n0 = 8, .k0 = 16, .waves = {2, 1}, .occupancy = 8, .lds_kib = 8},
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {2, 1}, .occupancy = 8, .lds_kib = 8, .plain = true},
 };
 inline constexpr std::array rdna4_s4 = with_first(
@@ -210,11 +204,17 @@ inline constexpr std::array dot64_8_bit{
 inline constexpr std::array nvidia_f32{
     Instance{.atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 32, .waves = {1, 4}, .stages = 1, .occupancy = 4},  // 16 x 128 x 32
     Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 8, .waves = {2, 2}, .feed = direct, .stages = 3, .occupancy = 3},  // 64 x 64 x 32
+    Instance{.atom = mma_sync, .m0 = 8, .n0 = 8, .k0 = 8, .waves = {2, 4}, .feed = direct, .stages = 4, .occupancy = 2},  // 128 x 128 x 32
     Instance{.family = fitted, .atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 4, .waves = {4, 1}, .stages = 2, .occupancy = 3, .lds_kib = 75, .jobs = 16},  // 32 x 32 a wave
     Instance{.family = fitted, .atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 2, .waves = {4, 1}, .stages = 1, .occupancy = 4, .lds_kib = 56, .jobs = 16},  // 32 x 32 a wave
-    Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 4, .lds_kib = 13},
+    Instance{.family = fitted, .atom = mma_sync, .m0 = 8, .n0 = 8, .k0 = 2, .waves = {8, 1}, .stages = 2, .occupancy = 2, .lds_kib = 226, .jobs = 16},
+    Instance{.family = fitted, .atom = mma_sync, .m0 = 8, .n0 = 8, .k0 = 4, .waves = {4, 1}, .stages = 2, .occupancy = 2, .lds_kib = 112, .jobs = 16},
+    Instance{.family = fitted, .atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 2, .waves = {8, 1}, .stages = 2, .occupancy = 4, .lds_kib = 112, .jobs = 16},
+    Instance{.family = small, .atom = mma_sync, .m0 = 2, .n0 = 4, .k0 = 2, .waves = {2, 1}, .occupancy = 8, .lds_kib = 13},
     Instance{.family = small, .atom = mma_sync, .m0 = 2, .n0 = 4, .k0 = 2, .waves = {2, 1}, .occupancy = 8, .lds_kib = 13, .plain = true},
+    Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 6, .lds_kib = 8},
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 6, .lds_kib = 8, .plain = true},
+    Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {2, 1}, .occupancy = 6, .lds_kib = 18},
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {2, 1}, .occupancy = 6, .lds_kib = 18, .plain = true},
 };
 inline constexpr std::array nvidia_16_bit{
@@ -223,14 +223,16 @@ inline constexpr std::array nvidia_16_bit{
     Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 16, .waves = {2, 2}, .feed = direct, .stages = 3, .occupancy = 4},  // 64 x 64 x 64
     Instance{.atom = mma_sync, .m0 = 2, .n0 = 8, .k0 = 32, .waves = {2, 2}, .feed = direct, .stages = 3, .occupancy = 3},  // 32 x 64 x 128
     Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 8, .waves = {1, 1}, .feed = direct, .stages = 2, .occupancy = 5},  // 32 x 32 x 32
-    Instance{.atom = wgmma, .m0 = 4, .n0 = 32, .k0 = 16, .waves = {4, 1}, .feed = relay, .stages = 4, .occupancy = 4, .reshapes = true, .jobs = 32},  // 128 x 128 x 64
+    Instance{.atom = wgmma, .m0 = 2, .n0 = 64, .k0 = 16, .waves = {8, 1}, .feed = tensor, .stages = 4, .occupancy = 3, .reshapes = true, .jobs = 30},  // 128 x 256 x 64
+    Instance{.atom = wgmma, .m0 = 2, .n0 = 64, .k0 = 16, .waves = {8, 1}, .feed = tensor, .stages = 4, .occupancy = 3, .reshapes = true, .pairs = true, .jobs = 30},  // 128 x 256 x 64
     Instance{.family = fitted, .atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 8, .waves = {4, 1}, .stages = 2, .occupancy = 4, .lds_kib = 56, .jobs = 16},  // 32 x 32 a wave
     Instance{.family = fitted, .atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 4, .waves = {4, 1}, .stages = 1, .occupancy = 5, .lds_kib = 44, .jobs = 16},  // 32 x 32 a wave
     Instance{.family = fitted, .atom = mma_sync, .m0 = 8, .n0 = 8, .k0 = 4, .waves = {4, 1}, .stages = 1, .occupancy = 4, .lds_kib = 56, .jobs = 16},  // 64 x 32 a wave
-    Instance{.family = small, .atom = mma_sync, .m0 = 2, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 4, .block_width = 16, .lds_kib = 13},
-    Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 4, .lds_kib = 13},
+    Instance{.family = small, .atom = mma_sync, .m0 = 2, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 8, .lds_kib = 6},
     Instance{.family = small, .atom = mma_sync, .m0 = 2, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 8, .lds_kib = 6, .plain = true},
+    Instance{.family = small, .atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 4, .waves = {1, 1}, .occupancy = 6, .lds_kib = 8},
     Instance{.family = small, .atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 4, .waves = {1, 1}, .occupancy = 6, .lds_kib = 8, .plain = true},
+    Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {2, 1}, .occupancy = 6, .lds_kib = 18},
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {2, 1}, .occupancy = 6, .lds_kib = 18, .plain = true},
 };
 inline constexpr std::array nvidia_8_bit{
@@ -240,14 +242,16 @@ inline constexpr std::array nvidia_8_bit{
     Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 32, .waves = {2, 2}, .feed = direct, .stages = 3, .occupancy = 4},  // 64 x 64 x 128
     Instance{.atom = mma_sync, .m0 = 2, .n0 = 8, .k0 = 64, .waves = {2, 2}, .feed = direct, .stages = 3, .occupancy = 3},  // 32 x 64 x 256
     Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 16, .waves = {1, 1}, .feed = direct, .stages = 2, .occupancy = 5},  // 32 x 32 x 64
-    Instance{.atom = wgmma, .m0 = 4, .n0 = 32, .k0 = 32, .waves = {4, 1}, .feed = relay, .stages = 4, .occupancy = 4, .reshapes = true, .jobs = 32},  // 128 x 128 x 128
+    Instance{.atom = wgmma, .m0 = 2, .n0 = 64, .k0 = 32, .waves = {8, 1}, .feed = tensor, .stages = 4, .occupancy = 3, .reshapes = true, .jobs = 30},  // 128 x 256 x 128
+    Instance{.atom = wgmma, .m0 = 2, .n0 = 64, .k0 = 32, .waves = {8, 1}, .feed = tensor, .stages = 4, .occupancy = 3, .reshapes = true, .pairs = true, .jobs = 30},  // 128 x 256 x 128
     Instance{.family = fitted, .atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 16, .waves = {4, 1}, .stages = 2, .occupancy = 4, .lds_kib = 56, .jobs = 16},  // 32 x 32 a wave
     Instance{.family = fitted, .atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 8, .waves = {4, 1}, .stages = 1, .occupancy = 5, .lds_kib = 44, .jobs = 16},  // 32 x 32 a wave
     Instance{.family = fitted, .atom = mma_sync, .m0 = 8, .n0 = 8, .k0 = 8, .waves = {4, 1}, .stages = 1, .occupancy = 4, .lds_kib = 56, .jobs = 16},  // 64 x 32 a wave
-    Instance{.family = small, .atom = mma_sync, .m0 = 2, .n0 = 4, .k0 = 8, .waves = {1, 1}, .occupancy = 4, .block_width = 16, .lds_kib = 13},
-    Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 4, .lds_kib = 13},
+    Instance{.family = small, .atom = mma_sync, .m0 = 2, .n0 = 4, .k0 = 8, .waves = {1, 1}, .occupancy = 8, .lds_kib = 6},
     Instance{.family = small, .atom = mma_sync, .m0 = 2, .n0 = 4, .k0 = 8, .waves = {1, 1}, .occupancy = 8, .lds_kib = 6, .plain = true},
+    Instance{.family = small, .atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 8, .waves = {1, 1}, .occupancy = 6, .lds_kib = 8},
     Instance{.family = small, .atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 8, .waves = {1, 1}, .occupancy = 6, .lds_kib = 8, .plain = true},
+    Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {2, 1}, .occupancy = 6, .lds_kib = 18},
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {2, 1}, .occupancy = 6, .lds_kib = 18, .plain = true},
 };
 inline constexpr std::array nvidia_s4{
@@ -285,6 +289,6 @@ constexpr std::span<const Instance> instances_of(Architecture architecture, Inpu
 }
 
 /// No table has more rows.
-inline constexpr int max_instances = 16;
+inline constexpr int max_instances = 20;
 
 }  // namespace wavegemm::library

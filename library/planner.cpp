@@ -54,6 +54,22 @@ void open_bucket(Schedule& schedule, Launcher launcher, const char* kernel, int 
                                 .first_entry = static_cast<std::uint32_t>(schedule.entries.size())});
 }
 
+/// For an instance whose workgroups take several tiles.
+void staff_last_bucket(Schedule& schedule, const NamedInstance& named, const Gpu& gpu) {
+    const Instance& instance = named.instance;
+    const int workgroups = gpu.compute_units * resident_workgroups(gpu.architecture, named.inputs, instance);
+    Bucket& bucket = schedule.buckets.back();
+    bucket.together = instance.workgroups_together();
+    bucket.places = workgroups / bucket.together;
+    bucket.jobs = instance.jobs;
+    if (instance.feed != device::Feed::tensor) return;
+    // These make one list after another.
+    bucket.jobs = UINT32_MAX;
+    bucket.pieces = device::most_pieces;
+    bucket.maps = schedule.scratch_bytes;
+    schedule.scratch_bytes += std::size_t{3} * workgroups * instance.jobs * device::tensor_map_bytes;
+}
+
 void add_to_last_bucket(Schedule& schedule, std::uint32_t product, double tiles) {
     Bucket& bucket = schedule.buckets.back();
     if (bucket.tiles + tiles > max_tiles) {
@@ -189,11 +205,7 @@ void Planner::plan(std::span<const Problem> problems, const Gpu& gpu, const Sett
             });
             open_bucket(schedule, gpu.kernels->gemm[static_cast<int>(problem.inputs)][choice.row], open->name.c_str(),
                         open->instance.threads(), open->instance.lds_bytes(problem.inputs));
-            if (Bucket& bucket = schedule.buckets.back(); open->instance.jobs > 0) {
-                bucket.jobs = open->instance.jobs;
-                bucket.places =
-                    gpu.compute_units * resident_workgroups(gpu.architecture, problem.inputs, open->instance);
-            }
+            if (open->instance.jobs > 0) staff_last_bucket(schedule, *open, gpu);
         }
         add_to_last_bucket(schedule, product, tiles_of(problem, open->instance, choice.sharing));
         if (choice.sharing != device::Sharing{})

@@ -15,8 +15,11 @@ struct Bucket {
     int threads, lds_bytes;
     std::uint32_t first_entry, entry_count = 0;
     std::uint32_t tiles = 0;
-    std::uint32_t jobs = 1;    // the most tiles of one workgroup
-    std::uint32_t places = 1;  // if that is several, the workgroups that the GPU holds at once
+    std::uint32_t jobs = 1;    // the most tiles of one worker, which is a workgroup or a pair of them
+    std::uint32_t places = 1;  // if that is several, the workers that the GPU holds at once
+    int together = 1;          // the workgroups of a worker
+    int pieces = 1;            // the most workers that share a tile
+    std::uint64_t maps = 0;    // offset in the scratch
     bool follows = false;      // it needs the results of the buckets ahead of it
 };
 

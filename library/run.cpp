@@ -61,6 +61,7 @@ void launch_buckets(const Schedule& schedule, device::Launch& launch, hipStream_
     for (const Bucket& bucket : schedule.buckets) {
         launch.entries = entries + bucket.first_entry * sizeof(device::Entry);
         launch.entry_count = bucket.entry_count;
+        launch.maps = bucket.maps;
         if (bucket.follows) launch.turn = device::Turn::before_operands;
         // AMD counts a grid's threads in 32 bits.
         const std::uint64_t most_tiles = std::uint64_t{UINT32_MAX / bucket.threads - bucket.places} * bucket.jobs;
@@ -68,9 +69,13 @@ void launch_buckets(const Schedule& schedule, device::Launch& launch, hipStream_
             launch.tile_count =
                 static_cast<std::uint32_t>(std::min<std::uint64_t>(bucket.tiles - launch.first_tile, most_tiles));
             // Workgroups of several tiles take equally long, so they should fill the GPU a whole number of times.
-            const std::uint32_t grid = std::min(
-                launch.tile_count, device::round_up(device::ceil_div(launch.tile_count, bucket.jobs), bucket.places));
-            check_hip(bucket.launcher(&launch, {grid, bucket.threads, bucket.lds_bytes}, stream), "launch a kernel");
+            const auto workers = static_cast<std::uint32_t>(std::min<std::uint64_t>(
+                std::uint64_t{launch.tile_count} * bucket.pieces,
+                device::round_up(device::ceil_div(launch.tile_count, bucket.jobs), bucket.places)));
+            check_hip(
+                bucket.launcher(&launch, {workers * bucket.together, bucket.threads, bucket.lds_bytes, bucket.together},
+                                stream),
+                "launch a kernel");
             launch.turn = device::Turn::before_end;
         }
     }

@@ -84,8 +84,7 @@ public:
                           .column_major = g_.order == WAVEGEMM_COLUMN_MAJOR,
                           .adds_wrapping = scalars.wrap_beta && g_.beta != 0,
                           .exact = scalars.wrap_beta && g_.post_op_count == 0,
-                          .reads_matrices = std::ranges::find(steps, Step::Form::matrix, &Step::form) != steps.end(),
-                          .holds = std::ranges::find(steps, Step::Action::hold, &Step::action) != steps.end()};
+                          .reads_matrices = std::ranges::find(steps, Step::Form::matrix, &Step::form) != steps.end()};
         product.m = static_cast<std::int32_t>(g_.m);
         product.n = static_cast<std::int32_t>(g_.n);
         product.k = static_cast<std::int32_t>(g_.k);

@@ -9,8 +9,8 @@
 
 #include "library/kernels.hpp"
 #include "wavegemm/device/fitted_gemm.hpp"
-#include "wavegemm/device/relay_gemm.hpp"
 #include "wavegemm/device/small_gemm.hpp"
+#include "wavegemm/device/tensor_gemm.hpp"
 #include "wavegemm/device/tiled_gemm.hpp"
 
 namespace wavegemm::library::inline WAVEGEMM_TARGET {
@@ -36,8 +36,8 @@ __global__ void WAVEGEMM_LAUNCH_BOUNDS((TableRow<In, Row>::threads), (TableRow<I
             device::small_gemm<Own::instance, In>(launch);
         } else if constexpr (Own::instance.family == device::Family::fitted) {
             device::fitted_gemm<Own::instance, In>(launch);
-        } else if constexpr (Own::instance.feed == device::Feed::relay) {
-            device::Relay<Own::instance, In>::run(launch);
+        } else if constexpr (Own::instance.feed == device::Feed::tensor) {
+            device::TensorGemm<Own::instance, In>::run(launch);
         } else {
             device::tiled_gemm<Own::instance, In>(launch);
         }

@@ -1,16 +1,16 @@
 // The one epilogue: alpha and beta, the post-op chain, rounding, saturation and the store.
 //
-// The chain and the output type are run-time data. A kernel loops over patches, in which a lane has a few quads, so the
-// code's size does not depend on the tile. A patch has:
-//   quads()                    where the lane's elements lie in C
-//   hold(q, v), held(q)        room for a quad that a later step needs
-//   store<Bytes>(c, ld, quad)  the way to C, where quad(i) makes the Quad of the lane's elements from i on
+// The chain and the output type are run-time data. A kernel loops over patches, in which a lane has a few values, so
+// the code's size does not depend on the tile. A patch has:
+//   spots()                    where the lane's values lie in C
+//   hold(q, v), held(q)        room for four values that a later step needs
+//   store<Bytes>(c, ld, quad)  the way to C, where quad(i) makes the Quad of the lane's values from i on
 #pragma once
 
 #include "wavegemm/device/activations.hpp"
 #include "wavegemm/device/atom.hpp"
 #include "wavegemm/device/chain.hpp"
-#include "wavegemm/device/quads.hpp"
+#include "wavegemm/device/spots.hpp"
 
 namespace wavegemm::device::inline WAVEGEMM_TARGET {
 
@@ -26,32 +26,44 @@ WAVEGEMM_DEVICE Output raw_output(std::byte* address, std::int64_t ld, bool colu
             .exact = integer};
 }
 
-/// One wave starts what the steps will read for a part of C on its way to the cache.
+struct Prefetch {
+    WAVEGEMM_DEVICE void operator()(const std::byte* address) const { arch::prefetch(address); }
+};
+
+/// One wave starts what the steps will read for a part of C on its way to the cache. `fetch` takes each sector of a
+/// vector.
+template <class Fetch = Prefetch>
 WAVEGEMM_DEVICE void prefetch_operands(const Table& table, const Output& output, std::uint32_t matrix, Spot corner,
-                                       Spot extent) {
+                                       Spot extent, Fetch fetch = {}) {
     constexpr int stride = 64;  // bytes that one request brings
     const ChainInTable chain(table, output, matrix);
 #pragma unroll 1
     for (int s = 0; s < output.step_count; ++s) {
         const Step step = chain.step(s);
-        if (step.form != Step::Form::matrix && step.form != Step::Form::by_position) continue;
+        if (step.form < Step::Form::by_position) continue;
         const int size = size_of(step.type);
-        const std::int64_t ld = step.form == Step::Form::matrix ? ChainInTable::ld(step, s) : 0;
-        const std::byte* first = chain.elements(step, s) + (corner.line * ld + corner.position) * size;
+        const std::byte* elements = chain.elements(step, s);
+        if (step.form != Step::Form::matrix) {
+            const auto [first, count] = step.form == Step::Form::by_line ? Spot{corner.line, extent.line}
+                                                                         : Spot{corner.position, extent.position};
 #pragma unroll 1
-        for (int line = arch::lane(); line < (ld == 0 ? 1 : extent.line); line += arch::wave_size) {
+            for (int byte = arch::lane() * sector_bytes; byte < count * size; byte += arch::wave_size * sector_bytes)
+                fetch(elements + std::int64_t{first} * size + byte);
+            continue;
+        }
 #pragma unroll 1
-            for (int byte = 0; byte < extent.position * size; byte += stride)
-                arch::prefetch(first + line * ld * size + byte);
+        for (int line = arch::lane(); line < extent.line; line += arch::wave_size) {
+            const std::byte* first = elements + ((corner.line + line) * step.operand.ld + corner.position) * size;
+#pragma unroll 1
+            for (int byte = 0; byte < extent.position * size; byte += stride) arch::prefetch(first + byte);
         }
     }
 }
 
-template <class Sum, int Count = 4, class Chain = ChainInTable>
+template <class Sum, int Size = 16, class Chain = ChainInTable>
 class Epilogue {
     using Action = Step::Action;
-    static constexpr int size = 4 * Count;
-    using Floats = float[size];
+    using Floats = float[Size];
     static constexpr bool integer = std::is_integral_v<Sum>;
     // With 64 lanes, a test that the compiler makes ahead of the loops holds two scalar registers, and integer sums
     // have more tests than there is room for. So those are made on the spot, and C's address waits in vector registers.
@@ -87,10 +99,11 @@ private:
             const Step step = chain_.step(s);
             // Most steps are an f32 bias or scale, or a ReLU. Deciding how to read others costs more than these do.
             const bool simple = step.action <= Action::at_least && step.combine == Step::Combine::none;
-            if (simple && step.form == Step::Form::by_position && step.type == Type::f32) {
-                std::uint32_t bits[4];
-                patch.quads().load_by_position(chain_.elements(step, s), Type::f32, false, bits);
-                act_simply(step.action, x, [&](int i) { return from_bits(bits[i % 4]); });
+            if (const auto spots = patch.spots(); simple && varies_along(step, spots) && step.type == Type::f32) {
+                constexpr int width = decltype(spots)::width;
+                std::uint32_t bits[width];
+                spots.load_by_position(chain_.elements(step, s), Type::f32, false, bits);
+                act_simply(step.action, x, [&](int i) { return from_bits(bits[i % width]); });
             } else if (simple && step.form == Step::Form::constant) {
                 act_simply(step.action, x, [&](int) { return from_bits(step.constant); });
             } else if (step.action >= Action::gelu_tanh) {
@@ -99,6 +112,12 @@ private:
                 apply(step, s, patch, x);
             }
         }
+    }
+
+    /// Whether the operand is a vector along the lines of the spots.
+    template <Lattice L>
+    WAVEGEMM_DEVICE static bool varies_along(const Step& step, const Spots<L>& spots) {
+        return step.form == (spots.crossed ? Step::Form::by_line : Step::Form::by_position);
     }
 
     /// A field of the output, to be tested on the spot.
@@ -115,7 +134,7 @@ private:
     template <class Body>
     WAVEGEMM_DEVICE static void each(Body body) {
 #pragma unroll
-        for (int i = 0; i < size; ++i) body(i);
+        for (int i = 0; i < Size; ++i) body(i);
     }
 
     // While sums are still integers, x holds their bits.
@@ -130,12 +149,13 @@ private:
 
     template <class Patch>
     WAVEGEMM_DEVICE void apply(const Step& step, int number, Patch& patch, Floats& x) const {
-        const auto quads = patch.quads();
+        const auto spots = patch.spots();
+        constexpr int width = decltype(spots)::width, lines = decltype(spots)::lines;
         const float constant = from_bits(step.constant);
         Floats v;
         if (step.form == Step::Form::matrix) {
-            std::uint32_t bits[size];
-            quads.load_matrix(chain_.elements(step, number), chain_.ld(step, number), step.type, bits);
+            std::uint32_t bits[Size];
+            spots.load_matrix(chain_.elements(step, number), chain_.ld(step, number), step.type, bits);
             if (integer && step.action == Action::add_wrapping) {
                 each([&](int i) {
                     x[i] = from_bits(bits_of(x[i]) + step.constant * integer_from_high(step.type, bits[i]));
@@ -144,20 +164,22 @@ private:
                 return;
             }
             widen(step.type, bits, v);
-        } else if (step.form == Step::Form::by_line) {
-            std::uint32_t bits[Count];
-            float of_lines[Count];
-            quads.load_by_line(chain_.elements(step, number), step.type, bits);
+        } else if (step.form >= Step::Form::by_position && !varies_along(step, spots)) {
+            std::uint32_t bits[lines];
+            float of_lines[lines];
+            spots.load_by_line(chain_.elements(step, number), step.type, bits);
             widen(step.type, bits, of_lines);
-            each([&](int i) { v[i] = of_lines[i / 4]; });
+            each([&](int i) { v[i] = of_lines[i / width]; });
         } else {
-            float four[4] = {constant, constant, constant, constant};
+            float in_line[width];
             if (step.form != Step::Form::constant) {
-                std::uint32_t bits[4];
-                quads.load_by_position(chain_.elements(step, number), step.type, step.form == Step::Form::scalar, bits);
-                widen(step.type, bits, four);
+                std::uint32_t bits[width];
+                spots.load_by_position(chain_.elements(step, number), step.type, step.form == Step::Form::scalar, bits);
+                widen(step.type, bits, in_line);
+            } else {
+                each([&](int i) { in_line[i % width] = constant; });
             }
-            each([&](int i) { v[i] = four[i % 4]; });
+            each([&](int i) { v[i] = in_line[i % width]; });
         }
 
         if (step.combine != Step::Combine::none) {

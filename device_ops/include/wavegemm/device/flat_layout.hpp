@@ -43,31 +43,12 @@ private:
 /// Lanes read this far past the last matrix, into sums that they do not store.
 inline constexpr int flat_overhang = 9 * chunk_bytes;
 
-/// On a matrix atom, C is multiplied in blocks of up to this side.
-inline constexpr int atom_block_side = 16;
-
-/// How one side of C is cut into such blocks, all of the same size.
-struct AtomBlocks {
-    int count;
-    int quads;  // in one block
-
-    template <class Divide>
-    constexpr AtomBlocks(int size, Divide divide)
-        : count(ceil_div(size, atom_block_side)), quads(divide(size - 1, 4 * count) + 1) {}
-};
-
-/// LDS starts with one block's sums for each wave of a matrix atom, and then has the product's Output and the
-/// workgroup's Work, so that they take no registers.
-constexpr int flat_output(const Instance& instance) {
-    if (instance.plain || !shape_of(instance.atom).on_matrix_unit()) return 0;
-    return instance.wave_count() * atom_block_side * instance.block(false).pitch * 4;
-}
-constexpr int flat_work(const Instance& instance) { return flat_output(instance) + static_cast<int>(sizeof(Output)); }
-constexpr int flat_start(const Instance& instance) { return flat_work(instance) + chunk_bytes; }
+/// LDS starts with the product's Output and the workgroup's Work, so that they take no registers.
+inline constexpr int flat_output = 0, flat_work = sizeof(Output), flat_start = flat_work + chunk_bytes;
 
 /// What the slots of a run's matrices may take. Each operand's are rounded to sectors at both ends.
 constexpr int flat_room(const Instance& instance) {
-    return instance.lds_kib * 1024 - flat_start(instance) - 7 * sector_bytes - flat_overhang;
+    return instance.lds_kib * 1024 - flat_start - 7 * sector_bytes - flat_overhang;
 }
 
 }  // namespace wavegemm::device

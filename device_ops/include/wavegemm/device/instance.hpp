@@ -86,15 +86,19 @@ enum class Feed : std::uint8_t {
     registers,  // any operand at full speed, with one or two stages
     pipelined,  // the same with one stage, and a tight loop for each layout when K is long
     direct,     // straight copies, with any number of stages; an operand that they cannot take is gathered slowly
-    relay,      // the same on Hopper, with waves that only copy and waves that only run the epilogue
+    tensor,     // the same by Hopper's copy engine, with waves that only drive it
 };
 
 /// What a workgroup that takes several tiles keeps for each.
 inline constexpr int job_bytes = 208;
 
-/// In a relay, this many more waves copy and run the epilogue, and sums are handed on in squares. The pitch of their
-/// lines counts words.
-inline constexpr int relay_copiers = 4, relay_finishers = 8, relay_side = 128, relay_pitch = relay_side + 8;
+/// With Feed::tensor, this many more waves feed the stages. Each of the others stages C in LDS of its own. A job has
+/// three tensor maps in the run's scratch, and its lines are multiplied in whole units of positions.
+inline constexpr int tensor_feeders = 4, tensor_staging_bytes = 4096;
+inline constexpr int tensor_job_bytes = 96, tensor_map_bytes = 128, tensor_width_unit = 32;
+
+/// Rather than leave workgroups idle, the tiles of a last round are cut into up to this many pieces.
+inline constexpr int most_pieces = 4;
 
 enum class Family : std::uint8_t {
     tiled,      // a workgroup takes a tile of C
@@ -117,7 +121,9 @@ struct Instance {
     int lds_kib = 0;               // of the fitted and small families
     bool reshapes = false;  // an operand that its straight copies cannot take is first copied to one that they can
     bool plain = false;     // in the small family: it takes no chain, and only a C with no padding
-    int jobs = 0;  // in the fitted family or a relay, the most tiles of one workgroup; each product sets their size
+    bool pairs = false;     // with Feed::tensor: two workgroups take each tile together
+    int jobs =
+        0;  // in the fitted family or with Feed::tensor, the tiles in a workgroup's list; products set their size
 
     [[nodiscard]] constexpr int wave_m() const { return m0 * shape_of(atom).lanes.m; }
     [[nodiscard]] constexpr int wave_n() const { return n0 * shape_of(atom).lanes.n; }
@@ -125,8 +131,9 @@ struct Instance {
     [[nodiscard]] constexpr int tile_n() const { return wave_n() * waves.n; }
     [[nodiscard]] constexpr int tile_k() const { return k0 * shape_of(atom).k_lanes; }
     [[nodiscard]] constexpr int wave_count() const {
-        return waves.m * waves.n * k_waves + (feed == Feed::relay ? relay_copiers + relay_finishers : 0);
+        return waves.m * waves.n * k_waves + (feed == Feed::tensor ? tensor_feeders : 0);
     }
+    [[nodiscard]] constexpr int workgroups_together() const { return pairs ? 2 : 1; }
     [[nodiscard]] constexpr int threads() const { return wave_count() * shape_of(atom).wave_size(); }
     [[nodiscard]] constexpr int stage_bytes(Inputs inputs) const {
         return (tile_m() + tile_n()) * tile_k() * element_bytes(inputs);
@@ -147,8 +154,8 @@ struct Instance {
     [[nodiscard]] constexpr int lds_bytes(Inputs inputs) const {
         if (family >= Family::fitted) return lds_kib * 1024;
         // The last job's room holds the barriers.
-        if (feed == Feed::relay)
-            return stages * stage_bytes(inputs) + relay_side * relay_pitch * 4 + (jobs + 1) * job_bytes;
+        if (feed == Feed::tensor)
+            return stages * stage_bytes(inputs) + waves.m * tensor_staging_bytes + (jobs + 1) * tensor_job_bytes;
         const int blocks = wave_count() * staging_bytes();
         return family == Family::tiled ? larger(stages * stage_bytes(inputs), blocks) : blocks;
     }

@@ -4,7 +4,7 @@
 #include "ck/utility/inner_product.hpp"
 #include "wavegemm/device/atom.hpp"
 #include "wavegemm/device/flat_layout.hpp"
-#include "wavegemm/device/quads.hpp"
+#include "wavegemm/device/spots.hpp"
 #include "wavegemm/device/table_access.hpp"
 
 namespace wavegemm::device::inline WAVEGEMM_TARGET {
@@ -144,45 +144,33 @@ private:
     Sum<In> sums_[4][4]{};
 };
 
-/// The small family's sums on inner products. Neighbouring lanes take neighbouring blocks of a line of C.
-template <Instance I, Inputs In>
-class LaneRounds {
-public:
-    WAVEGEMM_DEVICE LaneRounds(const Product& product, bool /*a_aligned*/, bool /*b_aligned*/) : product_(product) {}
-
-    /// Calls `finish(matrix, corner, starts, sums)` for each 4 x 4 block of the `count` matrices in LDS, whose C ends
-    /// at `last`.
-    template <class Finish>
-    WAVEGEMM_DEVICE void run(int count, Spot last, Finish finish) const {
-        const Product& product = product_;
-        static_assert(I.m0 == 4 && I.n0 == 4 && I.k0 == 4);
-        constexpr int size = element_bytes(In);
-        const int across = last.position / 4 + 1;
-        const int blocks = (last.line / 4 + 1) * across;
+/// The small family's sums on inner products. Calls `finish(matrix, corner, staged_c, sums)` for each 4 x 4 block of
+/// the `count` matrices in LDS, whose C ends at `last`. Neighbouring lanes take neighbouring blocks of a line of C.
+template <Instance I, Inputs In, class Finish>
+WAVEGEMM_DEVICE void lane_blocks(const Product& product, int count, Spot last, Finish finish) {
+    static_assert(I.m0 == 4 && I.n0 == 4 && I.k0 == 4);
+    constexpr int size = element_bytes(In);
+    const int across = last.position / 4 + 1;
+    const int blocks = (last.line / 4 + 1) * across;
 #pragma unroll 1
-        for (int item = static_cast<int>(arch::thread()); item < count * blocks; item += I.threads()) {
-            const int matrix = small_quotient(item, blocks);
-            const int block = item - matrix * blocks;
-            const int down = small_quotient(block, across);
-            const Spot corner{.line = down * 4, .position = (block - down * across) * 4};
+    for (int item = static_cast<int>(arch::thread()); item < count * blocks; item += I.threads()) {
+        const int matrix = small_quotient(item, blocks);
+        const int block = item - matrix * blocks;
+        const int down = small_quotient(block, across);
+        const Spot corner{.line = down * 4, .position = (block - down * across) * 4};
 
-            const auto starts = arch::load_lds<Vector<int, 4>>(flat_start(I) + matrix * chunk_bytes);
-            const auto rows = [](int start, const Matrix& given, bool along_k, int from, int total) {
-                const int pitch = arch::afresh(static_cast<int>(given.ld) * size);
-                return LaneRows{
-                    .first = start + from * (along_k ? pitch : size), .pitch = pitch, .count = total - from};
-            };
-            const auto [row, column] = in_order(product.output, {corner.line, corner.position});
-            const LaneTile<In> tile(rows(starts[0], product.a, product.a_along_k, row, product.m),
-                                    rows(starts[1], product.b, product.b_along_k, column, product.n), product);
-            LaneValues sums;
-            tile.in_order(product.output.column_major, sums);
-            finish(matrix, corner, starts, sums);
-        }
+        const auto starts = arch::load_lds<Vector<int, 4>>(flat_start + matrix * chunk_bytes);
+        const auto rows = [](int start, const Matrix& given, bool along_k, int from, int total) {
+            const int pitch = arch::afresh(static_cast<int>(given.ld) * size);
+            return LaneRows{.first = start + from * (along_k ? pitch : size), .pitch = pitch, .count = total - from};
+        };
+        const auto [row, column] = in_order(product.output, {corner.line, corner.position});
+        const LaneTile<In> tile(rows(starts[0], product.a, product.a_along_k, row, product.m),
+                                rows(starts[1], product.b, product.b_along_k, column, product.n), product);
+        LaneValues sums;
+        tile.in_order(product.output.column_major, sums);
+        finish(matrix, corner, starts[2], sums);
     }
-
-private:
-    const Product& product_;
-};
+}
 
 }  // namespace wavegemm::device::inline WAVEGEMM_TARGET

@@ -8,6 +8,7 @@ struct LaunchShape {
     std::uint32_t workgroups;
     int threads;
     int lds_bytes;
+    int together = 1;  // workgroups that run side by side and share their LDS, which only NVIDIA has
 };
 
 }  // namespace wavegemm::device

@@ -1,12 +1,10 @@
-// The small kernel: a workgroup takes a run of whole matrices of one product, and each lane a 4 x 4 block of one of
-// them.
+// The small kernel: a workgroup takes a run of whole matrices of one product.
 #pragma once
 
-#include "wavegemm/device/atom_rounds.hpp"
+#include "wavegemm/device/atom_blocks.hpp"
 #include "wavegemm/device/epilogue.hpp"
 #include "wavegemm/device/flat_operand.hpp"
 #include "wavegemm/device/lane_tile.hpp"
-#include "wavegemm/device/plain_blocks.hpp"
 #include "wavegemm/device/turn.hpp"
 
 namespace wavegemm::device::inline WAVEGEMM_TARGET {
@@ -18,7 +16,7 @@ public:
     /// `staged_c` is the LDS offset of the matrix, or negative.
     WAVEGEMM_DEVICE LanePatch(Spot first, Spot last, int staged_c) : quads_{first, last}, staged_c_(staged_c) {}
 
-    [[nodiscard]] WAVEGEMM_DEVICE Quads<1> quads() const {
+    [[nodiscard]] WAVEGEMM_DEVICE Quads<1> spots() const {
         return {{arch::opaque(quads_.first.line), arch::opaque(quads_.first.position)}, quads_.last};
     }
 
@@ -29,7 +27,8 @@ public:
     WAVEGEMM_DEVICE void store(std::byte* c, std::int64_t ld, MakeQuad make_quad) const {
         const Quad<Bytes> quad[4] = {make_quad(0), make_quad(4), make_quad(8), make_quad(12)};
         const auto element = [&](int q, int e) { return static_cast<Unsigned<Bytes>>(element_of<Bytes>(quad[q], e)); };
-        const auto [first, last] = quads_;
+        const Spot first = quads_.first;
+        const Spot last = quads_.last;
         if (AlwaysStaged || staged_c_ >= 0) {
             const int pitch = static_cast<int>(ld) * Bytes;
             const bool wide = (staged_c_ | pitch) % (4 * Bytes) == 0;
@@ -84,12 +83,11 @@ struct FlatRun {
 
     [[nodiscard]] WAVEGEMM_DEVICE Operand c() const {
         return {table, run, product.output.c.at, FlatSpans<int>(product, In).c,
-                (flat_start(I) + run.count * chunk_bytes + sector_bytes - 1) & -sector_bytes};
+                (flat_start + run.count * chunk_bytes + sector_bytes - 1) & -sector_bytes};
     }
 
-    /// `meanwhile` is told whether all A, and all B, start on whole chunks. Its result is returned.
-    template <class Meanwhile>
-    [[nodiscard]] WAVEGEMM_DEVICE auto load(Meanwhile meanwhile) const {
+    /// Returns whether all A, and all B, start on whole chunks.
+    [[nodiscard]] WAVEGEMM_DEVICE std::array<bool, 2> load() const {
         const FlatSpans<int> spans(product, In);
         const Operand flat_c = c();
         const Operand a(table, run, product.a.at, spans.a, flat_c.region_end());
@@ -97,42 +95,19 @@ struct FlatRun {
         arch::ChunkCopy copies[] = {a.load_chunks(), b.load_chunks()};
 #pragma unroll 1
         for (int t = static_cast<int>(arch::thread()); t < run.count; t += threads) {
-            arch::store_lds(flat_start(I) + t * chunk_bytes,
+            arch::store_lds(flat_start + t * chunk_bytes,
                             Vector<int, 4>{a.offset_of(t), b.offset_of(t), spans.c > 0 ? flat_c.offset_of(t) : -1, 0});
         }
-        if (!I.plain && arch::thread() == 0) store_record(flat_output(I), product.output);
+        if (!I.plain && arch::thread() == 0) store_record(flat_output, product.output);
         a.load_ends();
         b.load_ends();
-        const auto result = meanwhile(a.aligned(), b.aligned());
 #pragma unroll
         // NOLINTNEXTLINE(readability-static-accessed-through-instance): AMD's has state
         for (arch::ChunkCopy& copy : copies) copy.finish();
         arch::wait_for_copies();
-        return result;
+        return {a.aligned(), b.aligned()};
     }
 };
-
-/// Loads the matrices, and runs the whole epilogue on 4 x 4 sums a lane.
-template <Instance I, Inputs In>
-WAVEGEMM_DEVICE void multiply_in_rounds(const FlatRun<I, In>& flat) {
-    using Rounds = std::conditional_t<shape_of(I.atom).on_matrix_unit(), AtomRounds<I, In>, LaneRounds<I, In>>;
-    const Product& product = flat.product;
-    const Rounds rounds =
-        flat.load([&](bool a_aligned, bool b_aligned) { return Rounds(product, a_aligned, b_aligned); });
-    arch::sync_workgroup();
-
-    const Spot last = in_order(product.output, {arch::in_vector(product.m - 1), arch::in_vector(product.n - 1)});
-    const std::uint32_t first = arch::in_vector(static_cast<int>(flat.run.first));
-    rounds.run(flat.run.count, last, [&](int matrix, Spot corner, const Vector<int, 4>& starts, LaneValues& sums) {
-        LanePatch<I.plain> patch(corner, {arch::in_vector(last.line), arch::in_vector(last.position)}, starts[2]);
-        if constexpr (I.plain) {
-            Epilogue<Sum<In>, 4, NoChain>({}, product.output, nullptr).finish(patch, sums);
-        } else {
-            Epilogue<Sum<In>>(flat.table, load_shared_record<Output>(flat_output(I)), first + matrix)
-                .finish(patch, sums);
-        }
-    });
-}
 
 template <Instance I, Inputs In>
 WAVEGEMM_DEVICE void small_gemm(const Launch& launch) {
@@ -140,17 +115,32 @@ WAVEGEMM_DEVICE void small_gemm(const Launch& launch) {
 
     const Work work = find_work(launch);
     const FlatRun<I, In> flat(launch, work);
-    if (arch::thread() == 0) arch::store_lds(flat_work(I), Words<2>{work.product, work.tile});
+    if (arch::thread() == 0) arch::store_lds(flat_work, Words<2>{work.product, work.tile});
     before_operands(launch);
-    if constexpr (I.plain && shape_of(I.atom).on_matrix_unit()) {
-        const auto [a_aligned, b_aligned] = flat.load([](bool a, bool b) { return std::array<bool, 2>{a, b}; });
-        arch::sync_workgroup();
-        plain_blocks<I, In>(flat.product, flat.run.count, a_aligned, b_aligned);
+    const auto [a_aligned, b_aligned] = flat.load();
+    arch::sync_workgroup();
+
+    const Product& product = flat.product;
+    const std::uint32_t first = arch::in_vector(static_cast<int>(flat.run.first));
+    const auto finish = [&]<class Patch, int Size>(int matrix, Patch& patch, float (&sums)[Size]) {
+        if constexpr (I.plain) {
+            Epilogue<Sum<In>, Size, NoChain>({}, product.output, nullptr).finish(patch, sums);
+        } else {
+            Epilogue<Sum<In>, Size>(flat.table, load_shared_record<Output>(flat_output), first + matrix)
+                .finish(patch, sums);
+        }
+    };
+    if constexpr (shape_of(I.atom).on_matrix_unit()) {
+        atom_blocks<I, In>(product, flat.run.count, a_aligned, b_aligned, finish);
     } else {
-        multiply_in_rounds(flat);
+        const Spot last = in_order(product.output, {arch::in_vector(product.m - 1), arch::in_vector(product.n - 1)});
+        lane_blocks<I, In>(product, flat.run.count, last, [&](int matrix, Spot corner, int staged_c, LaneValues& sums) {
+            LanePatch<I.plain> patch(corner, {arch::in_vector(last.line), arch::in_vector(last.position)}, staged_c);
+            finish(matrix, patch, sums);
+        });
     }
     arch::sync_workgroup();
-    const auto kept = arch::load_lds<Words<2>>(flat_work(I));
+    const auto kept = arch::load_lds<Words<2>>(flat_work);
     FlatRun<I, In>(launch, {kept[0], static_cast<std::uint32_t>(arch::uniform(static_cast<int>(kept[1])))}).c().store();
 }
 

@@ -6,21 +6,28 @@
 namespace wavegemm::device::inline WAVEGEMM_TARGET {
 
 /// The lines of a staged block that a wave holds in registers at one time. `Width` and `Pitch` count words.
-template <int Width, int Pitch, int Count>
+template <int Width, int Pitch>
 class WavePatch {
-    static constexpr int quads_in_line = Width / 4, apart = arch::wave_size / quads_in_line;
+    static constexpr int count = 4, quads_in_line = Width / 4, apart = arch::wave_size / quads_in_line;
     static constexpr int line_bytes = Pitch * 4;
 
 public:
-    static constexpr int lines = Count * apart;
-    using Values = float[4 * Count];
+    static constexpr int lines = count * apart;
+    using Values = float[4 * count];
 
     /// `staging` is the LDS offset of its first line, `corner` its place in C, and `last` the block's last element.
     WAVEGEMM_DEVICE WavePatch(int staging, Spot corner, Spot last) : staging_(staging), corner_(corner), last_(last) {}
 
-    [[nodiscard]] WAVEGEMM_DEVICE Quads<apart, Count> quads() const { return placed<apart, Count>(own()); }
+    [[nodiscard]] WAVEGEMM_DEVICE Quads<apart, count> spots() const { return placed<apart, count>(own()); }
 
-    WAVEGEMM_DEVICE void read(Values& sums) const { read_quads(staged(own()), apart * line_bytes, sums); }
+    WAVEGEMM_DEVICE void read(Values& sums) const {
+#pragma unroll
+        for (int q = 0; q < count; ++q) {
+            const FloatQuad quad = held(q);
+#pragma unroll
+            for (int e = 0; e < 4; ++e) sums[4 * q + e] = quad[e];
+        }
+    }
 
     /// Few chains hold a value, so it waits in the LDS that the sums have left.
     [[nodiscard]] WAVEGEMM_DEVICE FloatQuad held(int quad) const {
@@ -30,16 +37,10 @@ public:
         arch::store_lds(staged(own()) + quad * apart * line_bytes, values);
     }
 
-    /// Whether the epilogue will need the patch's LDS after `read`.
-    [[nodiscard]] WAVEGEMM_DEVICE bool needs_lds(const Output& output, const std::byte* c) const {
-        const int size = size_of(output.type);
-        return output.holds || last_.position % 4 != 3 || !allows_wide_access(c, output.c.ld * size, 4 * size);
-    }
-
     /// `quad(i)` is the Quad of the lane's elements from i on.
     template <int Bytes, class MakeQuad>
     WAVEGEMM_DEVICE void store(std::byte* c, std::int64_t ld, MakeQuad quad) const {
-        if (const auto mine = quads(); mine.template whole<Bytes>(c, ld)) {
+        if (const auto mine = spots(); mine.template whole<Bytes>(c, ld)) {
             mine.template store_lines<Bytes>(c, ld, [&](int q) { return quad(4 * q); });
             return;
         }
@@ -79,7 +80,7 @@ private:
     WAVEGEMM_DEVICE void write(MakeQuad quad) const {
         const int first = staged(own());
 #pragma unroll
-        for (int q = 0; q < Count; ++q) arch::store_lds(first + q * apart * line_bytes, quad(4 * q));
+        for (int q = 0; q < count; ++q) arch::store_lds(first + q * apart * line_bytes, quad(4 * q));
     }
 
     int staging_;
@@ -89,7 +90,7 @@ private:
 /// One wave turns the sums at LDS offset `staging` into the `extent` of C that starts at `corner`.
 template <int Width, int Pitch, class Sum>
 WAVEGEMM_DEVICE void finish_block(const Epilogue<Sum>& epilogue, int staging, Spot corner, Spot extent) {
-    using Patch = WavePatch<Width, Pitch, 4>;
+    using Patch = WavePatch<Width, Pitch>;
     const Spot last{.line = corner.line + (extent.line - 1), .position = corner.position + (extent.position - 1)};
 #pragma unroll 1
     for (int line = 0; line < extent.line; line += Patch::lines) {

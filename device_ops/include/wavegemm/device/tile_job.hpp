@@ -42,6 +42,44 @@ WAVEGEMM_DEVICE FoundTile find_tile(const Launch& launch, std::uint32_t tile) {
             .panels = panels_of<I, In>(launch, product, place)};
 }
 
+/// How a launch's tiles are dealt out to workers that each take several. They come longest first, and are dealt back
+/// and forth. A last round that would leave workers idle may have each of its tiles cut into pieces.
+class Deal {
+public:
+    struct Share {
+        std::uint32_t tile;
+        int piece, pieces;
+    };
+
+    WAVEGEMM_DEVICE Deal(const Launch& launch, std::uint32_t workers, std::uint32_t worker, int most_pieces)
+        : first_(launch.first_tile),
+          workers_(workers),
+          worker_(worker),
+          rounds_(arch::divide(launch.tile_count, workers)),
+          rest_(launch.tile_count - rounds_ * workers),
+          pieces_(most_pieces == 1 ? 1 : smaller<int>(arch::divide(workers, larger(rest_, 1U)), most_pieces)) {}
+
+    /// Of this worker's rounds.
+    [[nodiscard]] WAVEGEMM_DEVICE std::uint32_t count() const {
+        return rounds_ + (seat(rounds_) < rest_ * pieces_ ? 1 : 0);
+    }
+
+    [[nodiscard]] WAVEGEMM_DEVICE Share share(std::uint32_t round) const {
+        const int pieces = round < rounds_ ? 1 : pieces_;
+        const std::uint32_t tile = pieces == 1 ? seat(round) : arch::divide(seat(round), pieces);
+        return {first_ + round * workers_ + tile, static_cast<int>(seat(round) - tile * pieces), pieces};
+    }
+
+private:
+    [[nodiscard]] WAVEGEMM_DEVICE std::uint32_t seat(std::uint32_t round) const {
+        return round % 2 == 0 ? worker_ : workers_ - 1 - worker_;
+    }
+
+    std::uint32_t first_, workers_, worker_;
+    std::uint32_t rounds_, rest_;  // the whole ones, and the tiles that they leave
+    int pieces_;
+};
+
 /// The jobs in LDS from `First` on. A Job is a TileJob that can be made from a FoundTile.
 template <Instance I, Inputs In, class Job, int First>
 struct JobList {
@@ -49,17 +87,11 @@ struct JobList {
 
     /// Returns their number. A barrier must follow.
     WAVEGEMM_DEVICE static int make(const Launch& launch) {
-        // Tiles come longest first, and are dealt out back and forth.
-        const std::uint32_t workgroups = gridDim.x;
-        const auto dealt = [&](std::uint32_t round) {
-            return round % 2 == 0 ? arch::workgroup() : workgroups - 1 - arch::workgroup();
-        };
-        const std::uint32_t rounds = arch::divide(launch.tile_count, workgroups);
-        const std::uint32_t count = rounds + (dealt(rounds) < launch.tile_count - rounds * workgroups ? 1 : 0);
-        if (const std::uint32_t own = arch::thread(); own < count) {
+        const Deal deal(launch, gridDim.x, arch::workgroup(), 1);
+        const std::uint32_t count = deal.count();
+        if (const std::uint32_t own = arch::thread(); own < count)
             store_record(First + static_cast<int>(own) * job_bytes,
-                         Job(find_tile<I, In>(launch, launch.first_tile + own * workgroups + dealt(own))));
-        }
+                         Job(find_tile<I, In>(launch, deal.share(own).tile)));
         return static_cast<int>(count);
     }
 
@@ -72,13 +104,14 @@ struct JobList {
 
 /// Wave number `wave` of `waves` starts its share of the operands that the job's epilogue will read on their way to the
 /// cache.
-WAVEGEMM_DEVICE void prefetch_share(const Table& table, const TileJob& job, int wave, int waves) {
+template <class... Fetch>
+WAVEGEMM_DEVICE void prefetch_share(const Table& table, const TileJob& job, int wave, int waves, Fetch... fetch) {
     if (job.output.step_count == 0 || (wave > 0 && !job.output.reads_matrices)) return;
     const Spot corner = in_order(job.output, job.corner);
     const Spot extent = in_order(job.output, job.extent);
     const int lines = ceil_div(extent.line, waves);
     prefetch_operands(table, job.output, job.matrix, {corner.line + wave * lines, corner.position},
-                      {smaller(extent.line - wave * lines, lines), extent.position});
+                      {smaller(extent.line - wave * lines, lines), extent.position}, fetch...);
 }
 
 }  // namespace wavegemm::device::inline WAVEGEMM_TARGET

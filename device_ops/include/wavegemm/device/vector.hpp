@@ -9,6 +9,9 @@
 
 #define WAVEGEMM_DEVICE __device__ __forceinline__
 
+/// For a lambda so large that the compiler would call it, and pass what it captures through memory.
+#define WAVEGEMM_INLINED __attribute__((always_inline))
+
 // Device code sits in an inline namespace. A platform that links several targets' code into one host program gives
 // each its own name, or the linker would merge their templates.
 #ifndef WAVEGEMM_TARGET

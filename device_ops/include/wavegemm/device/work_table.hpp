@@ -91,7 +91,7 @@ struct Output {
     bool column_major;
     bool adds_wrapping;
     bool exact;
-    bool reads_matrices, holds;  // some step does
+    bool reads_matrices;  // some step does
 };
 
 /// How a product is shared among workgroups and their waves, beyond what its instance says.
@@ -158,6 +158,7 @@ struct Launch {
     const std::byte* table;  // null: it is `inline_table`
     std::byte* scratch;
     std::uint64_t entries;  // offset in the table
+    std::uint64_t maps;     // offset in the scratch, for Feed::tensor
     std::uint32_t entry_count;
     std::uint32_t first_tile;  // not 0 when the tiles are too many for one grid
     std::uint32_t tile_count;  // of this grid

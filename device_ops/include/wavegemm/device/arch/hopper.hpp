@@ -1,16 +1,19 @@
-// Hopper's barriers in LDS, its register pool, and its matrix instruction for a group of four waves.
+// Hopper's barriers in LDS, its register pool, its pairs of workgroups, and its engine that copies boxes of a matrix.
 #pragma once
 
-#include "wavegemm/device/atom.hpp"
+#include "wavegemm/device/arch.hpp"
+#include "wavegemm/device/instance.hpp"
 
 namespace wavegemm::device::inline WAVEGEMM_TARGET::hopper {
 
-/// It ends a phase each time that its count of arrivals is reached.
+/// It ends a phase each time that its count of arrivals is reached, and all the bytes that it expects have landed.
 class Barrier {
 public:
     static constexpr int bytes = 8;
 
     WAVEGEMM_DEVICE explicit Barrier(int offset) : address_(arch::lds_origin() + offset) {}
+
+    [[nodiscard]] WAVEGEMM_DEVICE int address() const { return address_; }
 
     WAVEGEMM_DEVICE void set_count(int arrivals) const {
         asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(address_), "r"(arrivals) : "memory");
@@ -20,15 +23,18 @@ public:
         asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(address_) : "memory");
     }
 
-    /// One arrival for the whole wave. Racecheck does not take it to order the other lanes' own accesses to LDS.
-    WAVEGEMM_DEVICE void arrive_together() const {
-        arch::sync_wave();
-        if (arch::lane() == 0) arrive();
+    WAVEGEMM_DEVICE void arrive_expecting(int more_bytes) const {
+        asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(address_), "r"(more_bytes)
+                     : "memory");
     }
 
-    /// The thread arrives once its direct copies so far have landed.
-    WAVEGEMM_DEVICE void arrive_after_copies() const {
-        asm volatile("cp.async.mbarrier.arrive.noinc.shared::cta.b64 [%0];" ::"r"(address_) : "memory");
+    /// At its like in one workgroup of the pair.
+    WAVEGEMM_DEVICE void arrive_in(int member) const {
+        asm volatile(
+            "{ .reg .b32 at; mapa.shared::cluster.u32 at, %0, %1; mbarrier.arrive.shared::cluster.b64 _, [at]; }" ::"r"(
+                address_),
+            "r"(member)
+            : "memory");
     }
 
     /// Only the phase's parity counts, so it must be the current one or the one before. Phase -1 has always ended.
@@ -44,6 +50,25 @@ private:
     int address_;
 };
 
+/// A barrier for so many threads, which may reach it at different places in the code.
+template <int Number, int Threads>
+WAVEGEMM_DEVICE void meet() {
+    asm volatile("barrier.sync %0, %1;" ::"n"(Number), "n"(Threads) : "memory");
+}
+
+/// The two halves of a barrier for both workgroups of a pair. It orders only the setting up of Barriers.
+WAVEGEMM_DEVICE void signal_pair() {
+    asm volatile("fence.mbarrier_init.release.cluster; barrier.cluster.arrive.relaxed;" ::: "memory");
+}
+WAVEGEMM_DEVICE void wait_for_pair() { asm volatile("barrier.cluster.wait;" ::: "memory"); }
+
+/// Whether this is the one lane of its wave that issues copies. It is the same lane each time.
+WAVEGEMM_DEVICE bool is_elected() {
+    int elected = 0;
+    asm volatile("{ .reg .pred p; elect.sync _|p, 0xffffffff; selp.b32 %0, 1, 0, p; }" : "=r"(elected));
+    return elected != 0;
+}
+
 /// Four waves together change their registers from the number that they were launched with.
 template <int From, int To>
 WAVEGEMM_DEVICE void change_registers() {
@@ -51,93 +76,111 @@ WAVEGEMM_DEVICE void change_registers() {
     if constexpr (To < From) asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(To));
 }
 
-/// The layout that wgmma reads: panels of lines of 128 bytes, whose chunks are permuted by the line's number.
-template <int Rows, int RowBytes>
-struct Tile {
-    static constexpr int rows = Rows, row_bytes = RowBytes, row_chunks = RowBytes / chunk_bytes,
-                         bytes = Rows * RowBytes;
-    static constexpr int line_bytes = 128, panel_bytes = Rows * line_bytes;
+/// Goes between a thread's writes to LDS and the barrier after which the engine or wgmma reads them.
+WAVEGEMM_DEVICE void publish_lds() { asm volatile("fence.proxy.async.shared::cta;" ::: "memory"); }
+
+/// A box as it lies in LDS: lines of 64 or 128 bytes, whose chunks are permuted by the line's number.
+template <int Rows, int RowBytes = 128>
+struct Box {
+    static constexpr int rows = Rows, row_bytes = RowBytes, bytes = Rows * RowBytes;
 
     static constexpr int offset(int row, int byte) {
-        return byte / line_bytes * panel_bytes + row * line_bytes + (byte % line_bytes ^ row % 8 * chunk_bytes);
-    }
-    static constexpr int moved(int from, int more_rows, int /*more_bytes*/) {
-        return (from ^ more_rows % 8 * chunk_bytes) + more_rows * line_bytes;
-    }
-
-    /// Of the part that starts at LDS offset `start`.
-    WAVEGEMM_DEVICE static std::uint64_t descriptor(int start) {
-        constexpr std::uint64_t permuted = std::uint64_t{1} << 62,
-                                eight_lines = std::uint64_t{8 * line_bytes / chunk_bytes} << 32;
-        constexpr std::uint32_t next_panel = RowBytes > line_bytes ? panel_bytes / chunk_bytes << 16 : 0;
-        return permuted | eight_lines | (next_panel + (arch::lds_origin() + start) % (1U << 18) / chunk_bytes);
+        return row * RowBytes + (byte ^ (row * RowBytes / 8 & (RowBytes - chunk_bytes)));
     }
 };
 
-/// A lane's sums of a square of 128, whose two halves of 64 rows are one instruction each. A wave has 16 rows of each
-/// half, laid out as in a row of mma.sync atoms.
-template <Inputs In>
-class GroupSums {
+/// What the engine knows of a matrix. It reads zeros from outside it, and writes nothing there.
+class TensorMap {
 public:
-    static constexpr int halves = 2, half_rows = 64, values = 64;
+    static constexpr int bytes = tensor_map_bytes;
 
-    /// Call before multiplying tiles that have just arrived.
-    WAVEGEMM_DEVICE static void begin_batch() {
-        asm volatile("fence.proxy.async.shared::cta; wgmma.fence.sync.aligned;" ::: "memory");
+    /// Lines that start on whole chunks, and the size of their boxes.
+    struct Lines {
+        const std::byte* first;
+        std::int64_t pitch;
+        int count, width;  // in bytes, like the pitch
+        int box_lines, box_width;
+    };
+
+    /// Fills in a map in LDS that is all zeros.
+    WAVEGEMM_DEVICE static void describe(int lds, const Lines& lines) {
+#define WAVEGEMM_SET(field, bits) "tensormap.replace.tile." field ".shared::cta.b1024.b" #bits " [%0], "
+        // clang-format off
+        asm volatile(WAVEGEMM_SET("global_address", 64) "%1;"
+                     WAVEGEMM_SET("rank", 32) "1;"
+                     WAVEGEMM_SET("global_stride", 64) "0, %2;"
+                     WAVEGEMM_SET("global_dim", 32) "0, %3;"
+                     WAVEGEMM_SET("global_dim", 32) "1, %4;"
+                     WAVEGEMM_SET("box_dim", 32) "0, %5;"
+                     WAVEGEMM_SET("box_dim", 32) "1, %6;"
+                     WAVEGEMM_SET("element_stride", 32) "0, 1;"
+                     WAVEGEMM_SET("element_stride", 32) "1, 1;"
+                     "{ .reg .pred p; setp.eq.s32 p, %5, 128;"
+                     "@p " WAVEGEMM_SET("swizzle_mode", 32) "3;"
+                     "@!p " WAVEGEMM_SET("swizzle_mode", 32) "2; }"
+                     :: "r"(arch::lds_origin() + lds), "l"(lines.first), "l"(lines.pitch), "r"(larger(lines.width, 1)),
+                        "r"(larger(lines.count, 1)), "r"(lines.box_width), "r"(lines.box_lines)
+                     : "memory");
+        // clang-format on
+#undef WAVEGEMM_SET
     }
 
-    /// Starts to add 32 bytes of K.
-    template <bool AAlongK, bool BAlongK>
-    WAVEGEMM_DEVICE void multiply(int half, std::uint64_t a, std::uint64_t b) {
-        auto& x = sums_[half];
-#define WAVEGEMM_4(as, i) as(x[i]), as(x[(i) + 1]), as(x[(i) + 2]), as(x[(i) + 3])
-#define WAVEGEMM_16(as, i) WAVEGEMM_4(as, i), WAVEGEMM_4(as, (i) + 4), WAVEGEMM_4(as, (i) + 8), WAVEGEMM_4(as, (i) + 12)
-#define WAVEGEMM_TEN(t) \
-    "%" #t "0, %" #t "1, %" #t "2, %" #t "3, %" #t "4, %" #t "5, %" #t "6, %" #t "7, %" #t "8, %" #t "9, "
-#define WAVEGEMM_WGMMA(form, as, tail)                                                                           \
-    asm volatile("wgmma.mma_async.sync.aligned.m64n128" form " {" WAVEGEMM_TEN() WAVEGEMM_TEN(1) WAVEGEMM_TEN(2) \
-                     WAVEGEMM_TEN(3) WAVEGEMM_TEN(4) WAVEGEMM_TEN(5) "%60, %61, %62, %63}, %64, %65, 1" tail ";" \
-                 : WAVEGEMM_16(as, 0), WAVEGEMM_16(as, 16), WAVEGEMM_16(as, 32), WAVEGEMM_16(as, 48)             \
-                 : "l"(a), "l"(b), "n"(AAlongK ? 0 : 1), "n"(BAlongK ? 0 : 1))
+    /// Each thread that has written part of a map to global memory calls this before a barrier.
+    WAVEGEMM_DEVICE static void release() { asm volatile("fence.proxy.tensormap::generic.release.gpu;" ::: "memory"); }
+
+    WAVEGEMM_DEVICE explicit TensorMap(const std::byte* address) : address_(address) {}
+
+    /// After that barrier, and before the map's first use.
+    WAVEGEMM_DEVICE void acquire() const {
+        asm volatile("fence.proxy.tensormap::generic.acquire.gpu [%0], 128;" ::"l"(address_) : "memory");
+    }
+    WAVEGEMM_DEVICE void prefetch() const { asm volatile("prefetch.tensormap [%0];" ::"l"(address_) : "memory"); }
+
+    /// Starts to copy the box at a byte of a line to LDS: of this workgroup, or of both in its pair.
+    WAVEGEMM_DEVICE void load(int lds, int line, int byte, Barrier landed, bool for_both) const {
+#define WAVEGEMM_LOAD(form, more)                                                                   \
+    asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes" form \
+                 " [%0], [%1, {%2, %3}], [%4]" more ";" ::"r"(arch::lds_origin() + lds),            \
+                 "l"(address_), "r"(byte), "r"(line), "r"(landed.address()), "h"(std::uint16_t{3})  \
+                 : "memory")
         // NOLINTNEXTLINE(bugprone-branch-clone): the check does not read assembly
-        if constexpr (In == Inputs::s8) {
-            WAVEGEMM_WGMMA("k32.s32.s8.s8", "+r", "");
-        } else if constexpr (In == Inputs::u8_s8) {
-            WAVEGEMM_WGMMA("k32.s32.u8.s8", "+r", "");
+        if (for_both) {
+            WAVEGEMM_LOAD(".multicast::cluster", ", %5");
         } else {
-            static_assert(In == Inputs::bf16);
-            WAVEGEMM_WGMMA("k16.f32.bf16.bf16", "+f", ", 1, 1, %66, %67");
+            WAVEGEMM_LOAD("", "");
         }
-#undef WAVEGEMM_WGMMA
-#undef WAVEGEMM_TEN
-#undef WAVEGEMM_16
-#undef WAVEGEMM_4
+#undef WAVEGEMM_LOAD
     }
 
-    /// Returns when the batch before has finished.
-    WAVEGEMM_DEVICE static void end_batch() {
-        asm volatile("wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 1;" ::: "memory");
+    WAVEGEMM_DEVICE void store(int lds, int line, int byte) const {
+        asm volatile(
+            "cp.async.bulk.tensor.2d.global.shared::cta.bulk_group [%0, {%1, %2}], [%3]; cp.async.bulk.commit_group;" ::
+                "l"(address_),
+            "r"(byte), "r"(line), "r"(arch::lds_origin() + lds)
+            : "memory");
     }
 
-    /// Call before reading the sums.
-    WAVEGEMM_DEVICE void finish() {
-        asm volatile("wgmma.wait_group.sync.aligned 0;" ::: "memory");
-#pragma unroll
-        for (int i = 0; i < halves * values; ++i) {
-            Sum<In>& sum = sums_[i / values][i % values];
-            // NOLINTNEXTLINE(bugprone-branch-clone): the check does not read assembly
-            if constexpr (is_integer(In)) {
-                asm volatile("" : "+r"(sum));
-            } else {
-                asm volatile("" : "+f"(sum));
-            }
-        }
+    /// Returns when all but the thread's latest `Left` stores have read their LDS.
+    template <int Left>
+    WAVEGEMM_DEVICE static void wait_for_stores() {
+        asm volatile("cp.async.bulk.wait_group.read %0;" ::"n"(Left) : "memory");
     }
-
-    [[nodiscard]] WAVEGEMM_DEVICE const auto& half(int number) const { return sums_[number]; }
 
 private:
-    Sum<In> sums_[halves][values]{};
+    const std::byte* address_;
 };
+
+/// Stores four squares of 8 x 8 pairs of bytes, of which a lane has a word each, as in the sums of an atom. Each lane
+/// gives the offset of one of their 32 lines.
+WAVEGEMM_DEVICE void store_squares(int offset, const Chunk& words) {
+    asm volatile("stmatrix.sync.aligned.m8n8.x4.shared.b16 [%0], {%1, %2, %3, %4};" ::"r"(arch::lds_origin() + offset),
+                 "r"(words[0]), "r"(words[1]), "r"(words[2]), "r"(words[3])
+                 : "memory");
+}
+
+/// Brings a sector into the L1 cache. The lane waits for it: a load whose value has no use would be dropped.
+WAVEGEMM_DEVICE void fetch_near(const std::byte* address) {
+    if (arch::load<std::uint8_t>(address) == UINT8_MAX) __nanosleep(0);
+}
 
 }  // namespace wavegemm::device::inline WAVEGEMM_TARGET::hopper

@@ -1,59 +1,45 @@
-// The tiled kernel with Feed::relay. Its waves form three crews, which each work through the workgroup's tiles and hand
-// on through LDS:
+// The tiled kernel with Feed::tensor. A workgroup stays on its compute unit and takes many tiles. One group of four
+// waves feeds the stages, and runs ahead into the next tile while the other two finish theirs. Each of those multiplies
+// 64 lines of C, and runs the epilogue on them.
 //
-//   copiers --stages--> multipliers --one square of sums--> finishers
-//
-// So the copies run ahead into the next tile, and an epilogue overlaps the next tile's arithmetic.
+// Two workgroups can work as a pair. They then halve each tile, and each copies half of the operand that they share
+// into the LDS of both.
 #pragma once
 
-#include "wavegemm/device/arch/hopper.hpp"
-#include "wavegemm/device/direct_loop.hpp"
-#include "wavegemm/device/tile_job.hpp"
+#include "wavegemm/device/arch/hopper_jobs.hpp"
 
 namespace wavegemm::device::inline WAVEGEMM_TARGET {
 
 template <Instance I, Inputs In>
-class Relay {
+class TensorGemm {
     using Barrier = hopper::Barrier;
+    using Box = hopper::OperandBox;
+    using Job = hopper::Job;
+    using Patch = hopper::BoxPatch;
     using Sums = hopper::GroupSums<In>;
-    static constexpr int size = element_bytes(In), tile_k = I.tile_k(), stage_bytes = I.stage_bytes(In);
-    static constexpr int crew_waves = relay_copiers, copier_threads = crew_waves * arch::wave_size;
-    static_assert(tile_k * size == 128 && I.tile_m() == relay_side && I.wave_n() == relay_side &&
-                  I.wave_count() == 2 * crew_waves + relay_finishers);
+    using TensorMap = hopper::TensorMap;
+    using enum hopper::Operand;
+
+    static constexpr int size = element_bytes(In), tile_k = I.tile_k(), members = I.workgroups_together();
+    static constexpr int group_waves = tensor_feeders, group_threads = group_waves * arch::wave_size;
+    static constexpr int multipliers = I.waves.m;
+    static_assert(tile_k * size == Box::row_bytes && I.tile_m() == 2 * Box::rows && I.wave_n() == Sums::width);
 
     // The parts of LDS.
-    static constexpr int square = I.stages * stage_bytes, first_job = square + relay_side * relay_pitch * 4;
-    static constexpr int first_barrier = first_job + I.jobs * job_bytes;
-    static_assert(first_barrier + (2 * I.stages + 2) * Barrier::bytes <= I.lds_bytes(In) &&
+    static constexpr int stage_bytes = I.stage_bytes(In), y_in_stage = I.tile_m() * Box::row_bytes;
+    static constexpr int staging = I.stages * stage_bytes, first_job = staging + multipliers * tensor_staging_bytes;
+    static constexpr int first_barrier = first_job + I.jobs * tensor_job_bytes;
+    static_assert(first_barrier + 2 * I.stages * Barrier::bytes <= I.lds_bytes(In) &&
                   I.lds_bytes(In) <= lds_limit_of(arch::architecture));
+    using Jobs = hopper::Jobs<I, In, first_job>;
 
-    // The copiers give up registers, the multipliers take what their sums need, and the finishers have the rest.
-    static constexpr int waves = I.wave_count(), registers = 2048 / waves / 8 * 8;
-    static constexpr int copier_registers = 48, multiplier_registers = 160;
-    static constexpr int finisher_registers =
-        (waves * registers - crew_waves * (copier_registers + multiplier_registers)) / relay_finishers / 8 * 8;
-
-    template <int Rows, bool AlongK>
-    using Tile = std::conditional_t<AlongK, hopper::Tile<Rows, tile_k * size>, hopper::Tile<tile_k, Rows * size>>;
-    static constexpr int a_bytes = Tile<I.tile_m(), true>::bytes;
-
-    struct Job : TileJob {
-        Panels panels;
-        bool copied;  // otherwise both operands are gathered, into tiles along K
-
-        Job() = default;
-        WAVEGEMM_DEVICE explicit Job(const FoundTile& found)
-            : TileJob(found.job), panels(found.panels), copied(can_copy<I, In>(panels.a) && can_copy<I, In>(panels.b)) {
-            panels.a.rows = this->corner.row + this->extent.row;
-            panels.b.rows = this->corner.column + this->extent.column;
-        }
-    };
-    using Jobs = JobList<I, In, Job, first_job>;
+    static constexpr int launch_registers = 168, feeder_registers = 40, multiplier_registers = 232;
 
     /// A place in the endless round of stages.
     struct Cursor {
         int stage = 0, lap = 0;
 
+        [[nodiscard]] WAVEGEMM_DEVICE int lds() const { return stage * stage_bytes; }
         [[nodiscard]] WAVEGEMM_DEVICE Barrier filled() const { return Barrier(first_barrier + stage * Barrier::bytes); }
         [[nodiscard]] WAVEGEMM_DEVICE Barrier emptied() const {
             return Barrier(first_barrier + (I.stages + stage) * Barrier::bytes);
@@ -62,172 +48,229 @@ class Relay {
             lap += stage == I.stages - 1 ? 1 : 0;
             stage = stage == I.stages - 1 ? 0 : stage + 1;
         }
+        /// The wave has finished with the stage.
+        WAVEGEMM_DEVICE void leave() const {
+            if (arch::lane() < members) members > 1 ? emptied().arrive_in(arch::lane()) : emptied().arrive();
+        }
     };
-    WAVEGEMM_DEVICE static Barrier square_filled() { return Barrier(first_barrier + 2 * I.stages * Barrier::bytes); }
-    WAVEGEMM_DEVICE static Barrier square_emptied() {
-        return Barrier(first_barrier + (2 * I.stages + 1) * Barrier::bytes);
-    }
 
 public:
     WAVEGEMM_DEVICE static void run(const Launch& launch) {
-        const int jobs = Jobs::make(launch);
-        if (arch::thread() == copier_threads) {
+        if (arch::thread() == 0) {
             for (Cursor at; at.lap == 0; at.advance()) {
-                at.filled().set_count(copier_threads);
-                at.emptied().set_count(crew_waves);
+                at.filled().set_count(1);
+                at.emptied().set_count(multipliers * members);
             }
-            square_filled().set_count(crew_waves * arch::wave_size);
-            square_emptied().set_count(relay_finishers * arch::wave_size);
         }
-        arch::sync_workgroup();
-        before_operands(launch);
-        if (const int wave = arch::scalar_wave(); wave < crew_waves) {
-            hopper::change_registers<registers, copier_registers>();
-            copy(Table(launch), jobs, wave);
-        } else if (wave < 2 * crew_waves) {
-            hopper::change_registers<registers, multiplier_registers>();
-            multiply(jobs, wave - crew_waves);
+        if constexpr (members > 1) hopper::signal_pair();
+        if (const int wave = arch::scalar_wave(); wave < group_waves) {
+            hopper::change_registers<launch_registers, feeder_registers>();
+            Cursor at;
+            for_each_list(launch, wave, [&](int count) WAVEGEMM_INLINED { feed(launch, count, wave, at); });
         } else {
-            hopper::change_registers<registers, finisher_registers>();
-            finish(Table(launch), jobs, wave - 2 * crew_waves);
+            hopper::change_registers<launch_registers, multiplier_registers>();
+            Cursor at;
+            int box = staging + (wave - group_waves) * tensor_staging_bytes;
+            for_each_list<true>(launch, wave - group_waves,
+                                [&](int count) WAVEGEMM_INLINED { work(launch, count, wave - group_waves, at, box); });
         }
     }
 
 private:
-    WAVEGEMM_DEVICE static void copy(const Table& table, int jobs, int wave) {
-        Cursor at;
+    template <bool Makes = false, class Body>
+    WAVEGEMM_DEVICE static void for_each_list(const Launch& launch, int wave, Body body) {
+        const std::uint32_t jobs = Jobs::deal(launch).count();
+        std::uint32_t first = 0;
 #pragma unroll 1
-        for (int number = 0; number < jobs; ++number) {
+        do {
+            const int count = static_cast<int>(smaller<std::uint32_t>(jobs - first, I.jobs));
+            if (first > 0) hopper::meet<0, I.threads()>();
+            if (Makes && wave < operands) {
+                Jobs::make(launch, first, count, static_cast<hopper::Operand>(wave),
+                           staging + wave * tensor_staging_bytes);
+            } else {
+                before_operands(launch);
+            }
+            hopper::meet<0, I.threads()>();
+            if (members > 1 && first == 0) hopper::wait_for_pair();
+            body(count);
+            first += I.jobs;
+        } while (first < jobs);
+        // A workgroup's barriers must last as long as the other may arrive at them.
+        if constexpr (members > 1) {
+            hopper::signal_pair();
+            hopper::wait_for_pair();
+        }
+    }
+
+    // ---- The feeders
+
+    WAVEGEMM_DEVICE static void feed(const Launch& launch, int count, int wave, Cursor& at) {
+#pragma unroll 1
+        for (int number = 0; number < count; ++number) {
             const Job job = Jobs::at(number);
-            const auto feed = [&](auto a, auto b, auto arrive) {
+            if (!job.copied) {
+                gather(launch, job, number, at);
+            } else if (wave > 0) {
+                prefetch_share(Table(launch), job, wave - 1, group_waves - 1,
+                               [](const std::byte* address) { hopper::fetch_near(address); });
+                const int steps = at.stage + ceil_div(job.depth, tile_k);
+                at = {.stage = steps % I.stages, .lap = at.lap + steps / I.stages};
+            } else {
+                copy(launch, job, number, number + 1 < count, at);
+            }
+            hopper::meet<1, group_threads>();
+        }
+    }
+
+    WAVEGEMM_DEVICE static void copy(const Launch& launch, const Job& job, int number, bool more, Cursor& at) {
+        const Spot extent = in_order(job.output, job.extent);
+        const int x_boxes = ceil_div(extent.line, Box::rows);
+        const int y_boxes = ceil_div(extent.position, Box::rows);
+        const auto map = [&](hopper::Operand operand, int of_job) {
+            return TensorMap(Jobs::slot(launch, operand, of_job));
+        };
 #pragma unroll 1
-                for (int k_left = job.depth; k_left > 0; k_left -= tile_k, at.advance()) {
-                    at.emptied().wait_for_end_of(at.lap - 1);
-                    a.start(at.stage * stage_bytes, k_left);
-                    b.start(at.stage * stage_bytes + a_bytes, k_left);
-                    arrive(at.filled());
+        for (int k = 0; k < job.depth; k += tile_k, at.advance()) {
+            const auto load = [&](hopper::Operand operand, bool along_k, int boxes, int lds) {
+                const bool shared = members > 1 && job.shared == operand;
+#pragma unroll 1
+                for (int b = shared ? Jobs::member() : 0; b < boxes; b += shared ? members : 1) {
+                    map(operand, number)
+                        .load(lds + b * Box::bytes, along_k ? b * Box::rows : k, (along_k ? k : b * Box::rows) * size,
+                              at.filled(), shared);
                 }
             };
-            if (!job.copied) {
-                feed(TileGatherer<Tile<I.tile_m(), true>, size, copier_threads>(job.panels.a),
-                     TileGatherer<Tile<I.tile_n(), true>, size, copier_threads>(job.panels.b),
-                     [](Barrier filled) { filled.arrive(); });
-            } else {
-                with_layouts<I, In>(job.panels.a.along_k, job.panels.b.along_k, [&]<bool AAlongK, bool BAlongK>() {
-                    feed(TileCopier<Tile<I.tile_m(), AAlongK>, size, copier_threads, AAlongK>(job.panels.a),
-                         TileCopier<Tile<I.tile_n(), BAlongK>, size, copier_threads, BAlongK>(job.panels.b),
-                         [](Barrier filled) { filled.arrive_after_copies(); });
-                });
-            }
-            prefetch_share(table, Jobs::at(arch::opaque(number)), wave, crew_waves);
-        }
-        arch::wait_for_copies();
-    }
-
-    WAVEGEMM_DEVICE static void multiply(int jobs, int wave) {
-        Cursor at;
-#pragma unroll 1
-        for (int number = 0; number < jobs; ++number) {
-            const Job job = Jobs::at(number);
-            Sums sums;
-            with_layouts<I, In>(
-                job.panels.a.along_k || !job.copied, job.panels.b.along_k || !job.copied,
-                [&]<bool AAlongK, bool BAlongK>() { accumulate<AAlongK, BAlongK>(sums, at, job.depth); });
-            const Job again = Jobs::at(arch::opaque(number));
-            square_emptied().wait_for_end_of(number - 1);
-#pragma unroll
-            for (int half = 0; half < Sums::halves; ++half) {
-                const int row = half * Sums::half_rows + wave * 16;
-                if (row < again.extent.row) hand_on(sums.half(half), row, again.output.column_major);
-            }
-            square_filled().arrive();
-        }
-    }
-
-    template <bool AAlongK, bool BAlongK>
-    WAVEGEMM_DEVICE static void accumulate(Sums& sums, Cursor& at, int depth) {
-        using TileA = Tile<I.tile_m(), AAlongK>;
-        using TileB = Tile<I.tile_n(), BAlongK>;
-        constexpr int step = 32 / size;
-        if (depth == 0) return;
-        Cursor before = at;
-#pragma unroll 1
-        for (int k_left = depth; k_left > 0; k_left -= tile_k) {
-            const auto a = TileA::descriptor(at.stage * stage_bytes);
-            const auto b = TileB::descriptor(at.stage * stage_bytes + a_bytes);
-            at.filled().wait_for_end_of(at.lap);
-            sums.begin_batch();
-#pragma unroll
-            for (int k = 0; k < tile_k; k += step) {
-#pragma unroll
-                for (int half = 0; half < Sums::halves; ++half) {
-                    const int in_a =
-                        half * Sums::half_rows * TileA::line_bytes + k * (AAlongK ? size : TileA::line_bytes);
-                    const int in_b = k * (BAlongK ? size : TileB::line_bytes);
-                    sums.template multiply<AAlongK, BAlongK>(half, a + in_a / chunk_bytes, b + in_b / chunk_bytes);
+            at.emptied().wait_for_end_of(at.lap - 1);
+            if (hopper::is_elected()) {
+                at.filled().arrive_expecting((x_boxes + y_boxes) * Box::bytes);
+                load(x, job.x_along_k, x_boxes, at.lds());
+                load(y, job.y_along_k, y_boxes, at.lds() + y_in_stage);
+                if (more && job.depth - k <= 2 * tile_k) {
+                    map(x, number + 1).prefetch();
+                    map(y, number + 1).prefetch();
                 }
             }
-            sums.end_batch();
-            if (k_left < depth) before.emptied().arrive_together();
+        }
+    }
+
+    WAVEGEMM_DEVICE static void gather(const Launch& launch, const Job& job, int number, Cursor& at) {
+#pragma unroll 1
+        for (int k = 0; k < job.depth; k += tile_k, at.advance()) {
+            at.emptied().wait_for_end_of(at.lap - 1);
+#pragma unroll 1
+            for (int operand = x; operand <= y; ++operand) {
+                Panel panel = arch::load_constant(reinterpret_cast<const typename Jobs::StoredPanel*>(
+                    Jobs::slot(launch, static_cast<hopper::Operand>(operand), number)));
+                panel.first_k += k;
+                TileGatherer<hopper::Box<I.tile_n()>, size, group_threads>(panel).start(at.lds() + operand * y_in_stage,
+                                                                                        job.depth - k);
+            }
+            hopper::publish_lds();
+            hopper::meet<1, group_threads>();
+            if (arch::thread() == 0) at.filled().arrive();
+        }
+    }
+
+    // ---- The multipliers
+
+    WAVEGEMM_DEVICE static void work(const Launch& launch, int count, int wave, Cursor& at, int& box) {
+#pragma unroll 1
+        for (int number = 0; number < count; ++number) {
+            const Job job = Jobs::at(number);
+            const Spot extent = in_order(job.output, job.extent);
+            const int group = wave / group_waves;
+            if (group * Box::rows >= extent.line || extent.position == 0) {
+                pass(at, job.depth);
+                continue;
+            }
+            const ChainInLanes chain(Table(launch), job.output, job.matrix);
+            Sums sums;
+            if (job.depth > 0) {
+                with_form(job, extent.position, [&]<hopper::Form F>() WAVEGEMM_INLINED {
+                    accumulate<F>(sums, at, group * Box::bytes, job.depth);
+                });
+            }
+            if (wave * Patch::lines < extent.line) finish(launch, number, wave * Patch::lines, chain, sums, box);
+        }
+        Patch::claim<0>();
+    }
+
+    WAVEGEMM_DEVICE static void pass(Cursor& at, int depth) {
+#pragma unroll 1
+        for (; depth > 0; depth -= tile_k, at.advance()) {
+            at.filled().wait_for_end_of(at.lap);
+            arch::sync_wave();
+            at.leave();
+        }
+    }
+
+    /// Calls `body` with the narrowest form that covers the `positions`.
+    template <int Least = tensor_width_unit, int Most = Sums::width, class Body>
+    WAVEGEMM_DEVICE static void with_form(const Job& job, int positions, Body body) {
+        if constexpr (Least < Most) {
+            constexpr int half = (Least + Most - tensor_width_unit) / 2;
+            if (positions <= half) {
+                with_form<Least, half>(job, positions, body);
+            } else {
+                with_form<half + tensor_width_unit, Most>(job, positions, body);
+            }
+        } else if (In == Inputs::u8_s8 && job.output.column_major) {
+            if constexpr (In == Inputs::u8_s8) body.template operator()<hopper::Form{Most, true, true, true}>();
+        } else {
+            with_layouts<I, In>(job.x_along_k, job.y_along_k, [&]<bool XAlongK, bool YAlongK>() WAVEGEMM_INLINED {
+                body.template operator()<hopper::Form{Most, XAlongK, YAlongK, false}>();
+            });
+        }
+    }
+
+    template <hopper::Form F>
+    WAVEGEMM_DEVICE static void accumulate(Sums& sums, Cursor& at, int x_in_stage, int depth) {
+        Cursor before = at;
+        int k = 0;
+#pragma unroll 1
+        do {
+            at.filled().wait_for_end_of(at.lap);
+            sums.template multiply<F>(at.lds() + x_in_stage, at.lds() + y_in_stage);
+            if (k > 0) before.leave();
             before = at;
             at.advance();
-        }
+            k += tile_k;
+        } while (k < depth);
         sums.finish();
-        before.emptied().arrive_together();
+        before.leave();
     }
 
-    /// Writes 16 rows of the square, in the order of C.
-    WAVEGEMM_DEVICE static void hand_on(const Sum<In> (&sums)[Sums::values], int first_row, bool column_major) {
-        using Unit = Atom<AtomId::mma_sync, In>;
-        constexpr int values = Sums::values;
-        const Coord own = Unit::c(static_cast<int>(arch::opaque(arch::thread()) % arch::wave_size), 0);
-        const auto offset = [](bool by_column, int row, int column) {
-            return (by_column ? column * relay_pitch + row : row * relay_pitch + column) * 4;
-        };
-        const auto offset_of = [&](bool by_column, int v) {
-            return offset(by_column, Unit::c(0, v % 8).row, v / 8 * 16 + Unit::c(0, v % 8).column);
-        };
-        const int first = square + offset(column_major, first_row + own.row, own.column);
-        if (column_major) {
-#pragma unroll
-            for (int v = 0; v < values; ++v) arch::store_lds(first + offset_of(true, v), sums[v]);
-        } else {
-#pragma unroll
-            for (int v = 0; v < values; v += 2)
-                arch::store_lds(first + offset_of(false, v), Vector<Sum<In>, 2>{sums[v], sums[v + 1]});
-        }
-    }
-
-    /// A patch has whole lines of the square. The waves take patches in turn from tile to tile, so those that a short
-    /// tile leaves free go on to the next.
-    WAVEGEMM_DEVICE static void finish(const Table& table, int jobs, int wave) {
-        constexpr int quads = 8;
-        using Patch = WavePatch<relay_side, relay_pitch, quads>;
-        constexpr int apart = relay_finishers * Patch::lines;
-        int line = wave * Patch::lines;
+    /// Runs the epilogue on the wave's lines of the tile, which start at `line`.
+    WAVEGEMM_DEVICE static void finish(const Launch& launch, int number, int line, const ChainInLanes& chain,
+                                       const Sums& sums, int& box) {
+        static_assert(Sums::width == 4 * Patch::width);
+        constexpr int in_line = Patch::values / 2;
+        const Job job = Jobs::at(arch::opaque(number));
+        const Spot corner = in_order(job.output, job.corner);
+        const Spot extent = in_order(job.output, job.extent);
+        const Patch::Way way{.map = TensorMap(Jobs::slot(launch, c, number)),
+                             .mapped = job.mapped_c,
+                             .corner = corner,
+                             .last = {corner.line + (extent.line - 1), corner.position + (extent.position - 1)}};
+        const Epilogue<Sum<In>, Patch::values, ChainInLanes> epilogue(
+            chain, job.output, reinterpret_cast<std::byte*>(job.output.c.at.base));
 #pragma unroll 1
-        for (int number = 0; number < jobs; ++number) {
-            const Job job = Jobs::at(number);
-            const int lines = in_order(job.output, job.extent).line;
-            const ChainInLanes chain(table, job.output, job.matrix);
-            square_filled().wait_for_end_of(number);
-            bool left = false;
-#pragma unroll 1
-            for (; line < lines; line += apart) {
-                const Job again = Jobs::at(arch::opaque(number));
-                const Spot corner = in_order(again.output, again.corner);
-                const Spot last{.line = corner.line + lines - 1,
-                                .position = corner.position + in_order(again.output, again.extent).position - 1};
-                const Patch patch(square + line * relay_pitch * 4, {corner.line + line, corner.position}, last);
-                typename Patch::Values sums;
-                patch.read(sums);
-                auto* c = reinterpret_cast<std::byte*>(again.output.c.at.base);
-                left = line + apart >= lines && !patch.needs_lds(again.output, c);
-                if (left) square_emptied().arrive();
-                Epilogue<Sum<In>, quads, ChainInLanes>(chain, again.output, c).finish(patch, sums);
+        for (int position = 0; position < extent.position; position += Patch::width) {
+            float values[Patch::values];
+            const auto take = [&](int patch) WAVEGEMM_INLINED {
+#pragma unroll
+                for (int v = 0; v < Patch::values; ++v)
+                    values[v] = arch::opaque(sums.bits((patch * in_line + v % in_line) / 2, v / in_line, v % 2));
+            };
+            // Registers cannot be indexed at run time, so each patch has its own copy of the moves.
+            if (position < 2 * Patch::width) {
+                position == 0 ? take(0) : take(1);
+            } else {
+                position == 2 * Patch::width ? take(2) : take(3);
             }
-            if (!left) square_emptied().arrive();
-            line -= round_up(lines, Patch::lines);
+            Patch patch(way, {line, position}, box);
+            epilogue.finish(patch, values);
         }
     }
 };

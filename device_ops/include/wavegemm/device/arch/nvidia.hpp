@@ -32,10 +32,14 @@ hipError_t launch(Function* kernel, void* argument, LaunchShape shape, hipStream
             cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shape.lds_bytes);
         if (status != hipSuccess) return status;
     }
-    cudaLaunchAttribute early{.id = cudaLaunchAttributeProgrammaticStreamSerialization,
-                              .val = {.programmaticStreamSerializationAllowed = 1}};
+    std::array<cudaLaunchAttribute, 2> attributes{
+        {{.id = cudaLaunchAttributeProgrammaticStreamSerialization,
+          .val = {.programmaticStreamSerializationAllowed = 1}},
+         {.id = cudaLaunchAttributeClusterDimension,
+          .val = {.clusterDim = {static_cast<unsigned>(shape.together), 1, 1}}}}};
     const cudaLaunchConfig_t config{
-        dim3(shape.workgroups), dim3(shape.threads), static_cast<std::size_t>(shape.lds_bytes), stream, &early, 1};
+        dim3(shape.workgroups), dim3(shape.threads),         static_cast<std::size_t>(shape.lds_bytes), stream,
+        attributes.data(),      shape.together > 1 ? 2U : 1U};
     return cudaLaunchKernelExC(&config, reinterpret_cast<const void*>(kernel), &argument);
 }
 
@@ -189,6 +193,8 @@ WAVEGEMM_DEVICE Word opaque(Word value) {
     // NOLINTNEXTLINE(bugprone-branch-clone): the check does not read assembly
     if constexpr (sizeof(Word) == 8) {
         asm volatile("" : "+l"(value));
+    } else if constexpr (std::is_same_v<Word, float>) {
+        asm volatile("" : "+f"(value));
     } else {
         asm volatile("" : "+r"(value));
     }

@@ -1,4 +1,4 @@
-// The kernel for Feed::relay, which only Hopper's table uses.
+// The kernel for Feed::tensor, which only Hopper's table uses.
 #pragma once
 
 #include "wavegemm/device/arch.hpp"
@@ -10,7 +10,7 @@
 namespace wavegemm::device::inline WAVEGEMM_TARGET {
 
 template <Instance I, Inputs In>
-class Relay;
+class TensorGemm;
 
 }  // namespace wavegemm::device::inline WAVEGEMM_TARGET
 #endif

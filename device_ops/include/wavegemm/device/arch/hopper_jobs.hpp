@@ -1,0 +1,137 @@
+// The jobs of a workgroup with Feed::tensor, and their tensor maps. It makes them itself, a list at a time, so operands
+// may lie wherever a pointer on the device says.
+#pragma once
+
+#include "wavegemm/device/arch/hopper_patch.hpp"
+#include "wavegemm/device/arch/hopper_sums.hpp"
+#include "wavegemm/device/direct_loop.hpp"
+#include "wavegemm/device/tile_job.hpp"
+
+namespace wavegemm::device::inline WAVEGEMM_TARGET::hopper {
+
+/// X is the operand that gives the lines of C, and Y the one that gives their positions.
+enum Operand : std::uint8_t { x, y, c, operands };
+
+struct Job : TileJob {
+    bool x_along_k, y_along_k;
+    bool copied;     // otherwise X and Y are gathered, into boxes along K, and have Panels in place of their maps
+    bool mapped_c;   // the engine can store it
+    Operand shared;  // by the two workgroups of a pair
+};
+static_assert(sizeof(Job) == tensor_job_bytes);
+
+/// The list is in LDS from `First` on.
+template <Instance I, Inputs In, int First>
+class Jobs {
+    static constexpr int size = element_bytes(In), members = I.workgroups_together();
+    static_assert(I.jobs <= arch::wave_size);
+
+public:
+    WAVEGEMM_DEVICE static int member() { return static_cast<int>(blockIdx.x % members); }
+    WAVEGEMM_DEVICE static Deal deal(const Launch& launch) {
+        return {launch, gridDim.x / members, blockIdx.x / members, most_pieces};
+    }
+
+    WAVEGEMM_DEVICE static Job at(int number) { return load_shared_record<Job>(First + number * tensor_job_bytes); }
+
+    WAVEGEMM_DEVICE static std::byte* slot(const Launch& launch, Operand operand, int number) {
+        return launch.scratch + launch.maps + ((blockIdx.x * operands + operand) * I.jobs + number) * TensorMap::bytes;
+    }
+
+    /// A wave makes one operand's maps for `count` jobs from round `first` on. It needs LDS for them at `room`. A
+    /// barrier must follow.
+    WAVEGEMM_DEVICE static void make(const Launch& launch, std::uint32_t first, int count, Operand operand, int room) {
+        const auto each_chunk = [count](auto body) {
+#pragma unroll 1
+            for (int at = arch::lane() * chunk_bytes; at < count * TensorMap::bytes;
+                 at += arch::wave_size * chunk_bytes)
+                body(at);
+            arch::sync_wave();
+        };
+        each_chunk([room](int at) { arch::store_lds(room + at, Chunk{}); });
+        const int number = arch::lane();
+        if (number < count) make_one(launch, deal(launch).share(first + number), number, operand, room);
+        arch::sync_wave();
+
+        before_operands(launch);
+        each_chunk([&](int at) { arch::store(slot(launch, operand, 0) + at, arch::load_lds<Chunk>(room + at)); });
+        TensorMap::release();
+        arch::sync_wave();
+        if (number < count) TensorMap(slot(launch, operand, number)).acquire();
+    }
+
+private:
+    /// Leaves only part `number` of the job's lines or positions, each of which has up to `most`.
+    WAVEGEMM_DEVICE static void narrow(TileJob& job, bool lines, int number, int most) {
+        const auto cut = [&](int& corner, int& extent) {
+            corner += number * most < extent ? number * most : 0;
+            extent = smaller(larger(extent - number * most, 0), most);
+        };
+        if (lines == job.output.column_major) {
+            cut(job.corner.column, job.extent.column);
+        } else {
+            cut(job.corner.row, job.extent.row);
+        }
+    }
+
+    WAVEGEMM_DEVICE static void share_positions(TileJob& job, int number, int count) {
+        const int positions = in_order(job.output, job.extent).position;
+        narrow(job, false, number, round_up(small_quotient(positions + count - 1, count), tensor_width_unit));
+    }
+
+    WAVEGEMM_DEVICE static void make_one(const Launch& launch, const Deal::Share& share, int number, Operand operand,
+                                         int room) {
+        const FoundTile found = find_tile<I, In>(launch, share.tile);
+        const Output& output = found.job.output;
+        Job job{found.job};
+        share_positions(job, share.piece, share.pieces);
+        if (in_order(output, job.extent).position == 0) job.depth = 0;
+        job.shared = operands;
+        if (members > 1 && in_order(output, job.extent).line > I.tile_m()) {
+            job.shared = y;
+            narrow(job, true, member(), I.tile_m());
+        } else if (members > 1) {
+            job.shared = x;
+            share_positions(job, member(), members);
+        }
+
+        const auto panel_of = [&](Operand which) {
+            const bool of_b = (which == x) == output.column_major;
+            Panel panel = of_b ? found.panels.b : found.panels.a;
+            panel.first_row = of_b ? job.corner.column : job.corner.row;
+            panel.rows = panel.first_row + (of_b ? job.extent.column : job.extent.row);
+            return panel;
+        };
+        job.copied = can_copy<I, In>(found.panels.a) && can_copy<I, In>(found.panels.b);
+        job.x_along_k = panel_of(x).along_k || !job.copied;
+        job.y_along_k = panel_of(y).along_k || !job.copied;
+
+        const int c_size = size_of(output.type);
+        const Spot corner = in_order(output, job.corner);
+        const Spot extent = in_order(output, job.extent);
+        const std::byte* first_of_c = reinterpret_cast<const std::byte*>(output.c.at.base) +
+                                      (corner.line * output.c.ld + corner.position) * c_size;
+        job.mapped_c = is_aligned(first_of_c, (output.c.ld | extent.position) * c_size, chunk_bytes) &&
+                       output.c.ld < copied_ld_limit;
+
+        const int map = room + number * TensorMap::bytes;
+        if (operand == c) {
+            store_record(First + number * tensor_job_bytes, job);
+            TensorMap::describe(map, {first_of_c, output.c.ld * c_size, extent.line, extent.position * c_size,
+                                      BoxPatch::lines, BoxPatch::box_width(c_size)});
+        } else if (const Panel panel = panel_of(operand); job.copied) {
+            const int rows = panel.rows - panel.first_row;
+            TensorMap::describe(
+                map, {panel.matrix + panel.index(panel.first_row, panel.first_k) * size, panel.ld * size,
+                      panel.along_k ? rows : job.depth, (panel.along_k ? job.depth : rows) * size, OperandBox::rows,
+                      OperandBox::row_bytes});
+        } else {
+            store_record(map, StoredPanel{panel});
+        }
+    }
+
+public:
+    struct alignas(chunk_bytes) StoredPanel : Panel {};
+};
+
+}  // namespace wavegemm::device::inline WAVEGEMM_TARGET::hopper

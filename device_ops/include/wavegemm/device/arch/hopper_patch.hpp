@@ -1,0 +1,117 @@
+// The epilogue's patch for wgmma's sums. It keeps their layout, and LDS sees them only as elements of C.
+#pragma once
+
+#include "wavegemm/device/arch/hopper.hpp"
+#include "wavegemm/device/spots.hpp"
+
+namespace wavegemm::device::inline WAVEGEMM_TARGET::hopper {
+
+/// 16 lines of 64 positions. A wave has LDS for two boxes, and fills one while the engine stores the other.
+class BoxPatch {
+public:
+    static constexpr int lines = 16, width = 64;
+    static constexpr Lattice lattice{.lines = 2, .lines_apart = 8, .run = 2, .runs = width / 8, .runs_apart = 8};
+    static constexpr int values = lattice.size();
+
+    static constexpr int box_width(int element_bytes) { return smaller(width * element_bytes, 128); }
+
+    /// Where a wave's boxes go.
+    struct Way {
+        TensorMap map;  // of the tile
+        bool mapped;    // otherwise the lanes store them, element by element
+        Spot corner, last;
+    };
+
+    /// `at` counts from the tile's corner. `box` is the LDS offset of the wave's next box, which the patch moves on.
+    WAVEGEMM_DEVICE BoxPatch(const Way& way, Spot at, int& box) : way_(way), at_(at), box_(box) {}
+
+    [[nodiscard]] WAVEGEMM_DEVICE Spots<lattice> spots() const {
+        const int self = lane();
+        return {.first = {way_.corner.line + at_.line + self / 4, way_.corner.position + at_.position + self % 4 * 2},
+                .last = way_.last};
+    }
+
+    WAVEGEMM_DEVICE void hold(int quad, FloatQuad four) const {
+        if (quad == 0) claim<0>();
+        arch::store_lds(held_at(quad), four);
+    }
+    [[nodiscard]] WAVEGEMM_DEVICE FloatQuad held(int quad) const { return arch::load_lds<FloatQuad>(held_at(quad)); }
+
+    template <int Bytes, class MakeQuad>
+    WAVEGEMM_DEVICE void store(std::byte* c, std::int64_t ld, MakeQuad make_quad) const {
+        using Staged = Box<lines, box_width(Bytes)>;
+        constexpr int positions = Staged::row_bytes / Bytes;
+#pragma unroll
+        for (int first = 0; first < width; first += positions) {
+            if (first > 0 && way_.corner.position + at_.position + first > way_.last.position) break;
+            way_.mapped ? claim<1>() : claim<0>();
+#pragma unroll
+            for (int p = 0; p < positions; p += 16) {
+                const int value = (first + p) / 4;
+                stage<Staged, Bytes>(p * Bytes, make_quad(value), make_quad(values / 2 + value));
+            }
+            if (way_.mapped) {
+                publish_lds();
+                arch::sync_wave();
+                if (is_elected()) way_.map.store(box_, at_.line, (at_.position + first) * Bytes);
+            } else {
+                arch::sync_wave();
+                store_elements<Staged, Bytes>(c, ld, first);
+            }
+            box_ ^= box_bytes;
+        }
+    }
+
+    /// Before the wave's LDS is put to another use.
+    template <int Left>
+    WAVEGEMM_DEVICE static void claim() {
+        TensorMap::wait_for_stores<Left>();
+        arch::sync_wave();
+    }
+
+private:
+    static constexpr int box_bytes = Box<lines>::bytes;
+    static_assert(2 * box_bytes == tensor_staging_bytes && values * 4 * arch::wave_size == tensor_staging_bytes);
+
+    WAVEGEMM_DEVICE static int lane() { return static_cast<int>(arch::opaque(arch::thread()) % arch::wave_size); }
+
+    [[nodiscard]] WAVEGEMM_DEVICE int held_at(int quad) const {
+        return (box_ & ~box_bytes) + (quad * arch::wave_size + lane()) * chunk_bytes;
+    }
+
+    /// Writes 16 positions from a byte on. Each quad is two pairs of one of the lane's lines.
+    template <class Staged, int Bytes>
+    WAVEGEMM_DEVICE void stage(int byte, const Quad<Bytes>& upper, const Quad<Bytes>& lower) const {
+        const int self = arch::lane();
+        if constexpr (Bytes == 2) {
+            store_squares((box_ + Staged::offset(self % 16, self / 16 * chunk_bytes)) ^ byte,
+                          Chunk{upper[0], lower[0], upper[1], lower[1]});
+        } else {
+            const int own = box_ + Staged::offset(self / 4, self % 4 * 2 * Bytes);
+#pragma unroll
+            for (int i = 0; i < 4; ++i) {
+                const auto pairs = std::bit_cast<std::array<Piece<2 * Bytes>, 2>>(i < 2 ? upper : lower);
+                arch::store_lds((own ^ (byte + i % 2 * 8 * Bytes)) + i / 2 * 8 * Staged::row_bytes, pairs[i % 2]);
+            }
+        }
+    }
+
+    template <class Staged, int Bytes>
+    WAVEGEMM_DEVICE void store_elements(std::byte* c, std::int64_t ld, int first) const {
+#pragma unroll 1
+        for (int position = lane(); position < Staged::row_bytes / Bytes; position += arch::wave_size) {
+            const Quads<1, lines> column{
+                .first = {way_.corner.line + at_.line, way_.corner.position + at_.position + first + position},
+                .last = way_.last};
+            column.store_lines<Bytes>(c, ld, [&](int line) {
+                return arch::load_lds<Unsigned<Bytes>>(box_ + Staged::offset(line, position * Bytes));
+            });
+        }
+    }
+
+    const Way& way_;
+    Spot at_;
+    int& box_;
+};
+
+}  // namespace wavegemm::device::inline WAVEGEMM_TARGET::hopper

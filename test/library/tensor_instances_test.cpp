@@ -1,0 +1,64 @@
+// What only the instances on Hopper's copy engine do: every width of their instruction, both ways for a pair to share a
+// tile, pieces of a last round, and several lists of jobs. instances_test.cpp has the rest.
+#include "test/support/support.hpp"
+
+namespace wavegemm::test {
+namespace {
+
+class TensorInstances : public InputsTest {
+protected:
+    static void expect_right(const std::vector<Recipe>& recipes) {
+        int tested = 0;
+        for (const wavegemm_instance& i : instances_for(GetParam(), {WAVEGEMM_TILED})) {
+            if (std::string_view(i.name).find("_wgmma_") == std::string_view::npos) continue;
+            EXPECT_TRUE(runs_right(recipes, {.instance = i.name, .split_k = 1}, Placement::packed)) << i.name;
+            ++tested;
+        }
+        EXPECT_GT(tested, 0);
+    }
+
+    /// Enough tiles to fill a round, so that those with more work stay whole.
+    static Recipe filler() { return {.types = GetParam(), .m = 1, .n = 1, .k = 16, .count = 300}; }
+};
+
+TEST_P(TensorInstances, MultiplyEveryWidthInEveryLayout) {
+    for (int width = 16; width <= 256; width += 32) {
+        std::vector<Recipe> recipes = in_every_layout({.types = GetParam(), .m = 144, .n = width, .k = 144});
+        for (Recipe& recipe : recipes) {
+            if (recipe.order == WAVEGEMM_COLUMN_MAJOR) std::swap(recipe.m, recipe.n);
+        }
+        recipes.push_back(filler());
+        expect_right(recipes);
+    }
+}
+
+TEST_P(TensorInstances, ShareWideAndTallTilesInAnyTypeOfC) {
+    for (const wavegemm_type c : {GetParam().c, WAVEGEMM_BF16, is_integer(GetParam().a) ? WAVEGEMM_U8 : WAVEGEMM_F32}) {
+        std::vector<Recipe> recipes{filler()};
+        // Some lines of C are whole chunks and some are not, so a wave changes its way of storing.
+        for (const auto [m, n] : {std::array{40, 1008}, {128, 513}, {300, 512}, {500, 16}, {256, 255}, {65, 272}})
+            recipes.push_back(
+                {.types = with_c(GetParam(), c), .m = m, .n = n, .k = 32, .count = 13, .transb = WAVEGEMM_TRANSPOSE});
+        expect_right(recipes);
+    }
+}
+
+TEST_P(TensorInstances, CutTheTilesOfALastRound) {
+    for (const int count : {1, 20, 30, 40, 60, 70, 140, 152})
+        expect_right(
+            {{.types = GetParam(), .m = 130, .n = 208, .k = 16, .count = count, .transb = WAVEGEMM_TRANSPOSE}});
+}
+
+TEST_P(TensorInstances, MakeSeveralListsOfJobs) {
+    Recipe recipe{
+        .types = GetParam(), .m = 17, .n = 48, .k = 16, .count = 4500, .transb = WAVEGEMM_TRANSPOSE, .beta = 1};
+    Recipe misaligned = recipe;
+    misaligned.offset = 1;
+    misaligned.batching = WAVEGEMM_DEVICE_POINTERS;
+    expect_right({recipe, misaligned});
+}
+
+INSTANTIATE_TEST_SUITE_P(, TensorInstances, testing::Values(bf16_to_f32, s8_to_s32, u8_to_s32), InputsTest::name_of);
+
+}  // namespace
+}  // namespace wavegemm::test
