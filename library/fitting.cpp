@@ -35,7 +35,8 @@ Grid best_waves(const Instance& instance, Inputs inputs, Grid parts) {
 
 int matrices_together(const Instance& instance, const Problem& problem) {
     if (problem.count == 1) return 1;
-    const int most = std::min(problem.count, flat_room(instance) / (problem.flat_chunks * device::chunk_bytes));
+    const int most =
+        std::min(problem.count, flat_room(instance, problem.step_count) / (problem.flat_chunks * device::chunk_bytes));
     if (shape_of(instance.atom).on_matrix_unit()) return most;
     const int blocks = lane_blocks(problem);
     const int whole_rounds = most * blocks / instance.threads();

@@ -92,7 +92,7 @@ public:
         product.sharing = {};
         product.a_along_k = a_along_k;
         product.b_along_k = b_along_k;
-        batch_.add(inputs, a_aligned, b_aligned);
+        batch_.add(inputs, a_aligned, b_aligned, steps);
     }
 
 private:
@@ -151,6 +151,16 @@ private:
         step.type = stored_type(operand.type);
     }
 
+    /// A constant bound joins a step that has just added an operand in memory.
+    void emit_at_least(const wavegemm_values& bound = {}) {
+        emit(Step::Action::at_least, bound);
+        if (step_count_ < 2 || is_in_memory(bound)) return;
+        Step& before = steps_[step_count_ - 2];
+        if (before.action != Step::Action::add || before.form == Step::Form::constant) return;
+        before.action = Step::Action::add_at_least;
+        before.constant = steps_[--step_count_].constant;
+    }
+
     void emit_if_present(Step::Action action, const wavegemm_values& operand) {
         if (operand.extent != WAVEGEMM_ABSENT) emit(action, operand);
     }
@@ -170,12 +180,12 @@ private:
             case WAVEGEMM_MATRIX_ADD: emit_dequantized(add, op); return;
             case WAVEGEMM_MATRIX_MUL: emit_dequantized(multiply, op); return;
             case WAVEGEMM_SCALE: break;
-            case WAVEGEMM_RELU: emit(at_least); break;
+            case WAVEGEMM_RELU: emit_at_least(); break;
             case WAVEGEMM_PRELU: emit(prelu, op.values); break;
             case WAVEGEMM_GELU_TANH: emit(gelu_tanh); break;
             case WAVEGEMM_GELU_ERF: emit(gelu_erf); break;
             case WAVEGEMM_CLIP:
-                emit(at_least, op.values);
+                emit_at_least(op.values);
                 emit(at_most, op.upper);
                 break;
             case WAVEGEMM_SWISH: emit(swish, op.values); break;

@@ -73,8 +73,9 @@ public:
     WAVEGEMM_DEVICE Epilogue(const Table& table, const Output& output, std::uint32_t matrix)
         : Epilogue(Chain(table, output, matrix), output, table.resolve(output.c.at, matrix)) {}
 
-    WAVEGEMM_DEVICE Epilogue(const Chain& chain, const Output& output, std::byte* c)
-        : chain_(chain), output_(output), c_(c) {
+    /// The patches' spots may be `crossed`.
+    WAVEGEMM_DEVICE Epilogue(const Chain& chain, const Output& output, std::byte* c, bool crossed = false)
+        : chain_(chain), output_(output), c_(c), along_(crossed ? Step::Form::by_line : Step::Form::by_position) {
         if constexpr (short_of_scalars) {
             c_ = arch::opaque(c_);
             output_.c.ld = arch::opaque(output_.c.ld);
@@ -84,40 +85,53 @@ public:
     /// `x` has the bits of the lane's sums.
     template <class Patch>
     WAVEGEMM_DEVICE void finish(Patch& patch, Floats& x) const {
+        const auto only = [&](auto body) WAVEGEMM_INLINED { body(patch, x); };
+        finish_together(only, only);
+    }
+
+    /// Takes each step on several patches, so that it is read and decided only once. Both functions call
+    /// `body(patch, x)` for each. `unrolled` may copy the body's code for each patch, and `rolled` should not.
+    template <class Unrolled, class Rolled>
+    WAVEGEMM_DEVICE void finish_together(Unrolled unrolled, Rolled rolled) const {
+        const auto all = [&](auto change) WAVEGEMM_INLINED {
+            unrolled([&](auto& /*patch*/, Floats& x) WAVEGEMM_INLINED { each([&](int i) { x[i] = change(x[i]); }); });
+        };
         if (integer && now<&Output::wrap_alpha>() != 1)
-            each([&](int i) { x[i] = from_bits(bits_of(x[i]) * output_.wrap_alpha); });
-        if (!integer || !now<&Output::adds_wrapping>()) make_real(x);
-        if constexpr (!std::is_same_v<Chain, NoChain>) run_chain(patch, x);
-        store(patch, x);
+            all([&](float x) { return from_bits(bits_of(x) * output_.wrap_alpha); });
+        if (!integer || !now<&Output::adds_wrapping>()) make_real(all);
+        if constexpr (!std::is_same_v<Chain, NoChain>) {
+#pragma unroll 1
+            for (int s = 0; s < now<&Output::step_count>(); ++s) take_step(s, unrolled, rolled);
+        }
+        store(unrolled);
     }
 
 private:
-    template <class Patch>
-    WAVEGEMM_DEVICE void run_chain(Patch& patch, Floats& x) const {
-#pragma unroll 1
-        for (int s = 0; s < now<&Output::step_count>(); ++s) {
-            const Step step = chain_.step(s);
-            // Most steps are an f32 bias or scale, or a ReLU. Deciding how to read others costs more than these do.
-            const bool simple = step.action <= Action::at_least && step.combine == Step::Combine::none;
-            if (const auto spots = patch.spots(); simple && varies_along(step, spots) && step.type == Type::f32) {
-                constexpr int width = decltype(spots)::width;
+    template <class Unrolled, class Rolled>
+    WAVEGEMM_DEVICE void take_step(int number, Unrolled unrolled, Rolled rolled) const {
+        const Step step = chain_.step(number);
+        // Most steps are an f32 bias or scale, or a ReLU. Deciding how to read others costs more than these do.
+        const bool simple = step.action <= Action::at_least && step.combine == Step::Combine::none;
+        if (simple && step.form == along_ && step.type == Type::f32) {
+            const auto elements = chain_.elements(step, number);
+            unrolled([&](auto& patch, Floats& x) WAVEGEMM_INLINED {
+                constexpr int width = decltype(patch.spots())::width;
                 std::uint32_t bits[width];
-                spots.load_by_position(chain_.elements(step, s), Type::f32, false, bits);
-                act_simply(step.action, x, [&](int i) { return from_bits(bits[i % width]); });
-            } else if (simple && step.form == Step::Form::constant) {
-                act_simply(step.action, x, [&](int) { return from_bits(step.constant); });
-            } else if (step.action >= Action::gelu_tanh) {
-                activate(step.action, x);
-            } else {
-                apply(step, s, patch, x);
-            }
+                patch.spots().load_by_position(elements, Type::f32, false, bits);
+                act_simply(step, x, [&](int i) { return from_bits(bits[i % width]); });
+            });
+        } else if (simple && step.form == Step::Form::constant) {
+            unrolled([&](auto& /*patch*/, Floats& x)
+                         WAVEGEMM_INLINED { act_simply(step, x, [&](int) { return from_bits(step.constant); }); });
+        } else {
+            rolled([&](auto& patch, Floats& x) WAVEGEMM_INLINED {
+                if (step.action >= Action::gelu_tanh) {
+                    activate(step.action, x);
+                } else {
+                    apply(step, number, patch, x);
+                }
+            });
         }
-    }
-
-    /// Whether the operand is a vector along the lines of the spots.
-    template <Lattice L>
-    WAVEGEMM_DEVICE static bool varies_along(const Step& step, const Spots<L>& spots) {
-        return step.form == (spots.crossed ? Step::Form::by_line : Step::Form::by_position);
     }
 
     /// A field of the output, to be tested on the spot.
@@ -141,10 +155,12 @@ private:
     WAVEGEMM_DEVICE static std::uint32_t bits_of(float x) { return std::bit_cast<std::uint32_t>(x); }
     WAVEGEMM_DEVICE static float from_bits(std::uint32_t bits) { return std::bit_cast<float>(bits); }
 
-    WAVEGEMM_DEVICE void make_real(Floats& x) const {
+    /// `all(change)` replaces each value by change(value).
+    template <class All>
+    WAVEGEMM_DEVICE void make_real(All all) const {
         if (integer && now<&Output::exact>()) return;
-        if constexpr (integer) each([&](int i) { x[i] = static_cast<float>(std::bit_cast<std::int32_t>(x[i])); });
-        if (now<&Output::alpha>() != 1) each([&](int i) { x[i] *= output_.alpha; });
+        if constexpr (integer) all([](float x) { return static_cast<float>(std::bit_cast<std::int32_t>(x)); });
+        if (now<&Output::alpha>() != 1) all([&](float x) { return x * output_.alpha; });
     }
 
     template <class Patch>
@@ -160,11 +176,11 @@ private:
                 each([&](int i) {
                     x[i] = from_bits(bits_of(x[i]) + step.constant * integer_from_high(step.type, bits[i]));
                 });
-                make_real(x);
+                make_real([&](auto change) { each([&](int i) { x[i] = change(x[i]); }); });
                 return;
             }
             widen(step.type, bits, v);
-        } else if (step.form >= Step::Form::by_position && !varies_along(step, spots)) {
+        } else if (step.form >= Step::Form::by_position && step.form != along_) {
             std::uint32_t bits[lines];
             float of_lines[lines];
             spots.load_by_line(chain_.elements(step, number), step.type, bits);
@@ -190,7 +206,7 @@ private:
             });
         }
         if (step.action <= Action::at_least) {
-            act_simply(step.action, x, [&](int i) { return v[i]; });
+            act_simply(step, x, [&](int i) { return v[i]; });
         } else if (step.action == Action::add_scaled) {
             each([&](int i) { x[i] = arch::fma(constant, v[i], x[i]); });
         } else if (step.action == Action::at_most) {
@@ -207,10 +223,12 @@ private:
     }
 
     template <class Operand>
-    WAVEGEMM_DEVICE static void act_simply(Action action, Floats& x, Operand v) {
-        if (action == Action::add) {
+    WAVEGEMM_DEVICE static void act_simply(const Step& step, Floats& x, Operand v) {
+        if (step.action <= Action::add_at_least) {
             each([&](int i) { x[i] += v(i); });
-        } else if (action == Action::multiply) {
+            if (step.action == Action::add_at_least)
+                each([&](int i) { x[i] = activation::at_least(x[i], from_bits(step.constant)); });
+        } else if (step.action == Action::multiply) {
             each([&](int i) { x[i] *= v(i); });
         } else {
             each([&](int i) { x[i] = activation::at_least(x[i], v(i)); });
@@ -227,32 +245,52 @@ private:
         }
     }
 
-    template <class Patch>
-    WAVEGEMM_DEVICE void store(const Patch& patch, Floats& x) const {
+    template <class Unrolled>
+    WAVEGEMM_DEVICE void store(Unrolled unrolled) const {
         const Type type = now<&Output::type>();
         if (type == Type::bf16) {
-            patch.template store<2>(c_, output_.c.ld, [&](int i) {
-                return Words<2>{arch::pack_bf16(x[i], x[i + 1]), arch::pack_bf16(x[i + 2], x[i + 3])};
+            unrolled([&](auto& patch, Floats& x) WAVEGEMM_INLINED {
+                patch.template store<2>(c_, output_.c.ld, [&](int i) {
+                    return Words<2>{arch::pack_bf16(x[i], x[i + 1]), arch::pack_bf16(x[i + 2], x[i + 3])};
+                });
             });
-            return;
-        }
-        if (integer && type != Type::f32 && !output_.exact)
-            each([&](int i) { x[i] = std::bit_cast<float>(arch::round_to_s32(x[i])); });
-        if (!integer || size_of(type) == 4) {
-            patch.template store<4>(c_, output_.c.ld, [&](int i) {
-                return Chunk{bits_of(x[i]), bits_of(x[i + 1]), bits_of(x[i + 2]), bits_of(x[i + 3])};
+        } else if (!integer || size_of(type) == 4) {
+            unrolled([&](auto& patch, Floats& x) WAVEGEMM_INLINED {
+                if (integer && type != Type::f32 && !output_.exact)
+                    each([&](int i) { x[i] = std::bit_cast<float>(arch::round_to_s32(x[i])); });
+                patch.template store<4>(c_, output_.c.ld, [&](int i) {
+                    return Chunk{bits_of(x[i]), bits_of(x[i + 1]), bits_of(x[i + 2]), bits_of(x[i + 3])};
+                });
             });
         } else {
-            const auto whole = [&](int i) { return std::bit_cast<std::int32_t>(x[i]); };
-            patch.template store<1>(c_, output_.c.ld, [&](int i) {
-                return arch::pack_saturated(type == Type::s8, whole(i), whole(i + 1), whole(i + 2), whole(i + 3));
+            unrolled([&](auto& patch, Floats& x) WAVEGEMM_INLINED {
+                std::uint32_t words[Size / 4];
+                type == Type::s8 ? saturate<true>(x, words) : saturate<false>(x, words);
+                patch.template store<1>(c_, output_.c.ld, [&](int i) { return words[i / 4]; });
             });
+        }
+    }
+
+    /// Rounding next to the packing lets the compiler make one instruction of the two.
+    template <bool Signed>
+    WAVEGEMM_DEVICE void saturate(const Floats& x, std::uint32_t (&words)[Size / 4]) const {
+        const auto pack = [&](auto whole) {
+#pragma unroll
+            for (int i = 0; i < Size; i += 4)
+                words[i / 4] =
+                    arch::pack_saturated(Signed, whole(x[i]), whole(x[i + 1]), whole(x[i + 2]), whole(x[i + 3]));
+        };
+        if (output_.exact) {
+            pack([](float bits) { return std::bit_cast<std::int32_t>(bits); });
+        } else {
+            pack([](float value) { return arch::round_to_s32(value); });
         }
     }
 
     Chain chain_;
     Output output_;
     std::byte* c_;
+    Step::Form along_;  // of a vector that runs along the lines of the spots
 };
 
 }  // namespace wavegemm::device::inline WAVEGEMM_TARGET

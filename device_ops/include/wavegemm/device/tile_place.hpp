@@ -105,8 +105,8 @@ WAVEGEMM_DEVICE Output output_of(const Launch& launch, const Product& product, c
 }
 
 template <BlockShape Block, Instance I, Inputs In>
-WAVEGEMM_DEVICE void store_blocks(const Epilogue<Sum<In>>& epilogue, bool column_major, Coord corner, Coord extent,
-                                  const WaveTile<I, In>& wave_tile, int staging) {
+WAVEGEMM_DEVICE void store_blocks(const Epilogue<Sum<In>, 16, WaveChain>& epilogue, bool column_major, Coord corner,
+                                  Coord extent, const WaveTile<I, In>& wave_tile, int staging) {
     constexpr int rows = Block.size.m, columns = Block.size.n, across = ceil_div(I.wave_n(), columns);
 #pragma unroll 1
     for (int block = 0; block < WaveTile<I, In>::blocks; ++block) {
@@ -126,7 +126,7 @@ WAVEGEMM_DEVICE void store_blocks(const Epilogue<Sum<In>>& epilogue, bool column
 template <Instance I, Inputs In>
 WAVEGEMM_DEVICE void store_sums(const Table& table, const Output& output, std::uint32_t matrix, Coord corner,
                                 Coord extent, const WaveTile<I, In>& wave_tile, int staging) {
-    const Epilogue<Sum<In>> epilogue(table, output, matrix);
+    const Epilogue<Sum<In>, 16, WaveChain> epilogue(table, output, matrix);
     if constexpr (I.block_width == block_side) {
         store_blocks<I.block(false)>(epilogue, output.column_major, corner, extent, wave_tile, staging);
     } else if (output.column_major) {

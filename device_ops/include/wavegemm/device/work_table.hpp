@@ -40,6 +40,7 @@ struct alignas(16) Step {
     enum class Combine : std::uint8_t { none, held_minus, held_times };
     enum class Action : std::uint8_t {
         add,
+        add_at_least,  // the larger of x + v and the constant, which spares a step for a ReLU after a bias
         multiply,
         at_least,
         at_most,

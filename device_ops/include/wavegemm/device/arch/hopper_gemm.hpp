@@ -123,33 +123,52 @@ private:
         }
     }
 
-    WAVEGEMM_DEVICE static void copy(const Launch& launch, const Job& job, int number, bool more, Cursor& at) {
-        const Spot extent = in_order(job.output, job.extent);
-        const int x_boxes = ceil_div(extent.line, Box::rows);
-        const int y_boxes = ceil_div(extent.position, Box::rows);
-        const auto map = [&](hopper::Operand operand, int of_job) {
-            return TensorMap(Jobs::slot(launch, operand, of_job));
+    /// Calls `body(map, lds, line, byte, shared)` for each box of a step that this workgroup asks for.
+    template <class Body>
+    WAVEGEMM_DEVICE static void for_each_box(const Launch& launch, const Job& job, int number, int k, Body body) {
+        const auto of = [&](hopper::Operand operand, bool along_k, int rows, int lds) {
+            const TensorMap map(Jobs::slot(launch, operand, number));
+            const bool shared = members > 1 && job.shared == operand;
+#pragma unroll 1
+            for (int row = shared ? Jobs::member() * Box::rows : 0; row < rows;
+                 row += (shared ? members : 1) * Box::rows)
+                body(map, lds + row * Box::row_bytes, along_k ? row : k, (along_k ? k : row) * size, shared, along_k);
         };
+        const Spot extent = in_order(job.output, job.extent);
+        of(x, job.x_along_k, extent.line, 0);
+        of(y, job.y_along_k, extent.position, y_in_stage);
+    }
+
+    WAVEGEMM_DEVICE static void copy(const Launch& launch, const Job& job, int number, bool more, Cursor& at) {
+        const int boxes = ceil_div(job.extent.row, Box::rows) + ceil_div(job.extent.column, Box::rows);
 #pragma unroll 1
         for (int k = 0; k < job.depth; k += tile_k, at.advance()) {
-            const auto load = [&](hopper::Operand operand, bool along_k, int boxes, int lds) {
-                const bool shared = members > 1 && job.shared == operand;
-#pragma unroll 1
-                for (int b = shared ? Jobs::member() : 0; b < boxes; b += shared ? members : 1) {
-                    map(operand, number)
-                        .load(lds + b * Box::bytes, along_k ? b * Box::rows : k, (along_k ? k : b * Box::rows) * size,
-                              at.filled(), shared);
-                }
-            };
             at.emptied().wait_for_end_of(at.lap - 1);
             if (hopper::is_elected()) {
-                at.filled().arrive_expecting((x_boxes + y_boxes) * Box::bytes);
-                load(x, job.x_along_k, x_boxes, at.lds());
-                load(y, job.y_along_k, y_boxes, at.lds() + y_in_stage);
-                if (more && job.depth - k <= 2 * tile_k) {
-                    map(x, number + 1).prefetch();
-                    map(y, number + 1).prefetch();
+                at.filled().arrive_expecting(boxes * Box::bytes);
+                for_each_box(launch, job, number, k,
+                             [&](TensorMap map, int lds, int line, int byte, bool shared, bool) {
+                                 map.load(at.lds() + lds, line, byte, at.filled(), shared);
+                             });
+                if constexpr ((I.block_width & 2) != 0) {
+                    constexpr int lead = (I.block_width & 4) != 0 ? 2 : 4;
+                    const int later = k + lead * tile_k;
+                    const bool next = later >= job.depth;
+                    if (k % (2 * tile_k) == 0 && (!next || more)) {
+                        const Job coming = Jobs::at(number + (next ? 1 : 0));
+                        if (coming.copied)
+                            for_each_box(launch, coming, number + (next ? 1 : 0),
+                                         next ? later - round_up(job.depth, 2 * tile_k) : later,
+                                         [&](TensorMap map, int, int line, int byte, bool, bool along_k) {
+                                             map.prefetch(line, byte);
+                                             map.prefetch(line + (along_k ? 0 : tile_k), byte + (along_k ? 128 : 0));
+                                         });
+                    }
+                } else if (more && job.depth - k <= 2 * tile_k) {
+                    TensorMap(Jobs::slot(launch, x, number + 1)).prefetch();
+                    TensorMap(Jobs::slot(launch, y, number + 1)).prefetch();
                 }
+                if (k == 0) TensorMap(Jobs::slot(launch, c, number)).prefetch();
             }
         }
     }
@@ -186,6 +205,13 @@ private:
             }
             const ChainInLanes chain(Table(launch), job.output, job.matrix);
             Sums sums;
+            if ((I.block_width & 1) != 0 && group == 1 && number == 0 && job.depth > 4 * tile_k) {
+                Cursor later = at;
+                later.advance();
+                later.advance();
+                later.filled().wait_for_end_of(later.lap);
+                __nanosleep(500);
+            }
             if (job.depth > 0) {
                 with_form(job, extent.position, [&]<hopper::Form F>() WAVEGEMM_INLINED {
                     accumulate<F>(sums, at, group * Box::bytes, job.depth);
@@ -244,8 +270,6 @@ private:
     /// Runs the epilogue on the wave's lines of the tile, which start at `line`.
     WAVEGEMM_DEVICE static void finish(const Launch& launch, int number, int line, const ChainInLanes& chain,
                                        const Sums& sums, int& box) {
-        static_assert(Sums::width == 4 * Patch::width);
-        constexpr int in_line = Patch::values / 2;
         const Job job = Jobs::at(arch::opaque(number));
         const Spot corner = in_order(job.output, job.corner);
         const Spot extent = in_order(job.output, job.extent);
@@ -255,22 +279,41 @@ private:
                              .last = {corner.line + (extent.line - 1), corner.position + (extent.position - 1)}};
         const Epilogue<Sum<In>, Patch::values, ChainInLanes> epilogue(
             chain, job.output, reinterpret_cast<std::byte*>(job.output.c.at.base));
-#pragma unroll 1
-        for (int position = 0; position < extent.position; position += Patch::width) {
-            float values[Patch::values];
-            const auto take = [&](int patch) WAVEGEMM_INLINED {
+        constexpr int patches = Sums::width / Patch::width;
+        float values[patches][Patch::values];
+        sums.read(values);
+        const auto unrolled = [&](auto body) WAVEGEMM_INLINED {
 #pragma unroll
-                for (int v = 0; v < Patch::values; ++v)
-                    values[v] = arch::opaque(sums.bits((patch * in_line + v % in_line) / 2, v / in_line, v % 2));
-            };
-            // Registers cannot be indexed at run time, so each patch has its own copy of the moves.
-            if (position < 2 * Patch::width) {
-                position == 0 ? take(0) : take(1);
-            } else {
-                position == 2 * Patch::width ? take(2) : take(3);
+            for (int p = 0; p < patches; ++p) {
+                if (p > 0 && p * Patch::width >= extent.position) continue;
+                Patch patch(way, {line, p * Patch::width}, box);
+                body(patch, values[p]);
             }
-            Patch patch(way, {line, position}, box);
-            epilogue.finish(patch, values);
+        };
+        const auto rolled = [&](auto body) WAVEGEMM_INLINED {
+#pragma unroll 1
+            for (int position = 0; position < extent.position; position += Patch::width) {
+                float own[Patch::values];
+                at_patch(values, position, [&](int v, float& kept) { own[v] = arch::opaque(kept); });
+                Patch patch(way, {line, position}, box);
+                body(patch, own);
+                at_patch(values, position, [&](int v, float& kept) { kept = arch::opaque(own[v]); });
+            }
+        };
+        epilogue.finish_together(unrolled, rolled);
+    }
+
+    /// Registers cannot be indexed at run time, so each patch has its own copy of the moves.
+    template <class Move>
+    WAVEGEMM_DEVICE static void at_patch(float (&values)[4][Patch::values], int position, Move move) {
+        const auto all = [&](float (&of_patch)[Patch::values]) WAVEGEMM_INLINED {
+#pragma unroll
+            for (int v = 0; v < Patch::values; ++v) move(v, of_patch[v]);
+        };
+        if (position < 2 * Patch::width) {
+            position == 0 ? all(values[0]) : all(values[1]);
+        } else {
+            position == 2 * Patch::width ? all(values[2]) : all(values[3]);
         }
     }
 };

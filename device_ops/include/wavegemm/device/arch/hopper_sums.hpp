@@ -51,9 +51,11 @@ public:
         }
     }
 
-    /// The bits of element `e` of the lane's pair in eight positions, of its upper or lower line.
-    [[nodiscard]] WAVEGEMM_DEVICE float bits(int eight, int line, int e) const {
-        return std::bit_cast<float>(sums_[4 * eight + 2 * line + e]);
+    /// The bits of the lane's sums, for each 64 positions and then line by line.
+    WAVEGEMM_DEVICE void read(float (&bits)[4][values / 4]) const {
+#pragma unroll
+        for (int v = 0; v < values; ++v)
+            bits[v / 32][v / 2 % 2 * 16 + v % 32 / 4 * 2 + v % 2] = std::bit_cast<float>(sums_[v]);
     }
 
 private:
