@@ -53,11 +53,17 @@ public:
     device::Product& next_product() { return product(problems_.size()); }
     device::Product& product(std::size_t index) { return reinterpret_cast<device::Product*>(table_.get())[index]; }
 
-    void add(device::Inputs inputs, bool a_aligned, bool b_aligned, std::span<const device::Step> steps) {
+    void add(device::Inputs inputs, bool a_aligned, bool b_aligned) {
         const device::Product& p = product(problems_.size());
+        // Nothing larger fits in LDS, and nothing smaller overflows.
+        const bool near = (p.m | p.n | p.k | p.a.ld | p.b.ld) < 1 << 20 && std::int64_t{p.m} * p.n <= 1 << 16;
+        const std::int64_t chunks =
+            near ? (device::FlatSpans<std::int64_t>(p, inputs).slots(p) + device::chunk_bytes - 1) / device::chunk_bytes
+                 : UINT16_MAX;
         problems_.push_back({p.m, p.n, p.k, p.count, inputs, p.output.column_major, p.a_along_k, p.b_along_k, a_aligned,
                              b_aligned, has_tight_c(p), p.output.step_count,
-                             static_cast<std::uint16_t>(size_of(p.output.type)), flat_chunks(p, inputs, steps)});
+                             static_cast<std::uint16_t>(size_of(p.output.type)),
+                             static_cast<std::uint16_t>(std::min<std::int64_t>(chunks, UINT16_MAX))});
     }
 
     /// Puts more in the table, and returns its offset.
@@ -73,20 +79,6 @@ public:
     [[nodiscard]] std::span<const std::byte> table() const { return {table_.get(), size_}; }
 
 private:
-    static std::uint16_t flat_chunks(const device::Product& p, device::Inputs inputs,
-                                     std::span<const device::Step> steps) {
-        // Nothing larger fits in LDS, and nothing smaller overflows.
-        constexpr std::int64_t far = 1 << 20;
-        if ((p.m | p.n | p.k | p.a.ld | p.b.ld) >= far || std::int64_t{p.m} * p.n > 1 << 16) return UINT16_MAX;
-        std::int64_t bytes = device::FlatSpans<std::int64_t>(p, inputs).slots(p);
-        for (const device::Step& step : steps) {
-            if (step.form == device::Step::Form::matrix && step.operand.ld >= far) return UINT16_MAX;
-            bytes += device::step_slots<std::int64_t>(step, p);
-        }
-        return static_cast<std::uint16_t>(
-            std::min<std::int64_t>(device::ceil_div<std::int64_t>(bytes, device::chunk_bytes), UINT16_MAX));
-    }
-
     /// Every part of the table is padded to whole chunks.
     std::byte* extend(std::size_t bytes) {
         const std::size_t start = size_;

@@ -35,8 +35,7 @@ Grid best_waves(const Instance& instance, Inputs inputs, Grid parts) {
 
 int matrices_together(const Instance& instance, const Problem& problem) {
     if (problem.count == 1) return 1;
-    const int most =
-        std::min(problem.count, flat_room(instance, problem.step_count) / (problem.flat_chunks * device::chunk_bytes));
+    const int most = std::min(problem.count, flat_room(instance) / (problem.flat_chunks * device::chunk_bytes));
     if (shape_of(instance.atom).on_matrix_unit()) return most;
     const int blocks = lane_blocks(problem);
     const int whole_rounds = most * blocks / instance.threads();
@@ -66,7 +65,8 @@ Grid TileFitter::tile(const Problem& problem) const {
     const Grid wide = tiles({instance_.tile_m(), together * instance_.tile_n()});
     const bool is_wide = std::int64_t{wide.m} * wide.n < std::int64_t{tall.m} * tall.n;
     const Grid count = is_wide ? wide : tall;
-    const int lines = device::round_up(ceil_div(size.m, count.m), instance_.tile_m() / 2);
+    const int lines = device::round_up(ceil_div(size.m, count.m),
+                                       instance_.finishers > 0 ? device::tile_unit : instance_.tile_m() / 2);
     const int positions = device::round_up(ceil_div(size.n, count.n), device::tensor_width_unit * (is_wide ? 2 : 1));
     return problem.column_major ? Grid{positions, lines} : Grid{lines, positions};
 }

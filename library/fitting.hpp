@@ -16,7 +16,7 @@ constexpr int resident_workgroups(Architecture architecture, Inputs inputs, cons
 
 /// For an instance of the small family: whether one of the problem's matrices fits in its LDS.
 constexpr bool fits_whole(const Instance& instance, const Problem& problem) {
-    return problem.flat_chunks * device::chunk_bytes <= flat_room(instance, problem.step_count);
+    return problem.flat_chunks * device::chunk_bytes <= flat_room(instance);
 }
 
 constexpr bool is_plain_enough(const Instance& instance, const Problem& problem) {

@@ -221,9 +221,9 @@ inline constexpr std::array nvidia_16_bit{
     Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 8, .waves = {1, 1}, .feed = direct, .stages = 2, .occupancy = 5},  // 32 x 32 x 32
     Instance{.atom = wgmma, .m0 = 2, .n0 = 64, .k0 = 16, .waves = {8, 1}, .feed = tensor, .stages = 4, .occupancy = 3, .reshapes = true, .jobs = 30},  // 128 x 256 x 64
     Instance{.atom = wgmma, .m0 = 2, .n0 = 64, .k0 = 16, .waves = {8, 1}, .feed = tensor, .stages = 4, .occupancy = 3, .reshapes = true, .pairs = true, .jobs = 30},  // 128 x 256 x 64
-    Instance{.atom = wgmma, .m0 = 2, .n0 = 64, .k0 = 16, .waves = {8, 1}, .feed = tensor, .stages = 4, .occupancy = 3, .block_width = 33, .reshapes = true, .pairs = true, .jobs = 30},  // 128 x 256 x 64
-    Instance{.atom = wgmma, .m0 = 2, .n0 = 64, .k0 = 16, .waves = {8, 1}, .feed = tensor, .stages = 4, .occupancy = 3, .block_width = 34, .reshapes = true, .pairs = true, .jobs = 30},  // 128 x 256 x 64
-    Instance{.atom = wgmma, .m0 = 2, .n0 = 64, .k0 = 16, .waves = {8, 1}, .feed = tensor, .stages = 4, .occupancy = 3, .block_width = 38, .reshapes = true, .pairs = true, .jobs = 30},  // 128 x 256 x 64
+    Instance{.atom = wgmma, .m0 = 2, .n0 = 64, .k0 = 16, .waves = {8, 1}, .feed = tensor, .stages = 4, .occupancy = 3, .block_width = 35, .reshapes = true, .pairs = true, .jobs = 30},  // 128 x 256 x 64
+    Instance{.atom = wgmma, .m0 = 2, .n0 = 32, .k0 = 16, .waves = {8, 1}, .feed = tensor, .stages = 4, .occupancy = 5, .reshapes = true, .finishers = 8, .jobs = 30},  // 128 x 128 x 64
+    Instance{.atom = wgmma, .m0 = 2, .n0 = 32, .k0 = 16, .waves = {8, 1}, .feed = tensor, .stages = 4, .occupancy = 5, .block_width = 35, .reshapes = true, .finishers = 8, .jobs = 30},  // 128 x 128 x 64
     Instance{.family = fitted, .atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 8, .waves = {4, 1}, .stages = 2, .occupancy = 4, .lds_kib = 56, .jobs = 16},  // 32 x 32 a wave
     Instance{.family = fitted, .atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 4, .waves = {4, 1}, .stages = 1, .occupancy = 5, .lds_kib = 44, .jobs = 16},  // 32 x 32 a wave
     Instance{.family = fitted, .atom = mma_sync, .m0 = 8, .n0 = 8, .k0 = 4, .waves = {4, 1}, .stages = 1, .occupancy = 4, .lds_kib = 56, .jobs = 16},  // 64 x 32 a wave
@@ -243,9 +243,8 @@ inline constexpr std::array nvidia_8_bit{
     Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 16, .waves = {1, 1}, .feed = direct, .stages = 2, .occupancy = 5},  // 32 x 32 x 64
     Instance{.atom = wgmma, .m0 = 2, .n0 = 64, .k0 = 32, .waves = {8, 1}, .feed = tensor, .stages = 4, .occupancy = 3, .reshapes = true, .jobs = 30},  // 128 x 256 x 128
     Instance{.atom = wgmma, .m0 = 2, .n0 = 64, .k0 = 32, .waves = {8, 1}, .feed = tensor, .stages = 4, .occupancy = 3, .reshapes = true, .pairs = true, .jobs = 30},  // 128 x 256 x 128
-    Instance{.atom = wgmma, .m0 = 2, .n0 = 64, .k0 = 32, .waves = {8, 1}, .feed = tensor, .stages = 4, .occupancy = 3, .block_width = 33, .reshapes = true, .pairs = true, .jobs = 30},  // 128 x 256 x 128
-    Instance{.atom = wgmma, .m0 = 2, .n0 = 64, .k0 = 32, .waves = {8, 1}, .feed = tensor, .stages = 4, .occupancy = 3, .block_width = 34, .reshapes = true, .pairs = true, .jobs = 30},  // 128 x 256 x 128
-    Instance{.atom = wgmma, .m0 = 2, .n0 = 64, .k0 = 32, .waves = {8, 1}, .feed = tensor, .stages = 4, .occupancy = 3, .block_width = 38, .reshapes = true, .pairs = true, .jobs = 30},  // 128 x 256 x 128
+    Instance{.atom = wgmma, .m0 = 2, .n0 = 64, .k0 = 32, .waves = {8, 1}, .feed = tensor, .stages = 4, .occupancy = 3, .block_width = 35, .reshapes = true, .pairs = true, .jobs = 30},  // 128 x 256 x 128
+    Instance{.atom = wgmma, .m0 = 2, .n0 = 32, .k0 = 32, .waves = {8, 1}, .feed = tensor, .stages = 4, .occupancy = 5, .reshapes = true, .finishers = 8, .jobs = 30},  // 128 x 128 x 128
     Instance{.family = fitted, .atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 16, .waves = {4, 1}, .stages = 2, .occupancy = 4, .lds_kib = 56, .jobs = 16},  // 32 x 32 a wave
     Instance{.family = fitted, .atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 8, .waves = {4, 1}, .stages = 1, .occupancy = 5, .lds_kib = 44, .jobs = 16},  // 32 x 32 a wave
     Instance{.family = fitted, .atom = mma_sync, .m0 = 8, .n0 = 8, .k0 = 8, .waves = {4, 1}, .stages = 1, .occupancy = 4, .lds_kib = 56, .jobs = 16},  // 64 x 32 a wave

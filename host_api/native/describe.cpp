@@ -84,7 +84,8 @@ public:
                           .column_major = g_.order == WAVEGEMM_COLUMN_MAJOR,
                           .adds_wrapping = scalars.wrap_beta && g_.beta != 0,
                           .exact = scalars.wrap_beta && g_.post_op_count == 0,
-                          .reads_matrices = std::ranges::find(steps, Step::Form::matrix, &Step::form) != steps.end()};
+                          .reads_matrices = std::ranges::find(steps, Step::Form::matrix, &Step::form) != steps.end(),
+                          .holds = std::ranges::find(steps, Step::Action::hold, &Step::action) != steps.end()};
         product.m = static_cast<std::int32_t>(g_.m);
         product.n = static_cast<std::int32_t>(g_.n);
         product.k = static_cast<std::int32_t>(g_.k);
@@ -92,7 +93,7 @@ public:
         product.sharing = {};
         product.a_along_k = a_along_k;
         product.b_along_k = b_along_k;
-        batch_.add(inputs, a_aligned, b_aligned, steps);
+        batch_.add(inputs, a_aligned, b_aligned);
     }
 
 private:

@@ -5,18 +5,6 @@
 
 namespace wavegemm::device::inline WAVEGEMM_TARGET {
 
-/// All of a step but its operand.
-struct StepKind {
-    std::uint32_t constant;
-    Step::Form form;
-    Type type;
-    Step::Combine combine;
-    Step::Action action;
-
-    WAVEGEMM_DEVICE static StepKind of(const Step& s) { return {s.constant, s.form, s.type, s.combine, s.action}; }
-    [[nodiscard]] WAVEGEMM_DEVICE Step step() const { return {{}, constant, form, type, combine, action}; }
-};
-
 /// Reads each step when it is needed. Lanes may have different matrices.
 class ChainInTable {
 public:
@@ -44,18 +32,30 @@ public:
     WAVEGEMM_DEVICE ChainInLanes(const Table& table, const Output& output, std::uint32_t matrix) {
         if (arch::lane() >= output.step_count) return;
         const Step own = ChainInTable(table, output, matrix).step(arch::lane());
-        kind_ = StepKind::of(own);
+        kind_ = {own.constant, own.form, own.type, own.combine, own.action};
         elements_ = table.resolve(own.operand.at, matrix);
         ld_ = own.operand.ld;
     }
 
-    [[nodiscard]] WAVEGEMM_DEVICE Step step(int number) const { return from(number, kind_).step(); }
+    /// It lacks its operand.
+    [[nodiscard]] WAVEGEMM_DEVICE Step step(int number) const {
+        const Kind kind = from(number, kind_);
+        return {{}, kind.constant, kind.form, kind.type, kind.combine, kind.action};
+    }
     [[nodiscard]] WAVEGEMM_DEVICE const std::byte* elements(const Step& /*step*/, int number) const {
         return from(number, elements_);
     }
     [[nodiscard]] WAVEGEMM_DEVICE std::int64_t ld(const Step& /*step*/, int number) const { return from(number, ld_); }
 
 private:
+    struct Kind {
+        std::uint32_t constant;
+        Step::Form form;
+        Type type;
+        Step::Combine combine;
+        Step::Action action;
+    };
+
     template <class Pair>
     WAVEGEMM_DEVICE static Pair from(int lane, Pair own) {
         const auto words = std::bit_cast<std::array<int, 2>>(own);
@@ -63,38 +63,13 @@ private:
             std::array<int, 2>{arch::from_lane(words[0], lane), arch::from_lane(words[1], lane)});
     }
 
-    StepKind kind_{};
+    Kind kind_{};
     const std::byte* elements_ = nullptr;
     std::int64_t ld_ = 0;
 };
 
 /// The better of the two for a wave whose lanes have one matrix.
 using WaveChain = std::conditional_t<arch::architecture != Architecture::nvidia, ChainInTable, ChainInLanes>;
-
-/// Steps and operands that are all in LDS. Lanes may have different matrices.
-class ChainInLds {
-public:
-    struct alignas(chunk_bytes) Record {
-        StepKind kind;
-        int ld;
-        int starts;  // the offset of an int for each matrix, which is that of its operand
-    };
-
-    WAVEGEMM_DEVICE ChainInLds(int records, int matrix) : records_(records), matrix_(matrix) {}
-
-    [[nodiscard]] WAVEGEMM_DEVICE Step step(int number) const { return record(number).kind.step(); }
-    [[nodiscard]] WAVEGEMM_DEVICE int elements(const Step& /*step*/, int number) const {
-        return arch::load_lds<int>(record(number).starts + matrix_ * 4);
-    }
-    [[nodiscard]] WAVEGEMM_DEVICE int ld(const Step& /*step*/, int number) const { return record(number).ld; }
-
-private:
-    [[nodiscard]] WAVEGEMM_DEVICE Record record(int number) const {
-        return load_shared_record<Record>(records_ + number * chunk_bytes);
-    }
-
-    int records_, matrix_;
-};
 
 /// For a kernel that takes only products with no steps.
 struct NoChain {};

@@ -18,20 +18,10 @@ WAVEGEMM_DEVICE void with_size(Type type, Body body) {
     }
 }
 
-/// From an address, or from an offset in LDS.
-template <class T, class Where>
-WAVEGEMM_DEVICE T load_from(Where where) {
-    if constexpr (std::is_pointer_v<Where>) {
-        return arch::load<T>(where);
-    } else {
-        return arch::load_lds<T>(where);
-    }
-}
-
 /// An element's bits at the top of a word, where those of f32 and bf16 are already its value.
-template <int Bytes, class Where>
-WAVEGEMM_DEVICE std::uint32_t load_high(Where where) {
-    return std::uint32_t{load_from<Unsigned<Bytes>>(where)} << (32 - 8 * Bytes);
+template <int Bytes>
+WAVEGEMM_DEVICE std::uint32_t load_high(const std::byte* address) {
+    return std::uint32_t{arch::load<Unsigned<Bytes>>(address)} << (32 - 8 * Bytes);
 }
 
 /// The value of an integer element from those bits.

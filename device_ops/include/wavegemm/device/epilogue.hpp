@@ -70,10 +70,10 @@ class Epilogue {
     static constexpr bool short_of_scalars = integer && arch::wave_size == 64;
 
 public:
-    WAVEGEMM_DEVICE Epilogue(const Table& table, const Output& output, std::uint32_t matrix)
-        : Epilogue(Chain(table, output, matrix), output, table.resolve(output.c.at, matrix)) {}
+    /// The spots of all its patches are `crossed`, or those of none.
+    WAVEGEMM_DEVICE Epilogue(const Table& table, const Output& output, std::uint32_t matrix, bool crossed = false)
+        : Epilogue(Chain(table, output, matrix), output, table.resolve(output.c.at, matrix), crossed) {}
 
-    /// The patches' spots may be `crossed`.
     WAVEGEMM_DEVICE Epilogue(const Chain& chain, const Output& output, std::byte* c, bool crossed = false)
         : chain_(chain), output_(output), c_(c), along_(crossed ? Step::Form::by_line : Step::Form::by_position) {
         if constexpr (short_of_scalars) {
@@ -160,7 +160,8 @@ private:
     WAVEGEMM_DEVICE void make_real(All all) const {
         if (integer && now<&Output::exact>()) return;
         if constexpr (integer) all([](float x) { return static_cast<float>(std::bit_cast<std::int32_t>(x)); });
-        if (now<&Output::alpha>() != 1) all([&](float x) { return x * output_.alpha; });
+        if (now<&Output::alpha>() != 1)
+            all([&](float x) { return x * output_.alpha; });
     }
 
     template <class Patch>

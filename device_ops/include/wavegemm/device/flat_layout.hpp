@@ -40,28 +40,6 @@ private:
     }
 };
 
-/// The bytes of a step's operand for one matrix, from the first element to the last.
-template <class Integer>
-constexpr Integer span_of(const Step& step, const Product& product) {
-    const Integer lines = product.output.column_major ? product.n : product.m;
-    const Integer positions = product.output.column_major ? product.m : product.n;
-    Integer elements = step.form == Step::Form::scalar ? 1 : 0;
-    if (step.form == Step::Form::by_line) elements = lines;
-    if (step.form == Step::Form::by_position) elements = positions;
-    if (step.form == Step::Form::matrix) elements = (lines - 1) * static_cast<Integer>(step.operand.ld) + positions;
-    return elements * size_of(step.type);
-}
-
-/// What a step takes for one matrix: its operand's slot, and an int that says where that starts.
-template <class Integer>
-constexpr Integer step_slots(const Step& step, const Product& product) {
-    const auto span = span_of<Integer>(step, product);
-    return slot_of(span, are_joined(step.operand.at, span)) + 4;
-}
-
-/// What it takes once: a chunk for its record, and the rounding of those two to sectors.
-inline constexpr int step_room = chunk_bytes + 3 * sector_bytes;
-
 /// Lanes read this far past the last matrix, into sums that they do not store.
 inline constexpr int flat_overhang = 9 * chunk_bytes;
 
@@ -69,8 +47,8 @@ inline constexpr int flat_overhang = 9 * chunk_bytes;
 inline constexpr int flat_output = 0, flat_work = sizeof(Output), flat_start = flat_work + chunk_bytes;
 
 /// What the slots of a run's matrices may take. Each operand's are rounded to sectors at both ends.
-constexpr int flat_room(const Instance& instance, int steps) {
-    return instance.lds_kib * 1024 - flat_start - 7 * sector_bytes - flat_overhang - steps * step_room;
+constexpr int flat_room(const Instance& instance) {
+    return instance.lds_kib * 1024 - flat_start - 7 * sector_bytes - flat_overhang;
 }
 
 }  // namespace wavegemm::device

@@ -92,10 +92,13 @@ enum class Feed : std::uint8_t {
 /// What a workgroup that takes several tiles keeps for each.
 inline constexpr int job_bytes = 208;
 
-/// With Feed::tensor, this many more waves feed the stages. Each of the others stages C in LDS of its own. A job has
+/// With Feed::tensor, this many more waves feed the stages. A multiplier stages C in LDS of its own. A job has
 /// three tensor maps in the run's scratch, and its lines are multiplied in whole units of positions.
 inline constexpr int tensor_feeders = 4, tensor_staging_bytes = 4096;
 inline constexpr int tensor_job_bytes = 96, tensor_map_bytes = 128, tensor_width_unit = 32;
+
+/// Finishers are handed their sums in a square of this side. The pitch of its lines counts words.
+inline constexpr int relay_side = 128, relay_pitch = relay_side + 8;
 
 /// Rather than leave workgroups idle, the tiles of a last round are cut into up to this many pieces.
 inline constexpr int most_pieces = 4;
@@ -122,6 +125,7 @@ struct Instance {
     bool reshapes = false;  // an operand that its straight copies cannot take is first copied to one that they can
     bool plain = false;     // in the small family: it takes no chain, and only a C with no padding
     bool pairs = false;     // with Feed::tensor: two workgroups take each tile together
+    int finishers = 0;      // with Feed::tensor, more waves that only run the epilogue
     int jobs =
         0;  // in the fitted family or with Feed::tensor, the tiles in a workgroup's list; products set their size
 
@@ -131,7 +135,7 @@ struct Instance {
     [[nodiscard]] constexpr int tile_n() const { return wave_n() * waves.n; }
     [[nodiscard]] constexpr int tile_k() const { return k0 * shape_of(atom).k_lanes; }
     [[nodiscard]] constexpr int wave_count() const {
-        return waves.m * waves.n * k_waves + (feed == Feed::tensor ? tensor_feeders : 0);
+        return waves.m * waves.n * k_waves + (feed == Feed::tensor ? tensor_feeders + finishers : 0);
     }
     [[nodiscard]] constexpr int workgroups_together() const { return pairs ? 2 : 1; }
     [[nodiscard]] constexpr int threads() const { return wave_count() * shape_of(atom).wave_size(); }
@@ -150,12 +154,15 @@ struct Instance {
     [[nodiscard]] constexpr int staging_bytes() const {
         return family == Family::tiled ? block_bytes() : larger(block_bytes(), wave_m() * wave_n() * 4);
     }
+    [[nodiscard]] constexpr int tensor_c_bytes() const {
+        return finishers > 0 ? relay_side * relay_pitch * 4 : waves.m * tensor_staging_bytes;
+    }
     /// The epilogue reuses the main loop's buffers.
     [[nodiscard]] constexpr int lds_bytes(Inputs inputs) const {
         if (family >= Family::fitted) return lds_kib * 1024;
         // The last job's room holds the barriers.
         if (feed == Feed::tensor)
-            return stages * stage_bytes(inputs) + waves.m * tensor_staging_bytes + (jobs + 1) * tensor_job_bytes;
+            return stages * stage_bytes(inputs) + tensor_c_bytes() + (jobs + 1) * tensor_job_bytes;
         const int blocks = wave_count() * staging_bytes();
         return family == Family::tiled ? larger(stages * stage_bytes(inputs), blocks) : blocks;
     }

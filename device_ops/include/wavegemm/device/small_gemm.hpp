@@ -63,8 +63,7 @@ private:
     FloatQuad held_[4]{};
 };
 
-/// The matrices of one workgroup. LDS holds a chunk for each that says where its operands start, then all C, A and B,
-/// and then the chain: a record for each step, and for each the starts of its operands and the operands themselves.
+/// The matrices of one workgroup. LDS holds a chunk for each that says where its operands start, then all C, A and B.
 template <Instance I, Inputs In>
 struct FlatRun {
     static constexpr int threads = I.threads();
@@ -87,14 +86,8 @@ struct FlatRun {
                 (flat_start + run.count * chunk_bytes + sector_bytes - 1) & -sector_bytes};
     }
 
-    struct Loaded {
-        bool a_aligned, b_aligned;  // all its matrices start on whole chunks
-        int chain;                  // the LDS offset of its records
-    };
-
-    [[nodiscard]] WAVEGEMM_DEVICE Loaded load() const {
-        // It is asked for ahead of the operands, or it would wait behind them.
-        const Step first = !I.plain && product.output.step_count > 0 ? step(0) : Step{};
+    /// Returns whether all A, and all B, start on whole chunks.
+    [[nodiscard]] WAVEGEMM_DEVICE std::array<bool, 2> load() const {
         const FlatSpans<int> spans(product, In);
         const Operand flat_c = c();
         const Operand a(table, run, product.a.at, spans.a, flat_c.region_end());
@@ -111,39 +104,8 @@ struct FlatRun {
 #pragma unroll
         // NOLINTNEXTLINE(readability-static-accessed-through-instance): AMD's has state
         for (arch::ChunkCopy& copy : copies) copy.finish();
-        if constexpr (!I.plain) load_chain(first, b.region_end());
         arch::wait_for_copies();
-        return {a.aligned(), b.aligned(), b.region_end()};
-    }
-
-private:
-    [[nodiscard]] WAVEGEMM_DEVICE Step step(int number) const {
-        return ChainInTable(table, product.output, 0).step(number);
-    }
-
-    WAVEGEMM_DEVICE void load_chain(Step next, int records) const {
-        const int steps = product.output.step_count;
-        int starts = records + steps * chunk_bytes;
-#pragma unroll 1
-        for (int s = 0; s < steps; ++s) {
-            const Step own = next;
-            if (s + 1 < steps) next = step(s + 1);
-            if (arch::thread() == 0) {
-                store_record(records + s * chunk_bytes,
-                             ChainInLds::Record{StepKind::of(own), static_cast<int>(own.operand.ld), starts});
-            }
-            if (own.form == Step::Form::constant) continue;
-            const Operand operand(table, run, own.operand.at, span_of<int>(own, product),
-                                  (starts + run.count * 4 + sector_bytes - 1) & -sector_bytes);
-            arch::ChunkCopy copy = operand.load_chunks();
-#pragma unroll 1
-            for (int t = static_cast<int>(arch::thread()); t < run.count; t += threads)
-                arch::store_lds(starts + t * 4, operand.offset_of(t));
-            operand.load_ends();
-            // NOLINTNEXTLINE(readability-static-accessed-through-instance): AMD's has state
-            copy.finish();
-            starts = operand.region_end();
-        }
+        return {a.aligned(), b.aligned()};
     }
 };
 
@@ -155,7 +117,7 @@ WAVEGEMM_DEVICE void small_gemm(const Launch& launch) {
     const FlatRun<I, In> flat(launch, work);
     if (arch::thread() == 0) arch::store_lds(flat_work, Words<2>{work.product, work.tile});
     before_operands(launch);
-    const auto loaded = flat.load();
+    const auto [a_aligned, b_aligned] = flat.load();
     arch::sync_workgroup();
 
     const Product& product = flat.product;
@@ -164,14 +126,13 @@ WAVEGEMM_DEVICE void small_gemm(const Launch& launch) {
         if constexpr (I.plain) {
             Epilogue<Sum<In>, Size, NoChain>({}, product.output, nullptr).finish(patch, sums);
         } else {
-            const auto output = load_shared_record<Output>(flat_output);
-            std::byte* c = has_tight_c(product) ? nullptr : flat.table.resolve(output.c.at, first + matrix);
-            Epilogue<Sum<In>, Size, ChainInLds>({loaded.chain, matrix}, output, c, patch.spots().crossed)
+            Epilogue<Sum<In>, Size>(flat.table, load_shared_record<Output>(flat_output), first + matrix,
+                                    patch.spots().crossed)
                 .finish(patch, sums);
         }
     };
     if constexpr (shape_of(I.atom).on_matrix_unit()) {
-        atom_blocks<I, In>(product, flat.run.count, loaded.a_aligned, loaded.b_aligned, finish);
+        atom_blocks<I, In>(product, flat.run.count, a_aligned, b_aligned, finish);
     } else {
         const Spot last = in_order(product.output, {arch::in_vector(product.m - 1), arch::in_vector(product.n - 1)});
         lane_blocks<I, In>(product, flat.run.count, last, [&](int matrix, Spot corner, int staged_c, LaneValues& sums) {

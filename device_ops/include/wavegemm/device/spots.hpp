@@ -50,10 +50,6 @@ struct Lattice {
     }
 };
 
-/// An operand is at an address, or at an offset in LDS. This is the type of distances from it.
-template <class Where>
-using Distance = std::conditional_t<std::is_pointer_v<Where>, std::int64_t, int>;
-
 /// A lattice in its place. Operands arrive as `load_high` gives them. For an element past `last` they are anything, but
 /// nothing is read from there.
 template <Lattice L>
@@ -64,8 +60,8 @@ struct Spots {
     bool crossed = false;  // its lines run across those of C, as an atom's rows do in a column-major C
 
     /// A vector's elements for the positions of a line, or a `scalar` for each.
-    template <class Where>
-    WAVEGEMM_DEVICE void load_by_position(Where elements, Type type, bool scalar, std::uint32_t (&bits)[width]) const {
+    WAVEGEMM_DEVICE void load_by_position(const std::byte* elements, Type type, bool scalar,
+                                          std::uint32_t (&bits)[width]) const {
         with_size(type, [&](auto bytes) {
             if (!scalar && whole<bytes>(elements, 0)) {
                 load_runs<bytes>(elements, bits);
@@ -76,20 +72,18 @@ struct Spots {
         });
     }
 
-    template <class Where>
-    WAVEGEMM_DEVICE void load_by_line(Where elements, Type type, std::uint32_t (&bits)[lines]) const {
+    WAVEGEMM_DEVICE void load_by_line(const std::byte* elements, Type type, std::uint32_t (&bits)[lines]) const {
         with_size(type, [&](auto bytes) {
             load_each<bytes>(elements, last.line, bits, [&](int i) { return first.line + i * apart; });
         });
     }
 
-    template <class Where>
-    WAVEGEMM_DEVICE void load_matrix(Where elements, Distance<Where> ld, Type type,
+    WAVEGEMM_DEVICE void load_matrix(const std::byte* elements, std::int64_t ld, Type type,
                                      std::uint32_t (&bits)[lines * width]) const {
         with_size(type, [&](auto bytes) {
-            const Distance<Where> line_bytes = (crossed ? 1 : arch::opaque(ld)) * bytes;
+            const std::int64_t line_bytes = (crossed ? 1 : arch::opaque(ld)) * bytes;
             // Lines past the last read the one before again.
-            const auto each_line = [&](Where from, auto load) {
+            const auto each_line = [&](const std::byte* from, auto load) {
                 const int more_lines = arch::opaque(last.line - first.line);
                 from += static_cast<std::uint32_t>(smaller(first.line, last.line)) * line_bytes;
 #pragma unroll
@@ -99,32 +93,28 @@ struct Spots {
                 }
             };
             if (!crossed && whole<bytes>(elements, ld)) {
-                each_line(elements, [&](Where from, std::uint32_t* line) { load_runs<bytes>(from, line); });
+                each_line(elements, [&](const std::byte* from, std::uint32_t* line) { load_runs<bytes>(from, line); });
                 return;
             }
-            const Distance<Where> step = (crossed ? ld : 1) * bytes;
-            each_line(elements + first.position * step, [&](Where from, std::uint32_t* line) {
-                const int more = arch::in_vector(last.position - first.position);
+            const std::int64_t step = (crossed ? ld : 1) * bytes;
+            each_line(elements + static_cast<std::uint32_t>(first.position) * step,
+                      [&](const std::byte* from, std::uint32_t* line) {
+                          const int more = arch::in_vector(last.position - first.position);
 #pragma unroll
-                for (int i = 0; i < width; ++i) {
-                    const int at = spot(i).position;
-                    line[i] = at <= more ? load_from<Unsigned<bytes>>(from + at * step) : 0;
-                }
-            });
+                          for (int i = 0; i < width; ++i) {
+                              const int at = spot(i).position;
+                              line[i] = at <= more ? arch::load<Unsigned<bytes>>(from + at * step) : 0;
+                          }
+                      });
 #pragma unroll
             for (std::uint32_t& element : bits) element <<= 32 - 8 * bytes;
         });
     }
 
     /// Whether each run is one access, which lies wholly inside the matrix or wholly outside.
-    template <int Bytes, class Where>
-    [[nodiscard]] WAVEGEMM_DEVICE bool whole(Where matrix, Distance<Where> ld) const {
-        if ((last.position & (run - 1)) != run - 1) return false;
-        if constexpr (std::is_pointer_v<Where>) {
-            return allows_wide_access(matrix, ld * Bytes, run * Bytes);
-        } else {
-            return ((matrix | ld * Bytes) & (run * Bytes - 1)) == 0;
-        }
+    template <int Bytes>
+    WAVEGEMM_DEVICE bool whole(const std::byte* matrix, std::int64_t ld) const {
+        return (last.position & (run - 1)) == run - 1 && allows_wide_access(matrix, ld * Bytes, run * Bytes);
     }
 
     /// Stores `value(i)` at the first position of line i, unless that lies past `last`.
@@ -160,19 +150,20 @@ struct Spots {
 private:
     static constexpr int apart = L.lines_apart, run = L.run;
 
-    template <int Bytes, class Where, int N, class Index>
-    WAVEGEMM_DEVICE static void load_each(Where elements, std::uint32_t most, std::uint32_t (&bits)[N], Index index) {
+    template <int Bytes, int N, class Index>
+    WAVEGEMM_DEVICE static void load_each(const std::byte* elements, std::uint32_t most, std::uint32_t (&bits)[N],
+                                          Index index) {
 #pragma unroll
         for (int i = 0; i < N; ++i)
-            bits[i] = load_high<Bytes>(elements + Distance<Where>(smaller<std::uint32_t>(index(i), most)) * Bytes);
+            bits[i] = load_high<Bytes>(elements + std::uint64_t{smaller<std::uint32_t>(index(i), most)} * Bytes);
     }
 
-    template <int Bytes, class Where>
-    WAVEGEMM_DEVICE void load_runs(Where line, std::uint32_t* bits) const {
+    template <int Bytes>
+    WAVEGEMM_DEVICE void load_runs(const std::byte* line, std::uint32_t* bits) const {
 #pragma unroll
         for (int i = 0; i < width; i += run) {
             const auto at = smaller<std::uint32_t>(first.position + spot(i).position, last.position - (run - 1));
-            const auto piece = load_from<Piece<run * Bytes>>(line + Distance<Where>(at) * Bytes);
+            const auto piece = arch::load<Piece<run * Bytes>>(line + std::uint64_t{at} * Bytes);
 #pragma unroll
             for (int e = 0; e < run; ++e) bits[i + e] = element_of<Bytes>(piece, e) << (32 - 8 * Bytes);
         }

@@ -6,23 +6,23 @@
 namespace wavegemm::device::inline WAVEGEMM_TARGET {
 
 /// The lines of a staged block that a wave holds in registers at one time. `Width` and `Pitch` count words.
-template <int Width, int Pitch>
+template <int Width, int Pitch, int Count = 4>
 class WavePatch {
-    static constexpr int count = 4, quads_in_line = Width / 4, apart = arch::wave_size / quads_in_line;
+    static constexpr int quads_in_line = Width / 4, apart = arch::wave_size / quads_in_line;
     static constexpr int line_bytes = Pitch * 4;
 
 public:
-    static constexpr int lines = count * apart;
-    using Values = float[4 * count];
+    static constexpr int lines = Count * apart;
+    using Values = float[4 * Count];
 
     /// `staging` is the LDS offset of its first line, `corner` its place in C, and `last` the block's last element.
     WAVEGEMM_DEVICE WavePatch(int staging, Spot corner, Spot last) : staging_(staging), corner_(corner), last_(last) {}
 
-    [[nodiscard]] WAVEGEMM_DEVICE Quads<apart, count> spots() const { return placed<apart, count>(own()); }
+    [[nodiscard]] WAVEGEMM_DEVICE Quads<apart, Count> spots() const { return placed<apart, Count>(own()); }
 
     WAVEGEMM_DEVICE void read(Values& sums) const {
 #pragma unroll
-        for (int q = 0; q < count; ++q) {
+        for (int q = 0; q < Count; ++q) {
             const FloatQuad quad = held(q);
 #pragma unroll
             for (int e = 0; e < 4; ++e) sums[4 * q + e] = quad[e];
@@ -35,6 +35,13 @@ public:
     }
     WAVEGEMM_DEVICE void hold(int quad, FloatQuad values) const {
         arch::store_lds(staged(own()) + quad * apart * line_bytes, values);
+    }
+
+    /// Whether the epilogue will need the patch's LDS after `read`.
+    [[nodiscard]] WAVEGEMM_DEVICE bool needs_lds(const Output& output, const std::byte* c) const {
+        bool whole = false;
+        with_size(output.type, [&](auto bytes) { whole = spots().template whole<bytes>(c, output.c.ld); });
+        return output.holds || !whole;
     }
 
     /// `quad(i)` is the Quad of the lane's elements from i on.
@@ -80,7 +87,7 @@ private:
     WAVEGEMM_DEVICE void write(MakeQuad quad) const {
         const int first = staged(own());
 #pragma unroll
-        for (int q = 0; q < count; ++q) arch::store_lds(first + q * apart * line_bytes, quad(4 * q));
+        for (int q = 0; q < Count; ++q) arch::store_lds(first + q * apart * line_bytes, quad(4 * q));
     }
 
     int staging_;

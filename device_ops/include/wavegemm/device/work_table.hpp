@@ -92,7 +92,7 @@ struct Output {
     bool column_major;
     bool adds_wrapping;
     bool exact;
-    bool reads_matrices;  // some step does
+    bool reads_matrices, holds;  // some step does
 };
 
 /// How a product is shared among workgroups and their waves, beyond what its instance says.

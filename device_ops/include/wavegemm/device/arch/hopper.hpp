@@ -136,11 +136,6 @@ public:
     }
     WAVEGEMM_DEVICE void prefetch() const { asm volatile("prefetch.tensormap [%0];" ::"l"(address_) : "memory"); }
 
-    WAVEGEMM_DEVICE void prefetch(int line, int byte) const {
-        asm volatile("cp.async.bulk.prefetch.tensor.2d.L2.global [%0, {%1, %2}];" ::"l"(address_), "r"(byte),
-                     "r"(line));
-    }
-
     /// Starts to copy the box at a byte of a line to LDS: of this workgroup, or of both in its pair.
     WAVEGEMM_DEVICE void load(int lds, int line, int byte, Barrier landed, bool for_both) const {
 #define WAVEGEMM_LOAD(form, more)                                                                   \

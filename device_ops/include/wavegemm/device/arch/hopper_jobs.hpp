@@ -17,8 +17,15 @@ struct Job : TileJob {
     bool copied;     // otherwise X and Y are gathered, into boxes along K, and have Panels in place of their maps
     bool mapped_c;   // the engine can store it
     Operand shared;  // by the two workgroups of a pair
+
+    [[nodiscard]] WAVEGEMM_DEVICE std::byte* c() const { return reinterpret_cast<std::byte*>(output.c.at.base); }
+    [[nodiscard]] WAVEGEMM_DEVICE Spot last() const {
+        return in_order(output, {corner.row + (extent.row - 1), corner.column + (extent.column - 1)});
+    }
 };
 static_assert(sizeof(Job) == tensor_job_bytes);
+
+struct alignas(chunk_bytes) StoredPanel : Panel {};
 
 /// The list is in LDS from `First` on.
 template <Instance I, Inputs In, int First>
@@ -109,8 +116,7 @@ private:
         const int c_size = size_of(output.type);
         const Spot corner = in_order(output, job.corner);
         const Spot extent = in_order(output, job.extent);
-        const std::byte* first_of_c = reinterpret_cast<const std::byte*>(output.c.at.base) +
-                                      (corner.line * output.c.ld + corner.position) * c_size;
+        const std::byte* first_of_c = job.c() + (corner.line * output.c.ld + corner.position) * c_size;
         job.mapped_c = is_aligned(first_of_c, (output.c.ld | extent.position) * c_size, chunk_bytes) &&
                        output.c.ld < copied_ld_limit;
 
@@ -125,13 +131,11 @@ private:
                 map, {panel.matrix + panel.index(panel.first_row, panel.first_k) * size, panel.ld * size,
                       panel.along_k ? rows : job.depth, (panel.along_k ? job.depth : rows) * size, OperandBox::rows,
                       OperandBox::row_bytes});
+            arch::store_lds(map + 8, arch::load_lds<int>(map + 8) | (I.block_width & 3) << 17);
         } else {
             store_record(map, StoredPanel{panel});
         }
     }
-
-public:
-    struct alignas(chunk_bytes) StoredPanel : Panel {};
 };
 
 }  // namespace wavegemm::device::inline WAVEGEMM_TARGET::hopper

@@ -1,7 +1,7 @@
 // The epilogue's patch for wgmma's sums. It keeps their layout, and LDS sees them only as elements of C.
 #pragma once
 
-#include "wavegemm/device/arch/hopper.hpp"
+#include "wavegemm/device/arch/hopper_sums.hpp"
 #include "wavegemm/device/spots.hpp"
 
 namespace wavegemm::device::inline WAVEGEMM_TARGET::hopper {
@@ -9,7 +9,7 @@ namespace wavegemm::device::inline WAVEGEMM_TARGET::hopper {
 /// 16 lines of 64 positions. A wave has LDS for two boxes, and fills one while the engine stores the other.
 class BoxPatch {
 public:
-    static constexpr int lines = 16, width = 64;
+    static constexpr int lines = wave_lines, width = 64;
     static constexpr Lattice lattice{.lines = 2, .lines_apart = 8, .run = 2, .runs = width / 8, .runs_apart = 8};
     static constexpr int values = lattice.size();
 

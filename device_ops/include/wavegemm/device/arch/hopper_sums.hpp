@@ -16,12 +16,13 @@ struct Form {
     bool x_is_b;
 };
 
-/// A lane's sums of 64 lines of 256 positions. A wave has 16 of the lines, laid out as in a row of mma.sync atoms.
+inline constexpr int wave_lines = 16;
+
+/// A lane's sums of 64 lines of up to 256 positions. A wave's lines are laid out as in a row of mma.sync atoms. Sums
+/// that no form names take no registers.
 template <Inputs In>
 class GroupSums {
 public:
-    static constexpr int width = 256, values = width / 2;
-
     /// Starts to add one step of the boxes at these LDS offsets. Returns when the step before has finished.
     template <Form F>
     WAVEGEMM_DEVICE void multiply(int x, int y) {
@@ -51,11 +52,9 @@ public:
         }
     }
 
-    /// The bits of the lane's sums, for each 64 positions and then line by line.
-    WAVEGEMM_DEVICE void read(float (&bits)[4][values / 4]) const {
-#pragma unroll
-        for (int v = 0; v < values; ++v)
-            bits[v / 32][v / 2 % 2 * 16 + v % 32 / 4 * 2 + v % 2] = std::bit_cast<float>(sums_[v]);
+    /// The lane's two sums among the eight positions around `position`, in its upper or its `lower` line.
+    [[nodiscard]] WAVEGEMM_DEVICE Vector<Sum<In>, 2> pair(int position, int lower) const {
+        return {sums_[position / 8 * 4 + 2 * lower], sums_[position / 8 * 4 + 2 * lower + 1]};
     }
 
 private:
@@ -125,7 +124,7 @@ private:
 #undef WAVEGEMM_32
     }
 
-    Sum<In> sums_[values]{};
+    Sum<In> sums_[128]{};
 };
 
 }  // namespace wavegemm::device::inline WAVEGEMM_TARGET::hopper

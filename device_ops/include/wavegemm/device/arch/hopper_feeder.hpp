@@ -1,0 +1,92 @@
+// The group of waves that fills the stages. One lane drives the copy engine, and the other waves warm the cache for the
+// epilogue.
+#pragma once
+
+#include "wavegemm/device/arch/hopper_stages.hpp"
+
+namespace wavegemm::device::inline WAVEGEMM_TARGET::hopper {
+
+template <Instance I, Inputs In>
+class Feeder {
+    using Parts = Lds<I, In>;
+    using JobList = typename Parts::JobList;
+    static constexpr int size = element_bytes(In), tile_k = I.tile_k(), members = I.workgroups_together();
+    static constexpr int threads = tensor_feeders * arch::wave_size, box_rows = OperandBox::rows;
+
+public:
+    WAVEGEMM_DEVICE Feeder(const Launch& launch, int wave) : launch_(launch), wave_(wave) {}
+
+    WAVEGEMM_DEVICE void take_list(int count) {
+#pragma unroll 1
+        for (int number = 0; number < count; ++number) {
+            const Job job = JobList::at(number);
+            if (!job.copied) {
+                gather(job, number);
+            } else if (wave_ == 0) {
+                copy(job, number, number + 1 < count);
+            } else {
+                prefetch_share(Table(launch_), job, wave_ - 1, tensor_feeders - 1,
+                               [](const std::byte* address) { fetch_near(address); });
+                at_.skip(ceil_div(job.depth, tile_k));
+            }
+            meet<1, threads>();
+        }
+    }
+
+private:
+    [[nodiscard]] WAVEGEMM_DEVICE TensorMap map(Operand operand, int number) const {
+        return TensorMap(JobList::slot(launch_, operand, number));
+    }
+
+    WAVEGEMM_DEVICE void copy(const Job& job, int number, bool more) {
+        const Spot extent = in_order(job.output, job.extent);
+        const int boxes = ceil_div(extent.line, box_rows) + ceil_div(extent.position, box_rows);
+#pragma unroll 1
+        for (int k = 0; k < job.depth; k += tile_k, at_.advance()) {
+            const auto load = [&](Operand operand, bool along_k, int rows, int lds) {
+                const bool shared = members > 1 && job.shared == operand;
+                const int apart = (shared ? members : 1) * box_rows;
+#pragma unroll 1
+                for (int row = shared ? JobList::member() * box_rows : 0; row < rows; row += apart) {
+                    map(operand, number)
+                        .load(lds + row * OperandBox::row_bytes, along_k ? row : k, (along_k ? k : row) * size,
+                              at_.filled(), shared);
+                }
+            };
+            at_.wait_until_empty();
+            if (!is_elected()) continue;
+            at_.filled().arrive_expecting(boxes * OperandBox::bytes);
+            load(x, job.x_along_k, extent.line, at_.lds());
+            load(y, job.y_along_k, extent.position, at_.lds() + Parts::y_in_stage);
+            if (more && job.depth - k <= 2 * tile_k) {
+                map(x, number + 1).prefetch();
+                map(y, number + 1).prefetch();
+            }
+            if (I.finishers == 0 && job.depth - k <= tile_k) map(c, number).prefetch();
+        }
+    }
+
+    WAVEGEMM_DEVICE void gather(const Job& job, int number) {
+#pragma unroll 1
+        for (int k = 0; k < job.depth; k += tile_k, at_.advance()) {
+            at_.wait_until_empty();
+#pragma unroll 1
+            for (int operand = x; operand <= y; ++operand) {
+                Panel panel = arch::load_constant(reinterpret_cast<const StoredPanel*>(
+                    JobList::slot(launch_, static_cast<Operand>(operand), number)));
+                panel.first_k += k;
+                TileGatherer<Box<I.tile_n()>, size, threads>(panel).start(at_.lds() + operand * Parts::y_in_stage,
+                                                                          job.depth - k);
+            }
+            publish_lds();
+            meet<1, threads>();
+            if (arch::thread() == 0) at_.filled().arrive();
+        }
+    }
+
+    const Launch& launch_;
+    int wave_;
+    Cursor<I, In> at_;
+};
+
+}  // namespace wavegemm::device::inline WAVEGEMM_TARGET::hopper

@@ -1,0 +1,111 @@
+// Where K is short, the epilogue takes longer than the arithmetic. So the multipliers hand their sums on through a
+// square in LDS, to waves that do nothing but finish them. Each group of multipliers has a half of the square.
+#pragma once
+
+#include "wavegemm/device/arch/hopper_stages.hpp"
+
+namespace wavegemm::device::inline WAVEGEMM_TARGET::hopper {
+
+template <Instance I, Inputs In>
+struct Square {
+    using Parts = Lds<I, In>;
+    static constexpr int half_lines = OperandBox::rows, line_bytes = relay_pitch * 4;
+    static_assert(I.tile_n() == relay_side);
+
+    WAVEGEMM_DEVICE static int at(int line) { return Parts::for_c + line * line_bytes; }
+    WAVEGEMM_DEVICE static Barrier filled(int half) { return Parts::filled(I.stages + half); }
+    WAVEGEMM_DEVICE static Barrier emptied(int half) { return Parts::emptied(I.stages + half); }
+
+    /// One thread calls this, before any barrier. Every lane arrives, as racecheck does not take one to speak for all.
+    WAVEGEMM_DEVICE static void set_up() {
+        for (int half = 0; half < 2; ++half) {
+            filled(half).set_count(I.waves.m / 2 * arch::wave_size);
+            emptied(half).set_count(I.finishers * arch::wave_size);
+        }
+    }
+};
+
+/// A multiplier's end of the relay.
+template <Instance I, Inputs In>
+class Giver {
+    using Own = Square<I, In>;
+
+public:
+    WAVEGEMM_DEVICE Giver(const Launch& /*launch*/, int wave) : first_line_(wave * wave_lines) {}
+
+    struct Ready {};
+    WAVEGEMM_DEVICE static Ready begin(const Job& /*job*/) { return {}; }
+
+    WAVEGEMM_DEVICE void take(int /*number*/, Spot extent, Ready /*ready*/, const GroupSums<In>& sums) {
+        const int half = first_line_ / Own::half_lines;
+        Own::emptied(half).wait_for_end_of(uses_++ - 1);
+        const int first = Own::at(first_line_ + arch::lane() / 4) + arch::lane() % 4 * 8;
+#pragma unroll
+        for (int position = 0; position < relay_side; position += 8) {
+            if (first_line_ >= extent.line || position / tensor_width_unit * tensor_width_unit >= extent.position)
+                continue;
+#pragma unroll
+            for (int lower = 0; lower < 2; ++lower)
+                arch::store_lds(first + lower * 8 * Own::line_bytes + position * 4, sums.pair(position, lower));
+        }
+        Own::filled(half).arrive();
+    }
+
+    WAVEGEMM_DEVICE static void end_list() {}
+
+private:
+    int first_line_, uses_ = 0;
+};
+
+/// A wave takes one patch of whole lines from each half. The waves take turns, so those that a short half leaves free
+/// go on to the next.
+template <Instance I, Inputs In>
+class Finisher {
+    using Own = Square<I, In>;
+    using JobList = typename Lds<I, In>::JobList;
+    static constexpr int quads = Own::half_lines / I.finishers;
+    using Patch = WavePatch<relay_side, relay_pitch, quads>;
+
+public:
+    WAVEGEMM_DEVICE Finisher(const Launch& launch, int wave) : launch_(launch), turn_(wave * Patch::lines) {}
+
+    WAVEGEMM_DEVICE void take_list(int count) {
+#pragma unroll 1
+        for (int number = 0; number < count; ++number) {
+            const Job job = JobList::at(number);
+            const Spot extent = in_order(job.output, job.extent);
+            const ChainInLanes chain(Table(launch_), job.output, job.matrix);
+#pragma unroll 1
+            for (int half = 0; half * Own::half_lines < extent.line && extent.position > 0; ++half) {
+                const int lines = smaller(extent.line - half * Own::half_lines, Own::half_lines);
+                Own::filled(half).wait_for_end_of(phases_ >> half);
+                phases_ ^= 1 << half;
+                if (turn_ < lines) {
+                    finish(JobList::at(arch::opaque(number)), half, chain);
+                } else {
+                    Own::emptied(half).arrive();
+                }
+                turn_ = (turn_ - round_up(lines, Patch::lines)) & (Own::half_lines - 1);
+            }
+        }
+    }
+
+private:
+    WAVEGEMM_DEVICE void finish(const Job& job, int half, const ChainInLanes& chain) const {
+        const int line = half * Own::half_lines + turn_;
+        const Spot corner = in_order(job.output, job.corner);
+        const Patch patch(Own::at(line), {corner.line + line, corner.position}, job.last());
+        typename Patch::Values sums;
+        patch.read(sums);
+        const bool stays = patch.needs_lds(job.output, job.c());
+        if (!stays) Own::emptied(half).arrive();
+        Epilogue<Sum<In>, 4 * quads, ChainInLanes>(chain, job.output, job.c()).finish(patch, sums);
+        if (stays) Own::emptied(half).arrive();
+    }
+
+    const Launch& launch_;
+    int turn_;        // the first line of its patch in the next half
+    int phases_ = 0;  // a bit for each half
+};
+
+}  // namespace wavegemm::device::inline WAVEGEMM_TARGET::hopper

@@ -1,0 +1,68 @@
+// The LDS of a workgroup with Feed::tensor, and the round of stages in it.
+#pragma once
+
+#include "wavegemm/device/arch/hopper_jobs.hpp"
+
+namespace wavegemm::device::inline WAVEGEMM_TARGET::hopper {
+
+/// The stages, the room through which C passes, the jobs and the barriers. A stage has the boxes of X, and then of Y.
+template <Instance I, Inputs In>
+struct Lds {
+    static constexpr int stage_bytes = I.stage_bytes(In), y_in_stage = I.tile_m() * OperandBox::row_bytes;
+    static constexpr int for_c = I.stages * stage_bytes, first_job = for_c + I.tensor_c_bytes();
+    static constexpr int first_barrier = first_job + I.jobs * tensor_job_bytes;
+    static constexpr int barriers = 2 * (I.stages + (I.finishers > 0 ? 2 : 0));
+    static_assert(first_barrier + barriers * Barrier::bytes <= I.lds_bytes(In) &&
+                  I.lds_bytes(In) <= lds_limit_of(arch::architecture));
+    static_assert(I.tile_k() * element_bytes(In) == OperandBox::row_bytes && I.tile_m() == 2 * OperandBox::rows);
+
+    using JobList = Jobs<I, In, first_job>;
+
+    /// Of a stage. The numbers after those are for the halves of a relay's square.
+    WAVEGEMM_DEVICE static Barrier filled(int number) { return Barrier(first_barrier + 2 * number * Barrier::bytes); }
+    WAVEGEMM_DEVICE static Barrier emptied(int number) {
+        return Barrier(first_barrier + (2 * number + 1) * Barrier::bytes);
+    }
+};
+
+/// A place in the endless round of stages.
+template <Instance I, Inputs In>
+class Cursor {
+    using Parts = Lds<I, In>;
+    static constexpr int members = I.workgroups_together();
+
+public:
+    /// One thread calls this, before any barrier.
+    WAVEGEMM_DEVICE static void set_up() {
+        for (int stage = 0; stage < I.stages; ++stage) {
+            Parts::filled(stage).set_count(1);
+            Parts::emptied(stage).set_count(I.waves.m * members);
+        }
+    }
+
+    [[nodiscard]] WAVEGEMM_DEVICE int lds() const { return stage_ * Parts::stage_bytes; }
+    [[nodiscard]] WAVEGEMM_DEVICE Barrier filled() const { return Parts::filled(stage_); }
+
+    WAVEGEMM_DEVICE void wait_until_empty() const { Parts::emptied(stage_).wait_for_end_of(lap_ - 1); }
+    WAVEGEMM_DEVICE void wait_until_full() const { filled().wait_for_end_of(lap_); }
+
+    /// The wave has finished with the stage, which the other of a pair also writes.
+    WAVEGEMM_DEVICE void leave() const {
+        const Barrier emptied = Parts::emptied(stage_);
+        if (arch::lane() < members) members > 1 ? emptied.arrive_in(arch::lane()) : emptied.arrive();
+    }
+
+    WAVEGEMM_DEVICE void advance() {
+        lap_ += stage_ == I.stages - 1 ? 1 : 0;
+        stage_ = stage_ == I.stages - 1 ? 0 : stage_ + 1;
+    }
+    WAVEGEMM_DEVICE void skip(int steps) {
+        lap_ += (stage_ + steps) / I.stages;
+        stage_ = (stage_ + steps) % I.stages;
+    }
+
+private:
+    int stage_ = 0, lap_ = 0;
+};
+
+}  // namespace wavegemm::device::inline WAVEGEMM_TARGET::hopper
