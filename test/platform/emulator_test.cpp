@@ -121,7 +121,7 @@ TEST(Emulator, RunsEachWorkgroupOnceAndOutOfOrder) {
     EXPECT_EQ(turns.front(), 1);
 }
 
-// CTest gives it a gfx950.
+// CTest gives these a gfx950.
 TEST(EmulatedCopies, LandSideBySideAtTheirWaitWithZerosPastTheBuffer) {
     std::vector<int> words(256);
     std::iota(words.begin(), words.end(), 1);
@@ -134,6 +134,37 @@ TEST(EmulatedCopies, LandSideBySideAtTheirWaitWithZerosPastTheBuffer) {
     EXPECT_EQ(out.read(), expected);
     ASSERT_EQ(copy_through_lds(out.data(), in.data(), 62 * 16 + 3, false), hipSuccess);
     EXPECT_THAT(out.read(), testing::Each(-1));
+}
+
+TEST(EmulatedCopies, LandOnlyAsFarAsAWaitCounts) {
+    const Array<int> in(std::vector{7, 0, 0, 0});
+    const Array<int> out(64);
+    ASSERT_EQ(wait_for_first_of_two_copies(out.data(), in.data()), hipSuccess);
+    EXPECT_EQ(out.read()[0], 7);
+    EXPECT_EQ(out.read()[1], -1);
+}
+
+// As in AMD's own simulator: in a run of 16 lanes, lane l's element n is byte l % 8 of lane 2 n + l / 8, or half word
+// l % 4 of lane 4 n + l / 4.
+TEST(EmulatedCopies, AreReadTransposedInRunsOf16Lanes) {
+    const auto check = []<class Element>(int in_lane, int lanes_apart) {
+        std::vector<Element> values(64 * in_lane);
+        for (int i = 0; i < std::ssize(values); ++i) values[i] = static_cast<Element>(i % 251);
+        std::vector<Element> expected;
+        for (int lane = 0; lane < 64; ++lane) {
+            for (int n = 0; n < in_lane; ++n) {
+                const int source = lane / 16 * 16 + lanes_apart * n + lane % 16 / in_lane;
+                expected.push_back(values[source * in_lane + lane % in_lane]);
+            }
+        }
+        const Array<Element> data(values);
+        ASSERT_EQ(read_transposed(data.data(), sizeof(Element), 64), hipSuccess);
+        EXPECT_EQ(data.read(), expected);
+        EXPECT_EQ(read_transposed(data.data(), sizeof(Element), 48), hipErrorLaunchFailure);
+        EXPECT_THAT(last_fault(), HasSubstr("needs every lane"));
+    };
+    check.operator()<std::uint8_t>(8, 2);
+    check.operator()<std::uint16_t>(4, 4);
 }
 
 }  // namespace

@@ -29,7 +29,7 @@ constexpr std::uint64_t max_threads = 1024;
 bool counting_traffic = false;
 
 /// What a lane is waiting for the rest of its wave to reach.
-enum class Wait { nothing, exit, barrier, wave_barrier, ballot, first_lane, other_lane, matrix };
+enum class Wait { nothing, exit, barrier, wave_barrier, ballot, first_lane, other_lane, transpose, matrix };
 
 struct Lane {
     fiber self, scheduler;
@@ -37,7 +37,7 @@ struct Lane {
     int wave = 0, number = 0;  // in its wave
     Wait wait = Wait::nothing;
     bool unreleased_lds = false;
-    int source = 0;
+    int source = 0, element_bytes = 0;
     std::uint64_t value = 0, result = 0;
     const MatrixOperands* operands = nullptr;
     std::vector<std::pair<int, Chunk>> copies;  // on their way to these LDS offsets
@@ -63,6 +63,20 @@ constexpr std::uint64_t volume(dim3 size) { return std::uint64_t{size.x} * size.
 dim3 coordinates(std::uint64_t index, dim3 size) {
     return {static_cast<std::uint32_t>(index % size.x), static_cast<std::uint32_t>(index / size.x % size.y),
             static_cast<std::uint32_t>(index / size.x / size.y)};
+}
+
+/// The lanes' values are a row-major matrix, and their results its columns.
+void transpose(std::span<Lane, 16> lanes) {
+    const int bits = 8 * lanes[0].element_bytes;
+    const int in_lane = 64 / bits;
+    for (int column = 0; column < 16; ++column) {
+        lanes[column].result = 0;
+        for (int row = 0; row < in_lane; ++row) {
+            const int element = row * 16 + column;
+            lanes[column].result |= (lanes[element / in_lane].value >> element % in_lane * bits & ((1U << bits) - 1))
+                                    << row * bits;
+        }
+    }
 }
 
 Counters& counters() {
@@ -217,6 +231,10 @@ private:
                 const int source = l.source & (device_.wave_size - 1);
                 l.result = source < std::ssize(wave) && active(wave[source]) ? wave[source].value : 0;
             }
+        } else if (operation == Wait::transpose) {
+            if (std::ranges::count_if(wave, active) != device_.wave_size)
+                throw Fault("a transposed read needs every lane of the wave");
+            for (std::size_t first = 0; first < wave.size(); first += 16) transpose(wave.subspan(first).first<16>());
         } else if (operation != Wait::wave_barrier) {
             std::uint64_t votes = 0;
             for (std::size_t i = 0; i < wave.size(); ++i) votes |= active(wave[i]) ? (wave[i].value & 1) << i : 0;
@@ -235,6 +253,10 @@ private:
 };
 
 Run* running = nullptr;
+
+int lds_offset(const void* address) {
+    return static_cast<int>(static_cast<const std::byte*>(address) - static_cast<std::byte*>(dynamic_lds));
+}
 
 }  // namespace
 
@@ -269,31 +291,41 @@ void observe_lds(Access access, int offset, std::size_t bytes) {
     running->lds.observe(access, offset, bytes, running->lane->wave);
     if (counting_traffic)
         running->traffic.record({.lds = true, .access = access, .bytes = bytes}, running->lane->number, offset);
-    if (access == Access::write) running->lane->unreleased_lds = true;
+    running->lane->unreleased_lds = true;
+}
+
+std::uint64_t read_transposed(const void* lds, int element_bytes) {
+    running->count(element_bytes == 1 ? instruction::transposed_read_8 : instruction::transposed_read_16);
+    std::uint64_t value = 0;
+    observe_lds(Access::read, lds_offset(lds), sizeof value);
+    std::memcpy(&value, lds, sizeof value);
+    running->lane->element_bytes = element_bytes;
+    return running->trade(Wait::transpose, value);
 }
 
 void start_copy(std::byte* lds, Chunk data) {
     running->count(instruction::load_to_lds);
-    const int first = read_first_lane(static_cast<int>(lds - static_cast<std::byte*>(dynamic_lds)));
+    const int first = read_first_lane(lds_offset(lds));
     const int offset = first + running->lane->number * static_cast<int>(sizeof data);
     running->lds.observe(Access::write, offset, sizeof data, running->lane->wave);
     std::memset(static_cast<std::byte*>(dynamic_lds) + offset, poison, sizeof data);
     running->lane->copies.emplace_back(offset, data);
 }
 
-void land_copies() {
-    for (const auto& [offset, data] : running->lane->copies) {
+void land_copies(std::size_t in_flight) {
+    auto& copies = running->lane->copies;
+    for (; copies.size() > in_flight; copies.erase(copies.begin())) {
+        const auto& [offset, data] = copies.front();
         running->lds.observe(Access::write, offset, sizeof data, running->lane->wave);
         std::memcpy(static_cast<std::byte*>(dynamic_lds) + offset, data.data(), sizeof data);
     }
-    running->lane->copies.clear();
 }
 
 void release_lds() { running->lane->unreleased_lds = false; }
 
 void barrier() {
     if (running->lane->unreleased_lds)
-        throw Fault("a lane reaches a barrier with LDS writes that no fence has released");
+        throw Fault("a lane reaches a barrier with LDS accesses that no fence has released");
     running->wait_for(Wait::barrier);
 }
 

@@ -1,6 +1,8 @@
 // Waves, memory and arithmetic on AMD GPUs. arch/nvidia.hpp has the same names.
 #pragma once
 
+#include <type_traits>
+
 #include "wavegemm/device/architecture.hpp"
 #include "wavegemm/device/launch_shape.hpp"
 #include "wavegemm/device/numbers.hpp"
@@ -238,6 +240,26 @@ WAVEGEMM_DEVICE void store_lds(int offset, T value) {
     __builtin_memcpy(reinterpret_cast<T*>(lds_address(offset)), &value, sizeof(T));
 }
 
+/// The compiler waits for every copy that is on its way to LDS before a read, unless that has alias information, as a
+/// restricted pointer gives it.
+template <int ElementBytes, class Piece>
+WAVEGEMM_DEVICE Piece read_transposed(Piece* __restrict__ lds) {
+    if constexpr (ElementBytes == 1) {
+        return __builtin_amdgcn_ds_read_tr8_b64_v2i32(WAVEGEMM_IN_SPACE(3, Piece, lds));
+    } else {
+        return __builtin_amdgcn_ds_read_tr16_b64_v4i16(WAVEGEMM_IN_SPACE(3, Piece, lds));
+    }
+}
+
+/// On CDNA 4, every lane names 8 bytes. In each run of 16 lanes these make lines of 16 elements, and a lane gets the
+/// element at its own position in each line.
+template <int ElementBytes>
+WAVEGEMM_DEVICE Words<2> load_lds_transposed(int offset) {
+    static_assert(ElementBytes <= 2);
+    using Piece = std::conditional_t<ElementBytes == 1, Vector<int, 2>, Vector<short, 4>>;
+    return std::bit_cast<Words<2>>(read_transposed<ElementBytes>(reinterpret_cast<Piece*>(lds_address(offset))));
+}
+
 /// Copies the chunks at offsets `from`, `from + step` ... below `to`, from `base` to LDS at `lds`. They have arrived
 /// after `finish` and `wait_for_copies`. Several copies may be under way at once.
 class ChunkCopy {
@@ -321,6 +343,17 @@ template <int InFlight>
 WAVEGEMM_DEVICE void wait_for_copy_groups() {
     static_assert(InFlight == 0);
     __builtin_amdgcn_s_waitcnt(0x0F70);  // on CDNA, vmcnt(0)
+}
+
+/// On CDNA, the same as `sync_workgroup`, whose fence would wait for all copies to LDS. This one leaves each wave's
+/// latest `InFlight` under way.
+template <int InFlight>
+WAVEGEMM_DEVICE void sync_workgroup_during_copies() {
+    static_assert(InFlight < 16);
+    __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
+    __builtin_amdgcn_s_waitcnt(0x0070 | InFlight);  // vmcnt(InFlight) lgkmcnt(0)
+    __builtin_amdgcn_s_barrier();
+    __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
 }
 
 // ---- Arithmetic

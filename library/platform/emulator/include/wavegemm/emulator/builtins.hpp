@@ -125,8 +125,20 @@ void raw_buffer_load_lds(Words descriptor, std::byte* lds, int /*bytes*/, std::u
     wavegemm::emulator::start_copy(lds, raw_buffer_load(descriptor, offset, scalar_offset, cache_policy));
 }
 
+/// In CDNA's encoding.
 inline void __builtin_amdgcn_s_waitcnt(int counts) {
-    if (counts == 0x0F70) wavegemm::emulator::land_copies();
+    wavegemm::emulator::land_copies((counts & 15) | (counts >> 14 & 3) << 4);
+    if ((counts >> 8 & 15) == 0) wavegemm::emulator::release_lds();
+}
+
+template <class Bytes>
+Bytes __builtin_amdgcn_ds_read_tr8_b64_v2i32(Bytes* lds) {
+    return std::bit_cast<Bytes>(wavegemm::emulator::read_transposed(lds, 1));
+}
+
+template <class Halves>
+Halves __builtin_amdgcn_ds_read_tr16_b64_v4i16(Halves* lds) {
+    return std::bit_cast<Halves>(wavegemm::emulator::read_transposed(lds, 2));
 }
 
 inline const void* __builtin_amdgcn_kernarg_segment_ptr() { return wavegemm::emulator::first_argument(); }

@@ -54,11 +54,17 @@ struct MatrixOperands {
 };
 void multiply_matrices(MatrixOperands operands);
 
-/// Starts a copy to the lane's place among the wave's chunks at `lds`. It holds poison until `land_copies`.
-void start_copy(std::byte* lds, Chunk data);
-void land_copies();
+/// Each lane names 8 bytes of LDS. Those of 16 neighbouring lanes, in their order, are a row-major matrix of 16
+/// columns, and each of these lanes gets one column.
+std::uint64_t read_transposed(const void* lds, int element_bytes);
 
-/// Makes the lane's LDS writes visible after the next barrier.
+/// Starts a copy to the lane's place among the wave's chunks at `lds`. It holds poison until it lands.
+void start_copy(std::byte* lds, Chunk data);
+
+/// Lands all but the lane's latest `in_flight` copies. A card counts other loads too, which only lands copies sooner.
+void land_copies(std::size_t in_flight);
+
+/// Completes the lane's LDS reads and writes, as they must be at a barrier.
 void release_lds();
 
 /// Counts a vector instruction, and fails if the device lacks it.
