@@ -9,6 +9,9 @@ namespace {
 using testing::ElementsAre;
 using testing::Key;
 
+/// Of `in_every_layout`: each of A and B along K and across it.
+constexpr std::array row_major_layouts{0, 2, 4, 6};
+
 std::string target() {
     hipDeviceProp_t properties{};
     int device = 0;
@@ -61,27 +64,69 @@ TEST(EmulatedLibrary, HasNoBankConflictInTheMainLoopOfItsLargestTiles) {
     for (const wavegemm_instance& i : instances()) {
         if (i.tile_m < 128 || i.b_type == WAVEGEMM_S4) continue;
         const Types types{i.a_type, i.b_type, WAVEGEMM_F32};
-        // One that copies straight to LDS is only meant for lines along K.
-        const bool direct = std::string_view(i.name).find("_d2") != std::string_view::npos;
-        for (const int layout : direct ? std::vector{4} : std::vector{0, 2, 4, 6}) {
+        for (const int layout : row_major_layouts) {
             const auto conflicts = [&](std::int64_t steps) {
                 const Recipe recipe =
                     in_every_layout({.types = types, .m = i.tile_m, .n = i.tile_n, .k = steps * i.tile_k})[layout];
                 return counted([&] { EXPECT_TRUE(runs_right({recipe}, {.instance = i.name, .split_k = 1})); })
                     .lds_bank_conflicts;
             };
-            EXPECT_EQ(conflicts(4), conflicts(1)) << i.name << " in layout " << layout;
+            // What both have is the epilogue's.
+            EXPECT_EQ(conflicts(5), conflicts(1)) << i.name << " in layout " << layout;
+        }
+    }
+}
+
+/// What a plan launches by default for 4096 x 4096 x 4096.
+std::vector<std::string> kernels_for_large(Types types, int layout) {
+    const HostBatch host({in_every_layout({.types = types, .m = 16, .n = 16, .k = 16})[layout]});
+    const DeviceBatch batch(host);
+    wavegemm_group g = batch.groups()[0];  // it is never run
+    g.m = g.n = g.k = g.a.ld = g.b.ld = g.c.ld = 4096;
+    const Plan plan(std::span(&g, 1));
+    const auto kernels = plan.kernels();
+    return {kernels.begin(), kernels.end()};
+}
+
+// The audit holds these instances' loops to its limits.
+TEST(EmulatedLibrary, GivesALargeProductToItsLargestTileAloneInEveryLayout) {
+    using Names = std::array<std::string, 2>;  // after the type, for 16-bit and for 8-bit inputs
+    const Names cdna{"mfma_128x128x64_m4n16k16_w2x2_p1o2", "mfma_128x128x128_m4n16k32_w2x2_p1o2"};
+    const Names rdna3{"wmma_128x128x64_m2n32k64_w4x2_p1o4", "wmma_128x128x128_m2n32k128_w4x2_p1o4"};
+    const std::map<std::string, Names> expected{
+        {"gfx90a", cdna},
+        {"gfx942", cdna},
+        {"gfx950", {"mfma_256x256x64_m8n16k16_w2x4_d2o2", "mfma_256x256x128_m8n16k32_w2x4_d2o2"}},
+        {"gfx1030", {"dot_128x128", "dot_128x128"}},
+        {"gfx1100", rdna3},
+        {"gfx1151", rdna3},
+        {"gfx1201", {"wmma_128x128x64_m2n32k32_w4x2_p1o4", "wmma_128x128x128_m2n32k64_w4x2_p1o4"}}};
+    if (!expected.contains(target())) GTEST_SKIP() << "no expectation for " << target();
+
+    for (const Types types : {bf16_to_bf16, s8_to_s32, u8_to_s32}) {
+        for (const int layout : row_major_layouts) {
+            EXPECT_THAT(kernels_for_large(types, layout),
+                        ElementsAre(HasSubstr(expected.at(target())[is_integer(types.a) ? 1 : 0])))
+                << "layout " << layout;
         }
     }
 }
 
 TEST(EmulatedLibrary, CopiesLargeAlignedOperandsStraightToLdsOnGfx950) {
     if (target() != "gfx950") GTEST_SKIP() << "no other target can";
-    const HostBatch large({{.types = bf16_to_bf16, .m = 4096, .n = 4096, .k = 4096, .transb = WAVEGEMM_TRANSPOSE}});
-    const char* chosen = Plan(DeviceBatch(large).groups()).kernels().at(0);
-    const Recipe recipe{.types = bf16_to_bf16, .m = 40, .n = 40, .k = 200, .transb = WAVEGEMM_TRANSPOSE};
-    EXPECT_THAT(counted([&] { EXPECT_TRUE(runs_right({recipe}, {.instance = chosen})); }).instructions,
-                testing::Contains(Key("buffer_load_dwordx4 lds")));
+    for (const Types types : {bf16_to_bf16, s8_to_s32, u8_to_s32}) {
+        for (const int layout : row_major_layouts) {
+            const Recipe recipe = in_every_layout({.types = types, .m = 48, .n = 48, .k = 400})[layout];
+            const std::string chosen = kernels_for_large(types, layout).at(0);
+            const auto counters =
+                counted([&] { EXPECT_TRUE(runs_right({recipe}, {.instance = chosen.c_str(), .split_k = 1})); });
+            EXPECT_EQ(counters.launches, 1) << describe(recipe);
+            EXPECT_TRUE(counters.instructions.contains("buffer_load_dwordx4 lds")) << describe(recipe);
+            EXPECT_EQ(counters.instructions.contains(is_integer(types.a) ? "ds_read_b64_tr_b8" : "ds_read_b64_tr_b16"),
+                      recipe.transa == WAVEGEMM_TRANSPOSE || recipe.transb == WAVEGEMM_NO_TRANSPOSE)
+                << describe(recipe);
+        }
+    }
 }
 
 TEST(EmulatedLibrary, RunsBlocksOfOneMatrixThroughAoclInOneLaunch) {

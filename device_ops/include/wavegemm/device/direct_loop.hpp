@@ -6,6 +6,7 @@
 #include "wavegemm/device/copiers.hpp"
 #include "wavegemm/device/direct_copies.hpp"
 #include "wavegemm/device/panel.hpp"
+#include "wavegemm/device/staggered_loop.hpp"
 #include "wavegemm/device/wave_tile.hpp"
 
 namespace wavegemm::device::inline WAVEGEMM_TARGET {
@@ -107,10 +108,17 @@ WAVEGEMM_DEVICE void direct_loop(const Panel& a, const Panel& b, const Role& rol
     using Wave = WaveTile<I, In>;
     constexpr int size = element_bytes(In), threads = I.threads();
     const auto copied = [&]<bool AAlongK, bool BAlongK>() {
-        const auto reader_a = Wave::template reader_of_a<AAlongK>(role.corner);
-        const auto reader_b = Wave::template reader_of_b<BAlongK>(role.corner);
-        pipeline(reader_a, reader_b, TileCopier<typename decltype(reader_a)::Tile, size, threads, AAlongK>(a),
-                 TileCopier<typename decltype(reader_b)::Tile, size, threads, BAlongK>(b), role, sums, once_started);
+        if constexpr (I.atom == AtomId::mfma) {
+            StaggeredLoop<I, In, AAlongK, BAlongK> loop(a, b, role);
+            once_started();
+            loop.run(sums, role.multiplies);
+        } else {
+            const auto reader_a = Wave::template reader_of_a<AAlongK>(role.corner);
+            const auto reader_b = Wave::template reader_of_b<BAlongK>(role.corner);
+            pipeline(reader_a, reader_b, TileCopier<typename decltype(reader_a)::Tile, size, threads, AAlongK>(a),
+                     TileCopier<typename decltype(reader_b)::Tile, size, threads, BAlongK>(b), role, sums,
+                     once_started);
+        }
     };
 
     if (!can_copy<I, In>(a) || !can_copy<I, In>(b)) {

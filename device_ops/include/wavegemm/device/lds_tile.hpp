@@ -5,11 +5,16 @@
 
 namespace wavegemm::device {
 
-/// `Rows` rows of `RowBytes`. Each row's chunks are permuted
-/// by an XOR, which keeps three kinds of access free of bank conflicts: fragment reads (neighbouring rows), plain
-/// writes (one row) and transposing writes (rows 4, 8 or 16 apart). A tile that has none of the last can be
-/// `Periodic`: its permutation repeats every eight rows, so that few addresses reach all its fragments.
-template <int Rows, int RowBytes, bool Periodic = false>
+/// Which accesses a tile keeps free of bank conflicts.
+enum class Swizzle : std::uint8_t {
+    general,   // fragment reads (neighbouring rows), plain writes (one row), transposing writes (rows 4, 8 or 16 apart)
+    periodic,  // only the first two. It repeats every eight rows, so that few addresses reach all fragments
+    transposed_8,   // CDNA 4's transposed reads of bytes: one chunk of rows 0 to 7 and 16 to 23
+    transposed_16,  // and of 16-bit elements: two chunks of rows 0 to 3 and 8 to 11
+};
+
+/// `Rows` rows of `RowBytes`. Each row's chunks are permuted by an XOR.
+template <int Rows, int RowBytes, Swizzle Kind = Swizzle::general>
 struct LdsTile {
     static_assert(RowBytes >= 32 && (RowBytes & (RowBytes - 1)) == 0);
     static constexpr int rows = Rows, row_bytes = RowBytes, row_chunks = RowBytes / chunk_bytes;
@@ -17,11 +22,14 @@ struct LdsTile {
 
     /// Each bit of the row number flips some bits of the chunk number.
     static constexpr int swizzle(int row) {
-        if constexpr (RowBytes == 32) {
+        if constexpr (Kind >= Swizzle::transposed_8) {
+            static_assert(RowBytes >= 256, "a row must span the banks");
+            return Kind == Swizzle::transposed_8 ? (row & 7) | (row >> 1 & 8) : (row & 3) << 1 | (row & 8);
+        } else if constexpr (RowBytes == 32) {
             return row >> 2 & 1;
         } else if constexpr (RowBytes == 64) {
             return (row >> 1 & 3) ^ (row >> 3 & 1) * 3 ^ (row >> 4 & 3);
-        } else if constexpr (Periodic) {
+        } else if constexpr (Kind == Swizzle::periodic) {
             return row & 7;
         } else {
             return (row & 7) ^ (row >> 2 & 2) ^ (row >> 4 & 1) ^ (row >> 3 & 4) ^ (row >> 5 & 2);

@@ -4,19 +4,10 @@
 // registers. Its barriers are the same too, so a wave with nothing to multiply can stay in that loop.
 #pragma once
 
+#include "wavegemm/device/for_constants.hpp"
 #include "wavegemm/device/wave_tile.hpp"
 
 namespace wavegemm::device::inline WAVEGEMM_TARGET {
-
-/// Calls `body` with each number below `Count` as a constant. An unrolled loop would come too late for the compiler to
-/// keep what it indexes in registers.
-template <int Count, class Body>
-WAVEGEMM_DEVICE void for_constants(Body body) {
-    if constexpr (Count > 0) {
-        for_constants<Count - 1>(body);
-        body(std::integral_constant<int, Count - 1>{});
-    }
-}
 
 template <Instance I, Inputs In, class LoaderA, class LoaderB, class ReaderA, class ReaderB>
 class SteadyLoop {

@@ -11,21 +11,40 @@ template <Instance I, Inputs In, int Rows, bool AlongK>
 class FragmentReader {
     using Unit = Atom<I.atom, In>;
     static constexpr int size = element_bytes(In);
-    static constexpr bool periodic = I.feed == Feed::direct && I.atom == AtomId::mfma;
+    static constexpr bool direct_mfma = I.feed == Feed::direct && I.atom == AtomId::mfma;
+
+    static constexpr Swizzle swizzle() {
+        if (!direct_mfma) return Swizzle::general;
+        if (AlongK) return Swizzle::periodic;
+        return size == 1 ? Swizzle::transposed_8 : Swizzle::transposed_16;
+    }
+
+    /// What the atom's columns count.
+    static constexpr int piece_bytes() {
+        if constexpr (direct_mfma && !AlongK) return Unit::piece_bytes;
+        return chunk_bytes;
+    }
 
 public:
-    using Tile = std::conditional_t<AlongK, LdsTile<Rows, I.tile_k() * size, periodic>,
-                                    LdsTile<I.tile_k(), AlongK ? 32 : Rows * size>>;
+    using Tile = LdsTile<AlongK ? Rows : I.tile_k(), (AlongK ? I.tile_k() : Rows) * size, swizzle()>;
 
     /// `first_row` is the wave's, and `own` what the atom has the lane read.
     WAVEGEMM_DEVICE FragmentReader(int first_row, Coord own)
-        : first_(AlongK ? Tile::offset(first_row + own.row, own.column * chunk_bytes)
-                        : Tile::offset(own.row, first_row * size + own.column * chunk_bytes)) {}
+        : first_(AlongK ? Tile::offset(first_row + own.row, own.column * piece_bytes())
+                        : Tile::offset(own.row, first_row * size + own.column * piece_bytes())) {}
 
     /// The same view of the tile at LDS offset `tile`.
     [[nodiscard]] WAVEGEMM_DEVICE FragmentReader at(int tile) const {
         FragmentReader moved = *this;
         moved.first_ += tile;
+        return moved;
+    }
+
+    /// The same for a constant, which then goes into the reads' instructions and takes no addresses of its own.
+    template <int Offset>
+    [[nodiscard]] WAVEGEMM_DEVICE FragmentReader at() const {
+        FragmentReader moved = *this;
+        moved.constant_ += Offset;
         return moved;
     }
 
@@ -37,17 +56,21 @@ public:
         Fragment<Unit::fragment_chunks> fragment;
 #pragma unroll
         for (int q = 0; q < Unit::fragment_chunks; ++q) {
+            const int offset = constant_ + (AlongK ? Tile::moved(first_, row, byte + q * chunk_bytes)
+                                                   : Tile::moved(first_, byte / size, row * size));
             if constexpr (AlongK) {
-                fragment[q] = Unit::read(Tile::moved(first_, row, byte + q * chunk_bytes));
+                fragment[q] = Unit::read(offset);
+            } else if constexpr (direct_mfma) {
+                fragment[q] = Unit::template read_across_k<Tile>(offset);
             } else {
-                fragment[q] = Unit::read_across_k(Tile::moved(first_, byte / size, row * size));
+                fragment[q] = Unit::read_across_k(offset);
             }
         }
         return fragment;
     }
 
 private:
-    int first_;
+    int first_, constant_ = 0;
 };
 
 template <Instance I, Inputs In>

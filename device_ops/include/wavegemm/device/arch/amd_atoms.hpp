@@ -29,6 +29,23 @@ struct Atom<AtomId::mfma, In> : ReadsOwnFragment {
     static constexpr Coord b(int lane) { return a(lane); }
     static constexpr Coord c(int lane, int v) { return {.row = lane % 16, .column = lane / 16 * 4 + v}; }
 
+    // CDNA 4 reads a tile whose lines run across K transposed, half a fragment at a time. These give the (k, piece)
+    // that a lane names for the first half.
+    static constexpr int piece_bytes = 8, lines_in_half = piece_bytes / element_bytes(In);
+    static constexpr Coord a_across_k(int lane) {
+        constexpr int pieces = 16 / lines_in_half;
+        return {.row = lane / 16 * 2 * lines_in_half + lane % 16 / pieces, .column = lane % pieces};
+    }
+    static constexpr Coord b_across_k(int lane) { return a_across_k(lane); }
+
+    template <class Tile>
+    WAVEGEMM_DEVICE static Chunk read_across_k(int offset) {
+        static_assert(Tile::swizzle(lines_in_half) == 0);
+        const auto low = arch::load_lds_transposed<element_bytes(In)>(offset);
+        const auto high = arch::load_lds_transposed<element_bytes(In)>(offset + lines_in_half * Tile::row_bytes);
+        return Chunk{low[0], low[1], high[0], high[1]};
+    }
+
     WAVEGEMM_DEVICE static void mma(const Fragment<1>& x, const Fragment<1>& y, Sums& sums) {
         if constexpr (In == Inputs::f32) {
             for_each_piece<float>(

@@ -11,58 +11,76 @@
 
 namespace wavegemm::device::inline WAVEGEMM_TARGET {
 
-/// Starts the copies of successive tiles of an operand whose lines are whole, aligned chunks along K. A wave copies a
-/// few lines at a time, and its lanes land side by side, so the tile's swizzle decides which chunk each lane asks for.
-/// Elements past K and rows past the last lie outside the buffer, and become zeros.
+/// Starts the copies of the tiles of an operand whose lines are whole, aligned chunks. The tile's rows are those lines,
+/// and each wave has a run of them. Its lanes land side by side, so the tile's swizzle decides which chunk each asks
+/// for. What the operand lacks lies outside the buffer, and becomes zeros.
+///
+/// The last tile along K comes first. The others are whole, so their copies take no vector arithmetic.
 template <class Tile, int ElementBytes, int Threads, bool AlongK>
 class TileCopier {
-    static constexpr int lines_in_wave = arch::wave_size / Tile::row_chunks, lines_apart = Threads / Tile::row_chunks;
-    static constexpr int copies = Tile::rows / lines_apart;
+    static constexpr int tile_k = AlongK ? Tile::row_bytes / ElementBytes : Tile::rows;
+    static constexpr int wave_lines = Tile::rows * arch::wave_size / Threads;
+    static constexpr int copy_bytes = arch::wave_size * chunk_bytes;
     static constexpr std::uint32_t outside = 1U << 31;
-    static_assert(copied_ld_limit * ElementBytes * lines_in_wave < outside);
-    static_assert(AlongK && Tile::rows % lines_apart == 0);
-    static_assert(Tile::swizzle(Tile::rows - lines_in_wave) == 0, "all of a lane's lines must be swizzled alike");
+    static_assert(copied_ld_limit * ElementBytes * wave_lines <= outside);
+    static_assert(Tile::bytes % (Threads * chunk_bytes) == 0 && copy_bytes % Tile::row_bytes == 0);
 
 public:
-    WAVEGEMM_DEVICE explicit TileCopier(const Panel& panel)
-        : pitch_(static_cast<std::uint32_t>(panel.ld * ElementBytes)), first_line_(arch::wave() * lines_in_wave) {
-        const int line = arch::lane() / Tile::row_chunks;
-        byte_ = (arch::lane() % Tile::row_chunks ^ Tile::swizzle(line)) * chunk_bytes;
-        offset_ = line * pitch_ + byte_;
+    static constexpr int copies = Tile::bytes / (Threads * chunk_bytes);  // of a wave, for each tile
+
+    /// Starts the copies of the last tile of `depth` elements to LDS at `tile`.
+    WAVEGEMM_DEVICE TileCopier(const Panel& panel, int depth, int tile)
+        : pitch_(arch::uniform(static_cast<int>(panel.ld * ElementBytes))),
+          whole_tiles_(arch::uniform((depth - 1) / tile_k)),
+          first_line_(arch::wave() * wave_lines) {
         // A descriptor that was computed in vector registers would be read lane by lane.
-        auto halves = std::bit_cast<std::array<int, 2>>(panel.matrix +
-                                                        panel.index(panel.first_row, panel.first_k) * ElementBytes);
+        auto halves = std::bit_cast<std::array<int, 2>>(
+            panel.matrix + panel.index(panel.first_row, panel.first_k) * ElementBytes + pitch_ * first_line_);
         halves = {arch::opaque_uniform(halves[0]), arch::opaque_uniform(halves[1])};
         next_ = std::bit_cast<const std::byte*>(halves);
+
+        const int lane = static_cast<int>(arch::opaque(arch::thread()) % arch::wave_size);
 #pragma unroll
         for (int i = 0; i < copies; ++i) {
-            const int lines = panel.rows - panel.first_row - line_of(i);
-            bytes_[i] = arch::opaque_uniform(smaller(larger(lines, 0), lines_in_wave) * pitch_);
+            const int own_line = (i * arch::wave_size + lane) / Tile::row_chunks;
+            const int line = first_line_ + own_line;
+            const int byte = (lane % Tile::row_chunks ^ Tile::swizzle(line)) * chunk_bytes;
+            const int row = AlongK ? line : byte / ElementBytes;
+            const int k = AlongK ? byte / ElementBytes : line;
+            offsets_[i] = row < panel.rows - panel.first_row ? own_line * static_cast<int>(pitch_) + byte : outside;
+            arch::copy_wave_to_lds(place(tile, i), next_ + whole_tiles_ * step_bytes(), outside,
+                                   k < depth - whole_tiles_ * tile_k ? offsets_[i] : outside);
         }
     }
 
-    /// `k_left` counts from this tile's start.
-    WAVEGEMM_DEVICE void start(int tile, int k_left) {
-        const std::uint32_t offset = byte_ / ElementBytes < k_left ? offset_ : outside;
-#pragma unroll
-        for (int i = 0; i < copies; ++i) {
-            arch::copy_wave_to_lds(tile + line_of(i) * Tile::row_bytes, next_ + std::uint64_t{pitch_} * line_of(i),
-                                   bytes_[i], offset);
-        }
-        next_ += Tile::row_bytes;
+    /// Starts one copy of the next whole tile. They must be taken in their order. When no tile is left, they give
+    /// zeros.
+    WAVEGEMM_DEVICE void start(int tile, int copy) {
+        arch::copy_wave_to_lds(place(tile, copy), next_, whole_tiles_ > 0 ? outside : 0, offsets_[copy]);
+        if (copy < copies - 1) return;
+        next_ += step_bytes();
+        --whole_tiles_;
+    }
+
+    /// A barrier, after which all but each wave's latest `InFlight` copies have landed.
+    template <int InFlight>
+    WAVEGEMM_DEVICE static void sync() {
+        arch::sync_workgroup_during_copies<InFlight>();
     }
 
 private:
-    [[nodiscard]] WAVEGEMM_DEVICE int line_of(int copy) const { return first_line_ + copy * lines_apart; }
+    [[nodiscard]] WAVEGEMM_DEVICE std::int64_t step_bytes() const { return AlongK ? Tile::row_bytes : tile_k * pitch_; }
+    [[nodiscard]] WAVEGEMM_DEVICE int place(int tile, int copy) const {
+        return tile + first_line_ * Tile::row_bytes + copy * copy_bytes;
+    }
 
     // The same in all lanes.
-    const std::byte* next_;
-    std::uint32_t pitch_;
+    const std::byte* next_;  // the wave's first line
+    std::int64_t pitch_;
+    int whole_tiles_;  // that are left
     int first_line_;
-    std::uint32_t bytes_[copies];  // of the lines that the operand has
 
-    int byte_;              // of the lane's chunk in its line
-    std::uint32_t offset_;  // and from the first of the wave's lines
+    std::uint32_t offsets_[copies];
 };
 
 /// Copies the whole chunks of one step, which take up to `Room` bytes of LDS. Unless it is `direct`, LDS is written
