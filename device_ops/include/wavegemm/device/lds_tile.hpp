@@ -5,6 +5,9 @@
 
 namespace wavegemm::device {
 
+/// Flipping these bits takes 128 from each of four u8, and leaves an s8.
+inline constexpr std::uint32_t top_bits = 0x80808080;
+
 /// Which accesses a tile keeps free of bank conflicts.
 enum class Swizzle : std::uint8_t {
     general,   // fragment reads (neighbouring rows), plain writes (one row), transposing writes (rows 4, 8 or 16 apart)

@@ -19,7 +19,8 @@ WAVEGEMM_DEVICE void register_loop(const Panel& panel_a, LoaderB b, const Role& 
     constexpr int tile_k = I.tile_k(), stage_bytes = I.stage_bytes(In), a_bytes = TileOfA<I, In>::bytes;
     static_assert(I.stages == 1 || (I.stages == 2 && I.feed == Feed::registers));
 
-    TileLoader<TileOfA<I, In>, element_bytes(In), I.threads()> a(panel_a);
+    constexpr std::uint32_t flips = WaveTile<I, In>::loader_shifts_a ? top_bits : 0;
+    TileLoader<TileOfA<I, In>, element_bytes(In), I.threads(), flips> a(panel_a);
     a.fetch();
     b.fetch();
     once_started();

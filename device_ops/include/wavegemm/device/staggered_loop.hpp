@@ -102,7 +102,7 @@ private:
         for_constants<atoms>([&](auto number) {
             constexpr int slot = number;
             if constexpr (slot == last_column) CopierA::template sync<copies>();
-            sums.multiply_atom(fragments_[Step % 2], slot);
+            sums.template multiply_atom<down>(fragments_[Step % 2], slot);
             if constexpr (slot == last_column) {
                 read<Step + 1>(0);
             } else if constexpr (slot % down == 0) {

@@ -15,7 +15,9 @@ namespace wavegemm::device::inline WAVEGEMM_TARGET {
 /// Most steps only load and store. A careful step, near either end of the matrix, also zeroes the tail of K, and reads
 /// by element each stray chunk: one whose wide load would cross the matrix's first or last byte. In a tile that spans
 /// more than a 32-bit offset reaches, every chunk is a stray.
-template <class Tile, int ElementBytes, int Threads>
+///
+/// Each word is stored with the bits of `Flips` flipped, those past K too.
+template <class Tile, int ElementBytes, int Threads, std::uint32_t Flips = 0>
 class TileLoader {
     static constexpr int per_chunk = chunk_bytes / ElementBytes, per_word = 4 / ElementBytes;
     static constexpr int tile_k = Tile::row_bytes / ElementBytes;
@@ -218,7 +220,12 @@ private:
     }
 
     WAVEGEMM_DEVICE void store_line(int corner, int i) const {
-        arch::store_lds(Tile::moved(corner, i * rows_apart, 0), raw_[i].words);
+        Chunk words = raw_[i].words;
+        if constexpr (Flips != 0) {
+#pragma unroll
+            for (int w = 0; w < 4; ++w) words[w] ^= Flips;
+        }
+        arch::store_lds(Tile::moved(corner, i * rows_apart, 0), words);
     }
 
     /// Element `e` of the `per_word` lines from `line` on, as one word.
@@ -239,7 +246,7 @@ private:
         const int line = write % writes_in_row * words_in_write * per_word;
         std::array<std::uint32_t, words_in_write> piece;
 #pragma unroll
-        for (int w = 0; w < words_in_write; ++w) piece[w] = column(line + w * per_word, e);
+        for (int w = 0; w < words_in_write; ++w) piece[w] = column(line + w * per_word, e) ^ Flips;
         using Piece = std::conditional_t<words_in_write == 1, std::uint32_t, Words<larger(words_in_write, 2)>>;
         arch::store_lds(Tile::moved(corner, e, line * ElementBytes), std::bit_cast<Piece>(piece));
     }
@@ -266,7 +273,7 @@ private:
                 for (int b = 0; b < batch; ++b) {
                     const int at = position + smaller(first + b, last);
                     arch::store_lds(tile + Tile::offset(along_k_ ? line : at, (along_k_ ? at : line) * ElementBytes),
-                                    elements[b]);
+                                    static_cast<Element>(elements[b] ^ Flips));
                 }
             }
         }

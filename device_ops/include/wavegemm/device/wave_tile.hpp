@@ -88,6 +88,9 @@ class WaveTile {
     static_assert(row_bytes % step_bytes == 0, "k0 must be a whole number of the atom's steps");
 
 public:
+    /// A tile that passes through registers on its way to LDS is shifted there, once for all waves.
+    static constexpr bool loader_shifts_a = shifts_a && I.family == Family::tiled && I.feed != Feed::direct;
+
     static constexpr int atoms_down = I.wave_m() / atom_rows, atoms_across = I.wave_n() / atom_columns;
     static_assert(std::has_single_bit(unsigned{atoms_down}) && std::has_single_bit(unsigned{atoms_across}) &&
                       I.m0 % shape.values.m == 0 && I.n0 % shape.values.n == 0,
@@ -150,17 +153,21 @@ public:
         for (int byte = 0; byte < row_bytes; byte += step_bytes) step(a, b, byte);
     }
 
-    /// Atoms are numbered column by column, and each of a step must be taken once, in that order.
+    /// Atoms are numbered column by column, and each of a step must be taken once, in that order. The first `Spread` of
+    /// a column share the work of its sum, which suits a loop that hides a few instructions behind each.
+    template <int Spread = 1>
     WAVEGEMM_DEVICE void multiply_atom(Fragments& operands, int atom) {
         const int i = atom % atoms_down;
         const int j = atom / atoms_down;
         if constexpr (shifts_a) {
 #pragma unroll
-            for (int w = 0; w < 4 && j == 0; ++w) operands.a[i][0][w] ^= 0x80808080U;
-            const Chunk ones{0x01010101U, 0x01010101U, 0x01010101U, 0x01010101U};
-            if (i == 0)
-                ck::inner_product(std::bit_cast<ck::int8x16_t>(operands.b[j]), std::bit_cast<ck::int8x16_t>(ones),
-                                  b_sums_[j]);
+            for (int w = 0; w < 4; ++w) {
+                if (j == 0 && !loader_shifts_a) operands.a[i][0][w] ^= top_bits;
+                const std::uint32_t word = operands.b[j][0][w];
+                if (i == w * Spread / 4)
+                    ck::inner_product(std::bit_cast<ck::int8x4_t>(word), std::bit_cast<ck::int8x4_t>(0x01010101U),
+                                      b_sums_[j]);
+            }
         }
         Unit::mma(operands.a[i], operands.b[j], sums_[i][j]);
     }
