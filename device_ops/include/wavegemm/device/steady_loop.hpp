@@ -78,7 +78,10 @@ private:
         static_assert(Wave::steps_in_tile == 2);
         constexpr int atoms = Wave::atoms_in_step, reads = Wave::fragments_in_step;
         constexpr int landing = 2;  // atoms between an LDS access and the barrier that waits for it
-        constexpr int first_move = reads + landing + 1, next_reads = 2 * atoms - reads;
+        // Transposes have more moves. Reading two fragments an atom leaves more atoms to spread them over.
+        constexpr int together = Moves > atoms ? 2 : 1, reading = reads / together;
+        constexpr int first_move = reading + landing + 1, next_reads = 2 * atoms - reading;
+        static_assert(reads % together == 0);
         constexpr int moving = next_reads - landing - first_move;
 
         typename Wave::Fragments halves[2];
@@ -89,9 +92,12 @@ private:
             for_constants<2 * atoms>([&](auto number) {
                 constexpr int slot = number;
                 if (slot == first_move - 1 || slot == next_reads) arch::sync_workgroup();
-                sums_.multiply_atom(halves[slot / atoms], slot % atoms);
-                if constexpr (slot < reads) halves[1].read(slot, reader_a_, reader_b_, 1);
-                if constexpr (slot >= next_reads) halves[0].read(slot - next_reads, reader_a_, reader_b_, 0);
+                sums_.template multiply_atom<Wave::atoms_down>(halves[slot / atoms], slot % atoms);
+                for_constants<together>([&](auto r) {
+                    if constexpr (slot < reading) halves[1].read(slot * together + r, reader_a_, reader_b_, 1);
+                    if constexpr (slot >= next_reads)
+                        halves[0].read((slot - next_reads) * together + r, reader_a_, reader_b_, 0);
+                });
                 for_constants<Moves>([&](auto m) {
                     if constexpr (slot == first_move + m * moving / Moves) move(m);
                 });
