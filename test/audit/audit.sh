@@ -19,13 +19,16 @@ for target in "${targets[@]}"; do
     done >"$scratch/listing"
     "$audit" "${target%%:*}" "$scratch" <"$scratch/listing" || failed=1
 
-    # llvm-mca's model of issue slots holds for CDNA 3 alone. Its throughput is that of the matrix unit.
+    # llvm-mca's model of issue slots holds for CDNA 3 alone. Its throughput is that of the matrix unit. The limit is for
+    # the first layout's loop, which has no transposes, and not for u8.
     [[ $target == gfx942* ]] || continue
-    for loop in "$scratch"/tiled_*_{bf16,s8}_mfma_*_p1o?.s; do
-        "$llvm/llvm-mca" -mtriple=amdgcn-amd-amdhsa -mcpu=gfx942 -iterations=100 "$loop" | awk -v name="${loop##*/}" '
+    for loop in "$scratch"/tiled_*_{bf16,s8,u8s8}_mfma_*_p1o?.{0,1,2,3}.s; do
+        [[ $loop == *.0.s && $loop != *_u8s8_* ]] && least=96 || least=0
+        "$llvm/llvm-mca" -mtriple=amdgcn-amd-amdhsa -mcpu=gfx942 -iterations=100 "$loop" |
+            awk -v name="${loop##*/}" -v least="$least" '
             /^Total Cycles:/ { cycles = $3 / 100 }
             /^Block RThroughput:/ { busy = 100 * $3 / cycles }
-            END { printf "%s: the matrix unit is %.1f%% busy\n", name, busy; exit busy < 96 }' || failed=1
+            END { printf "%s: the matrix unit is %.1f%% busy\n", name, busy; exit busy < least }' || failed=1
     done
 done
 exit "${failed:-0}"

@@ -13,6 +13,9 @@ struct Instruction {
 
     [[nodiscard]] bool is_branch() const { return mnemonic == "s_branch" || mnemonic.starts_with("s_cbranch"); }
     [[nodiscard]] bool is_global() const { return mnemonic.starts_with("global_") || mnemonic.starts_with("buffer_"); }
+    [[nodiscard]] bool is_wide() const {  // 16 bytes a lane
+        return mnemonic.ends_with("dwordx4") || mnemonic.ends_with("b128");
+    }
     [[nodiscard]] bool is_matrix() const { return mnemonic.starts_with("v_mfma") || mnemonic.starts_with("v_wmma"); }
 };
 

@@ -6,6 +6,7 @@
 #include <optional>
 #include <queue>
 #include <set>
+#include <tuple>
 
 namespace wavegemm::audit {
 namespace {
@@ -17,9 +18,7 @@ bool has(const std::string& text, const char* part) { return text.find(part) != 
 bool is_load(const Instruction& x) { return x.is_global() && has(x.mnemonic, "_load"); }
 bool is_exponential(const Instruction& x) { return x.mnemonic.starts_with("v_exp_"); }
 bool is_barrier(const Instruction& x) { return x.mnemonic.starts_with("s_barrier"); }
-bool is_wide_load(const Instruction& x) {
-    return is_load(x) && (has(x.mnemonic, "dwordx4") || has(x.mnemonic, "b128"));
-}
+bool is_wide_load(const Instruction& x) { return is_load(x) && x.is_wide(); }
 
 bool is_multiplication(const Instruction& x) {
     return x.is_matrix() || has(x.mnemonic, "_dot") || has(x.mnemonic, "_fma");
@@ -63,13 +62,16 @@ std::vector<std::size_t> running_order(const Blocks& blocks) {
     return order;
 }
 
+using Work = std::pair<std::ptrdiff_t, std::ptrdiff_t>;  // matrix instructions, and all multiplications
+
+Work work_of(const Block& block) {
+    return {std::ranges::count_if(block.instructions, &Instruction::is_matrix),
+            std::ranges::count_if(block.instructions, is_multiplication)};
+}
+
 /// `loop` is in running order.
 Trip usual_trip(const Blocks& blocks, const std::vector<std::size_t>& loop) {
-    const auto work = [&](std::size_t b) {
-        return std::pair{std::ranges::count_if(blocks[b].instructions, &Instruction::is_matrix),
-                         std::ranges::count_if(blocks[b].instructions, is_multiplication)};
-    };
-    const std::size_t busiest = std::ranges::max(loop, {}, work);
+    const std::size_t busiest = std::ranges::max(loop, {}, [&](std::size_t b) { return work_of(blocks[b]); });
     std::vector<std::size_t> stops;
     std::ranges::copy_if(loop, std::back_inserter(stops), [&](std::size_t b) {
         return (b == busiest && multiplies(blocks[b].instructions)) ||
@@ -87,6 +89,30 @@ Trip usual_trip(const Blocks& blocks, const std::vector<std::size_t>& loop) {
     Trip trip;
     for (const std::size_t b : way) std::ranges::copy(blocks[b].instructions, std::back_inserter(trip));
     return trip;
+}
+
+/// Each loop's blocks. A loop is all that leads to a branch back to its first block without passing that.
+std::vector<std::set<std::size_t>> all_loops(const Blocks& blocks) {
+    std::vector<std::vector<std::size_t>> before(blocks.size());
+    std::map<std::size_t, std::vector<std::size_t>> last_blocks;  // by the first
+    std::set<std::size_t> seen;
+    for (const std::size_t b : running_order(blocks)) {
+        seen.insert(b);
+        for (const std::size_t next : blocks[b].successors) {
+            before[next].push_back(b);
+            if (seen.contains(next)) last_blocks[next].push_back(b);
+        }
+    }
+    std::vector<std::set<std::size_t>> loops;
+    for (auto& [first, open] : last_blocks) {
+        std::set<std::size_t>& loop = loops.emplace_back(std::set{first});
+        while (!open.empty()) {
+            const std::size_t b = open.back();
+            open.pop_back();
+            if (loop.insert(b).second) open.insert(open.end(), before[b].begin(), before[b].end());
+        }
+    }
+    return loops;
 }
 
 /// The blocks in a loop with one that takes exponentials, and with no barrier.
@@ -129,6 +155,23 @@ std::vector<Trip> load_loops(const Blocks& blocks) {
         trips.push_back(usual_trip(blocks, loop));
     }
     return trips;
+}
+
+Trip busiest_loop(const Blocks& blocks) {
+    auto loops = all_loops(blocks);
+    std::ranges::sort(loops, {}, [](const auto& loop) { return loop.size(); });
+    Trip busiest;
+    Work most{};
+    for (const std::set<std::size_t>& loop : loops) {
+        Trip all;
+        Work work{};
+        for (const std::size_t b : loop) {
+            std::ranges::copy(blocks[b].instructions, std::back_inserter(all));
+            work = std::max(work, work_of(blocks[b]));
+        }
+        if (work > most && std::ranges::none_of(all, is_exponential)) std::tie(most, busiest) = std::tie(work, all);
+    }
+    return busiest;
 }
 
 bool multiplies(const Trip& trip) { return std::ranges::any_of(trip, is_multiplication); }

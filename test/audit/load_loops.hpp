@@ -11,6 +11,10 @@ using Trip = std::vector<Instruction>;
 /// block that multiplies most. The epilogue's loop, which is known by the exponentials of its activations, is left out.
 std::vector<Trip> load_loops(const std::vector<Block>& blocks);
 
+/// The innermost loop around the block that multiplies most, with all its branches. It need not load, and is not the
+/// epilogue's.
+Trip busiest_loop(const std::vector<Block>& blocks);
+
 bool multiplies(const Trip& trip);
 
 /// The fewest 16-byte loads that are in flight during any multiplication of repeated trips. In a loop that only copies,

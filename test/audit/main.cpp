@@ -1,7 +1,7 @@
 // Usage: wavegemm-audit TARGET FOLDER < LISTING
 //
-// A static analysis of one target's compiled kernels. It prints a line for each instance, writes the instances'
-// tightest loops to the folder, and fails if a kernel falls short of what docs/performance.md says of it.
+// A static analysis of one target's compiled kernels. It prints a line for each instance, writes the loops that have
+// limits to the folder, and fails if a kernel falls short of what docs/performance.md says of it.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -10,7 +10,7 @@
 #include <iostream>
 
 #include "library/instance_names.hpp"
-#include "test/audit/mix.hpp"
+#include "test/audit/limits.hpp"
 #include "wavegemm/device/line_layout.hpp"
 
 namespace wavegemm::audit {
@@ -66,17 +66,6 @@ int bytes_in_flight(const library::NamedInstance& named, const std::vector<Trip>
     return bytes * of_b / (of_a + of_b);
 }
 
-/// What is wrong with a pipelined instance's loop for operands that run along K, or nothing.
-std::string_view fault_of(const library::NamedInstance& named, const std::optional<Trip>& loop) {
-    if (!loop) return "no tight loop";
-    const Mix mix(*loop);
-    if (named.instance.atom != device::AtomId::mfma) return mix.others() > 4 * mix.matrix ? "too few WMMAs" : "";
-    // An atom has up to two accesses, which the compiler may put on either side of it.
-    if (mix.longest_burst > 4) return "accesses not interleaved";
-    const int for_unsigned = named.inputs == device::Inputs::u8_s8 ? 64 : 0;  // sign flips and column sums
-    return mix.vector > 8 + for_unsigned ? "too many vector instructions" : "";
-}
-
 void write(const Trip& loop, const std::filesystem::path& path) {
     std::ofstream file(path);
     for (const Instruction& x : loop) {
@@ -84,7 +73,32 @@ void write(const Trip& loop, const std::filesystem::path& path) {
     }
 }
 
-/// Prints its line, and returns whether it passes.
+/// Ends the line that has been begun, and returns whether there is no fault.
+bool end_line(std::string_view fault) {
+    fmt::print("{}{}\n", fault.empty() ? "" : "  FAULT: ", fault);
+    return fault.empty();
+}
+
+void print(const Mix& mix) {
+    fmt::print("{:>8}{:>7}{:>5}{:>7}{:>7}", mix.matrix, mix.vector, mix.lds, mix.global, mix.scalar);
+}
+
+/// Prints a line for each layout's loop, and writes the loop to the folder. Returns whether all pass.
+bool audit_layouts(const library::NamedInstance& named, const std::vector<Trip>& loops,
+                   const std::filesystem::path& folder) {
+    bool passes = true;
+    for (std::size_t layout = 0; layout < loops.size(); ++layout) {
+        const int across = operands_across_k.at(layout);
+        const Mix mix(loops[layout]);
+        fmt::print("{:<98}", fmt::format("    with {} across K", std::array{"no operand", "one", "both"}.at(across)));
+        print(mix);
+        passes &= end_line(fault_of(named.instance, named.inputs, across, mix));
+        write(loops[layout], folder / fmt::format("{}.{}.s", named.name, layout));
+    }
+    return passes;
+}
+
+/// Prints its lines, and returns whether it passes.
 bool audit_instance(const library::NamedInstance& named, const Kernel& kernel, const Card& card,
                     const std::filesystem::path& folder) {
     const device::Instance& i = named.instance;
@@ -99,17 +113,14 @@ bool audit_instance(const library::NamedInstance& named, const Kernel& kernel, c
         1e-3 * bytes_in_flight(named, loops) * workgroups * card.units / card.gigabytes_a_second;
     fmt::print("{:<60}{:>10}{:>7}{:>11}{:>10.2f}", named.name, registers, lds, workgroups, microseconds);
 
-    const bool direct = i.feed == device::Feed::direct && !loops.empty();
-    const std::optional<Trip> loop = direct ? loops.front() : tightest_loop(loops);
-    if (loop) {
-        const Mix mix(*loop);
-        fmt::print("{:>8}{:>7}{:>5}{:>7}{:>7}", mix.matrix, mix.vector, mix.lds, mix.global, mix.scalar);
-        write(*loop, folder / (named.name + ".s"));
-    }
-    std::string_view fault = i.feed == device::Feed::pipelined ? fault_of(named, loop) : "";
+    const std::vector<Trip> hot = hot_loops(kernel.blocks, loops);
+    const bool by_layout = has_limits(i) && hot.size() == operands_across_k.size();
+    if (!by_layout) print(Mix(hot.front()));
+    std::string_view fault = has_limits(i) && !by_layout ? "not a tight loop for each layout" : "";
+    if (hot.front().empty()) fault = "no loop that multiplies";
     if (microseconds < 1) fault = "too few loads in flight";
-    fmt::print("{}{}\n", fault.empty() ? "" : "  FAULT: ", fault);
-    return fault.empty();
+    const bool passes = end_line(fault);
+    return (!by_layout || audit_layouts(named, hot, folder)) && passes;
 }
 
 int count_poor_instances(const std::map<std::string, Kernel>& kernels, const Card& card,
