@@ -51,7 +51,7 @@ std::vector<Trip> tight_loops(const std::vector<Trip>& loops) {
     std::ranges::copy_if(loops, std::back_inserter(tight), [](const Trip& trip) {
         return multiplies(trip) && std::ranges::count_if(trip, &Instruction::is_branch) == 1;
     });
-    std::ranges::stable_sort(tight, {}, [](const Trip& trip) {
+    std::ranges::sort(tight, {}, [](const Trip& trip) {
         const Mix mix(trip);
         return mix.lds + mix.vector;
     });

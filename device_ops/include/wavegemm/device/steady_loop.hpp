@@ -94,9 +94,8 @@ private:
                 if (slot == first_move - 1 || slot == next_reads) arch::sync_workgroup();
                 sums_.template multiply_atom<Wave::atoms_down>(halves[slot / atoms], slot % atoms);
                 for_constants<together>([&](auto r) {
-                    if constexpr (slot < reading) halves[1].read(slot * together + r, reader_a_, reader_b_, 1);
-                    if constexpr (slot >= next_reads)
-                        halves[0].read((slot - next_reads) * together + r, reader_a_, reader_b_, 0);
+                    if (slot < reading) halves[1].read(slot * together + r, reader_a_, reader_b_, 1);
+                    if (slot >= next_reads) halves[0].read((slot - next_reads) * together + r, reader_a_, reader_b_, 0);
                 });
                 for_constants<Moves>([&](auto m) {
                     if constexpr (slot == first_move + m * moving / Moves) move(m);
