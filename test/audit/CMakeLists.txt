@@ -1,7 +1,8 @@
 find_package(fmt CONFIG REQUIRED)
 
 add_library(wavegemm_audit_core STATIC limits.cpp listing.cpp load_loops.cpp mix.cpp)
-target_include_directories(wavegemm_audit_core PUBLIC "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/device_ops/include")
+target_include_directories(wavegemm_audit_core PUBLIC
+    "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/device_ops/include")
 add_executable(wavegemm-audit main.cpp)
 target_link_libraries(wavegemm-audit PRIVATE wavegemm_audit_core wavegemm_library fmt::fmt-header-only)
 
