@@ -13,6 +13,9 @@
 
 namespace wavegemm::library {
 
+/// Whether all lines of an operand start on whole chunks, within the reach of direct copies, and also end on them.
+enum class Alignment : std::uint8_t { none, starts, whole };
+
 /// Everything about a product that the choice of kernels depends on.
 struct Problem {
     std::int32_t m, n, k, count;
@@ -21,8 +24,8 @@ struct Problem {
 
     // These may change from one run of a plan to the next.
     bool a_along_k, b_along_k;
-    bool a_aligned, b_aligned;  // all its lines start and end on whole chunks, and direct copies reach them
-    bool tight_c;               // it has no padding
+    Alignment a_alignment, b_alignment;
+    bool tight_c;  // it has no padding
     std::uint8_t step_count;
     std::uint16_t c_bytes;      // of an element
     std::uint16_t flat_chunks;  // the LDS that one matrix takes in the small family, or UINT16_MAX
@@ -53,15 +56,15 @@ public:
     device::Product& next_product() { return product(problems_.size()); }
     device::Product& product(std::size_t index) { return reinterpret_cast<device::Product*>(table_.get())[index]; }
 
-    void add(device::Inputs inputs, bool a_aligned, bool b_aligned) {
+    void add(device::Inputs inputs, Alignment a_alignment, Alignment b_alignment) {
         const device::Product& p = product(problems_.size());
         // Nothing larger fits in LDS, and nothing smaller overflows.
         const bool near = (p.m | p.n | p.k | p.a.ld | p.b.ld) < 1 << 20 && std::int64_t{p.m} * p.n <= 1 << 16;
         const std::int64_t chunks =
             near ? (device::FlatSpans<std::int64_t>(p, inputs).slots(p) + device::chunk_bytes - 1) / device::chunk_bytes
                  : UINT16_MAX;
-        problems_.push_back({p.m, p.n, p.k, p.count, inputs, p.output.column_major, p.a_along_k, p.b_along_k, a_aligned,
-                             b_aligned, has_tight_c(p), p.output.step_count,
+        problems_.push_back({p.m, p.n, p.k, p.count, inputs, p.output.column_major, p.a_along_k, p.b_along_k,
+                             a_alignment, b_alignment, has_tight_c(p), p.output.step_count,
                              static_cast<std::uint16_t>(size_of(p.output.type)),
                              static_cast<std::uint16_t>(std::min<std::int64_t>(chunks, UINT16_MAX))});
     }

@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "library/costs.hpp"
+#include "wavegemm/device/reshaped_layout.hpp"
 
 namespace wavegemm::library {
 namespace {
@@ -16,6 +17,7 @@ using device::Feed;
 
 constexpr float real(int value) { return static_cast<float>(value); }
 constexpr float most_reshaped_bytes = 224 << 20;  // they should fit in what the pool keeps
+constexpr float least_depth = 128;                // of a slice
 constexpr int atom_side = 16;
 constexpr float block_area = device::block_side * device::block_side;
 
@@ -26,7 +28,7 @@ float tiles_along(float size, float per_side) { return real(static_cast<int>((si
 enum Fitness { unaligned, aligned, along_k, narrow };
 
 Fitness fitness_of(const Problem& problem) {
-    if (!problem.a_aligned || !problem.b_aligned) return unaligned;
+    if (std::min(problem.a_alignment, problem.b_alignment) < Alignment::whole) return unaligned;
     if (!problem.a_along_k || !problem.b_along_k) return aligned;
     // Beyond this, streaming would read each operand from the cache many times over.
     return std::min(problem.m, problem.n) <= 64 ? narrow : along_k;
@@ -34,7 +36,7 @@ Fitness fitness_of(const Problem& problem) {
 
 Fitness fitness_needed(const Instance& i, Inputs inputs) {
     if (i.family == Family::streaming) return narrow;
-    if (i.reshapes || i.feed != Feed::direct) return unaligned;
+    if (i.packs == device::Packs::both || i.feed != Feed::direct) return unaligned;
     return takes_direct_copies(i, inputs, false) ? aligned : along_k;
 }
 
@@ -50,8 +52,8 @@ struct Lines {
 
 std::array<Lines, 2> lines_of(const Problem& p) {
     const auto size = static_cast<unsigned>(element_bytes(p.inputs));
-    return {Lines{p.a_along_k, p.a_aligned, (p.a_along_k ? p.k : p.m) * size},
-            Lines{p.b_along_k, p.b_aligned, (p.b_along_k ? p.k : p.n) * size}};
+    return {Lines{p.a_along_k, p.a_alignment == Alignment::whole, (p.a_along_k ? p.k : p.m) * size},
+            Lines{p.b_along_k, p.b_alignment == Alignment::whole, (p.b_along_k ? p.k : p.n) * size}};
 }
 
 bool is_along(int access) { return access < cost::across_aligned; }
@@ -148,8 +150,11 @@ CostModel::CostModel(Architecture architecture, Inputs inputs)
         for (int fitness = fitness_needed(i, inputs); fitness <= narrow; ++fitness) handicap_[fitness][r] = 0;
 
         for (int access = 0; access < 4; ++access) {
-            if (reshapes(i, inputs, is_aligned(access), is_along(access)))
-                of_a_[access].reshaped[r] = of_b_[access].reshaped[r] = real(element_bytes(inputs));
+            const Alignment alignment = is_aligned(access) ? Alignment::whole : Alignment::none;
+            for (const bool of_b : {false, true}) {
+                if (reshapes(i, inputs, of_b, alignment, is_along(access)))
+                    (of_b ? of_b_ : of_a_)[access].reshaped[r] = real(element_bytes(inputs));
+            }
         }
 
         const int halves = i.family == Family::fitted ? 2 : 1;
@@ -185,6 +190,8 @@ void CostModel::price_tiled(int r) {
 
     // Gathering the waves' sums is taken to cost as much as a block.
     tile_[r] = (cost::tile_latency + (streaming ? cost::block_latency : 0)) / resident_[r];
+    // Of rows that would do the same, the one that promises to pack the least is chosen.
+    tile_[r] += cost::packing_tile * real(static_cast<int>(i.packs));
     // No other workgroup hides its first loads, or its stores of at least two bytes an element.
     if (resident_[r] == 1)
         tile_[r] += real(i.stage_bytes(inputs_) + 2 * i.tile_m() * i.tile_n()) / cost::memory_rate(architecture_);
@@ -192,15 +199,16 @@ void CostModel::price_tiled(int r) {
                (weights ? cost::weight * real(i.tile_n() * i.tile_k()) : 0);
     multiply_[r] = cost::exposed_share / cost::multiply_rate(architecture_, inputs_, i.atom);
     for (int access = 0; access < 4; ++access) {
-        // AMD's loads need no alignment.
-        const float row =
-            direct || streaming
-                ? 0
-                : tile_k_[r] * size * cost::register_byte[architecture_ == Architecture::nvidia ? access : access & ~1];
-        of_a_[access].step[r] = row * real(i.tile_m());
-        of_b_[access].step[r] = row * real(i.tile_n());
-        of_a_[access].load[r] = cost::loaded_byte * size;
-        of_b_[access].load[r] = cost::loaded_byte * (weights ? 0.5F : size);
+        const auto price = [&](OperandPrices& prices, int rows, float bytes) {
+            const int read = prices.reshaped[r] > 0 ? cost::along_aligned : access;
+            // AMD's loads need no alignment, but a step's 128 bytes then touch three segments instead of two.
+            const bool amd = architecture_ != Architecture::nvidia;
+            prices.step[r] =
+                direct || streaming ? 0 : real(rows) * tile_k_[r] * size * cost::register_byte[amd ? read & ~1 : read];
+            prices.load[r] = cost::loaded_byte * bytes * (amd && !is_aligned(read) ? 1.5F : 1);
+        };
+        price(of_a_[access], i.tile_m(), size);
+        price(of_b_[access], i.tile_n(), weights ? 0.5F : size);
     }
 }
 
@@ -308,13 +316,18 @@ void CostModel::tally_tensor(const Problem& problem, int row, Tally& tally) cons
     const bool mapped = size.n * std::int64_t{problem.c_bytes} % device::chunk_bytes == 0;
     const float position = cost::tensor_position + real(problem.step_count) * cost::tensor_chain +
                            groups * (real(problem.c_bytes) * cost::tensor_byte + (mapped ? 0 : cost::tensor_narrow));
+    const float steps = tiles_along(real(problem.k), per_tile_k_[row]);
     const float overhead = costs.tile + width * position;
 
     tally.tiles[row] = real(problem.count) * down * across * real(together);
-    tally.longest[row] = overhead + tiles_along(real(problem.k), per_tile_k_[row]) * step;
+    tally.longest[row] = overhead + steps * step;
     tally.cycles[row] = tally.tiles[row] * tally.longest[row];
     tally.overhead[row] = tally.tiles[row] * overhead;
     tally.depth[row] = tally.tiles[row] * real(problem.k);
+    const float rows =
+        (reshapes(instance, inputs_, false, problem.a_alignment, problem.a_along_k) ? real(problem.m) : 0) +
+        (reshapes(instance, inputs_, true, problem.b_alignment, problem.b_along_k) ? real(problem.n) : 0);
+    tally.reshaped[row] = real(problem.count) * rows * steps * device::reshaped_step_bytes;
 }
 
 void CostModel::tally_small(const Problem& problem, int row, Tally& tally) const {
@@ -343,9 +356,30 @@ int CostModel::cheapest(const Tally& tally) const {
 
 float CostModel::reshaped_byte() const { return cost::reshaping_passes / cost::memory_rate(architecture_); }
 
+/// Only like tiles run in rounds, and not for long. The pieces fill the GPU at most twice, which bounds their scratch.
+Estimate CostModel::cut_last_round(const Tally& tally, int row, float units, float cycles) const {
+    const Instance& i = instances_[row];
+    const float mean = tally.cycles[row] / tally.tiles[row];
+    Estimate best{.cycles = cycles};
+    if (i.family != Family::tiled || i.jobs > 0 || tally.tiles[row] <= units || tally.tiles[row] > 64 * units ||
+        tally.longest[row] > 1.1F * mean)
+        return best;
+    const float overhead = tally.overhead[row] / tally.tiles[row];
+    const float rest = std::fmod(tally.tiles[row], units);
+    const float most =
+        std::min({real(device::most_cut_slices), tally.deepest / least_depth, 2 * units / std::max(rest, 1.F)});
+    for (int slices = 2; rest > 0 && real(slices) <= most; ++slices) {
+        const float pieces = rest * real(slices);
+        const float cut = cycles - mean + std::ceil(pieces / units) * ((mean - overhead) / real(slices) + overhead) +
+                          cost::summing_slices +
+                          pieces * real(4 * i.tile_m() * i.tile_n()) * cost::partial_byte / units;
+        if (cut < best.cycles) best = {.cycles = cut, .cut_slices = static_cast<std::uint8_t>(slices)};
+    }
+    return best;
+}
+
 Estimate CostModel::launch(const Tally& tally, int row, int compute_units, bool may_split) const {
-    if (std::isinf(tally.cycles[row]) || tally.reshaped[row] > most_reshaped_bytes)
-        return {.cycles = INFINITY, .slices_per_k = 0};
+    if (std::isinf(tally.cycles[row]) || tally.reshaped[row] > most_reshaped_bytes) return {.cycles = INFINITY};
     const float units = real(compute_units);
     const float resident = resident_[row];
     const float overhead = tally.overhead[row] / tally.tiles[row];
@@ -372,9 +406,9 @@ Estimate CostModel::launch(const Tally& tally, int row, int compute_units, bool 
                soft_maximum(memory, busy, cost::lone_share * held) + cost::tail_share * resident * longest +
                (rounds > 1 ? cost::last_round_share * (held - busy) : 0);
     };
-    Estimate best{.cycles = time(0, tally.longest[row]), .slices_per_k = 0};
-    constexpr float least_depth = 128;
+    Estimate best{.cycles = time(0, tally.longest[row])};
     if (!may_split || row >= first_small_ || tally.deepest < 2 * least_depth) return best;
+    best = cut_last_round(tally, row, units, best.cycles);
 
     // As many slices as give each unit a whole number of workgroups.
     const float tiles_of_a_slice = tally.depth[row] / tally.deepest;

@@ -26,7 +26,8 @@ struct Tally {
 
 struct Estimate {
     float cycles;
-    float slices_per_k;  // 0 if no product is split
+    float slices_per_k = 0;       // 0 if no product is split
+    std::uint8_t cut_slices = 1;  // otherwise, into how many the tiles of the last round are cut
 };
 
 class CostModel {
@@ -51,6 +52,7 @@ public:
 private:
     void price_tiled(int row);
     void price_fitted(int row);
+    [[nodiscard]] Estimate cut_last_round(const Tally& tally, int row, float units, float cycles) const;
     [[nodiscard]] float reshaped_byte() const;
     void tally_tensor(const Problem& problem, int row, Tally& tally) const;
     void tally_small(const Problem& problem, int row, Tally& tally) const;

@@ -28,6 +28,7 @@ inline constexpr float block_latency = 1050, chain_latency = 1790, narrow_latenc
 // The tiled and streaming families.
 inline constexpr float tile_latency = 3860;  // finding a tile, and its first loads
 inline constexpr float load_latency = 745;   // a step's, shared between the steps in flight
+inline constexpr float packing_tile = 1;     // it only settles ties
 inline constexpr float loaded_byte = 0.00942F;
 inline constexpr ByAccess register_byte{0.0112F, 0.0204F, 0.0145F, 0.0293F};  // of a tile that passes through them
 inline constexpr float weight = 0.0712F;                                      // dequantising one

@@ -23,9 +23,11 @@ constexpr bool is_plain_enough(const Instance& instance, const Problem& problem)
     return !instance.plain || (problem.step_count == 0 && problem.tight_c);
 }
 
-/// Whether the instance would first reshape an operand with these lines.
-constexpr bool reshapes(const Instance& instance, Inputs inputs, bool aligned, bool along_k) {
-    return instance.reshapes && !(aligned && takes_direct_copies(instance, inputs, along_k));
+/// Whether the instance would first reshape an A or a B with these lines.
+constexpr bool reshapes(const Instance& instance, Inputs inputs, bool of_b, Alignment alignment, bool along_k) {
+    if (instance.packs < (of_b ? device::Packs::b : device::Packs::both)) return false;
+    if (alignment < (instance.feed == device::Feed::tensor ? Alignment::starts : Alignment::whole)) return true;
+    return !(instance.feed >= device::Feed::direct ? takes_direct_copies(instance, inputs, along_k) : along_k);
 }
 
 constexpr bool can_stream(const Problem& problem) {

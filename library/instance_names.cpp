@@ -31,12 +31,13 @@ std::string name_of(const Instance& i, Inputs inputs) {
     if (i.family == device::Family::small)
         return text("small_native_", room, "_o", i.occupancy, i.plain ? "_plain" : "");
     if (i.family == device::Family::fitted) return text("fitted_native_", room, "_s", i.stages, "o", i.occupancy);
+    constexpr std::array types{"tiled_native_", "tiled_reshaped_only_rhs_", "tiled_reshaped_"};
     constexpr std::array feeds{"_s", "_p", "_d", "_t"};
     const std::string tile = text(arithmetic, "_", i.tile_m(), "x", i.tile_n(), "x", i.tile_k(), lanes);
     if (i.family == device::Family::streaming)
         return text("streaming_native_", tile, "x", i.k_waves, "_s", i.stages, "o", i.occupancy);
-    return text(i.reshapes ? "tiled_reshaped_" : "tiled_native_", tile, feeds[static_cast<int>(i.feed)], i.stages, "o",
-                i.occupancy, i.pairs ? "_pair" : "", i.finishers > 0 ? "_relay" : "",
+    return text(types[static_cast<int>(i.packs)], tile, feeds[static_cast<int>(i.feed)], i.stages, "o", i.occupancy,
+                i.pairs ? "_pair" : "", i.finishers > 0 ? "_relay" : "",
                 i.feed == device::Feed::tensor ? text("X", i.block_width & 7) : "");
 }
 
@@ -44,9 +45,9 @@ std::vector<NamedInstance> list(Architecture architecture) {
     std::vector<NamedInstance> all;
     for (int type = 0; type < device::inputs_count; ++type) {
         const auto inputs = static_cast<Inputs>(type);
-        for (int row = 0; const Instance& i : instances_of(architecture, inputs)) {
-            all.push_back({name_of(i, inputs), inputs, row++, i});
-        }
+        const auto rows = instances_of(architecture, inputs);
+        for (int row = 0; row < std::ssize(rows); ++row)
+            all.push_back({name_of(rows[row], inputs), inputs, row, kernel_row(rows, row), rows[row]});
     }
     return all;
 }

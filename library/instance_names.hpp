@@ -10,7 +10,7 @@ namespace wavegemm::library {
 struct NamedInstance {
     std::string name;
     Inputs inputs;
-    int row;  // in its table
+    int row, kernel;  // in its table, and the row whose kernel it runs
     Instance instance;
 };
 

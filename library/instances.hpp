@@ -20,6 +20,7 @@ namespace table {
 using enum device::AtomId;
 using enum device::Family;
 using enum device::Feed;
+using enum device::Packs;
 
 template <std::size_t N>
 constexpr std::array<Instance, N + 1> with_first(const Instance& first, std::span<const Instance, N> rest) {
@@ -28,8 +29,18 @@ constexpr std::array<Instance, N + 1> with_first(const Instance& first, std::spa
     return rows;
 }
 
+/// The first row in all three kernel types, and then the rest.
+template <std::size_t N>
+constexpr std::array<Instance, N + 2> with_reshaped_types(const std::array<Instance, N>& native) {
+    std::array<Instance, N + 2> rows{native[0], native[0]};
+    rows[0].packs = both;
+    rows[1].packs = b;
+    std::ranges::copy(native, rows.begin() + 2);
+    return rows;
+}
+
 // clang-format off
-inline constexpr std::array cdna_f32{
+inline constexpr std::array cdna_f32 = with_reshaped_types(std::array{
     Instance{.atom = mfma, .m0 = 4, .n0 = 16, .k0 = 8, .waves = {2, 2}, .feed = pipelined, .stages = 1, .occupancy = 2, .block_width = 64},  // 128 x 128 x 32
     Instance{.atom = mfma, .m0 = 2, .n0 = 8, .k0 = 8, .waves = {2, 2}, .stages = 1, .occupancy = 4},   // 64 x 64 x 32
     Instance{.atom = mfma, .m0 = 1, .n0 = 8, .k0 = 8, .waves = {1, 4}, .stages = 1, .occupancy = 4},   // 16 x 128 x 32
@@ -41,8 +52,8 @@ inline constexpr std::array cdna_f32{
     Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 2, .lds_kib = 32},
     Instance{.family = small, .atom = mfma, .m0 = 1, .n0 = 4, .k0 = 4, .waves = {2, 1}, .occupancy = 4, .lds_kib = 8},
     Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {2, 1}, .occupancy = 4, .lds_kib = 8, .plain = true},
-};
-inline constexpr std::array cdna_16_bit{
+});
+inline constexpr std::array cdna_16_bit = with_reshaped_types(std::array{
     Instance{.atom = mfma, .m0 = 4, .n0 = 16, .k0 = 16, .waves = {2, 2}, .feed = pipelined, .stages = 1, .occupancy = 2, .block_width = 64},  // 128 x 128 x 64
     Instance{.atom = mfma, .m0 = 2, .n0 = 8, .k0 = 16, .waves = {2, 2}, .stages = 1, .occupancy = 4},   // 64 x 64 x 64
     Instance{.atom = mfma, .m0 = 1, .n0 = 8, .k0 = 32, .waves = {2, 2}, .stages = 1, .occupancy = 3},   // 32 x 64 x 128
@@ -55,8 +66,8 @@ inline constexpr std::array cdna_16_bit{
     Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 2, .lds_kib = 32},
     Instance{.family = small, .atom = mfma, .m0 = 1, .n0 = 4, .k0 = 8, .waves = {2, 1}, .occupancy = 4, .lds_kib = 8},
     Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {2, 1}, .occupancy = 4, .lds_kib = 8, .plain = true},
-};
-inline constexpr std::array cdna_8_bit{
+});
+inline constexpr std::array cdna_8_bit = with_reshaped_types(std::array{
     Instance{.atom = mfma, .m0 = 4, .n0 = 16, .k0 = 32, .waves = {2, 2}, .feed = pipelined, .stages = 1, .occupancy = 2, .block_width = 64},  // 128 x 128 x 128
     Instance{.atom = mfma, .m0 = 2, .n0 = 8, .k0 = 32, .waves = {2, 2}, .stages = 1, .occupancy = 4},   // 64 x 64 x 128
     Instance{.atom = mfma, .m0 = 1, .n0 = 8, .k0 = 64, .waves = {2, 2}, .stages = 1, .occupancy = 3},   // 32 x 64 x 256
@@ -69,19 +80,19 @@ inline constexpr std::array cdna_8_bit{
     Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 2, .lds_kib = 32},
     Instance{.family = small, .atom = mfma, .m0 = 1, .n0 = 4, .k0 = 16, .waves = {2, 1}, .occupancy = 4, .lds_kib = 8},
     Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {2, 1}, .occupancy = 4, .lds_kib = 8, .plain = true},
-};
+});
 inline constexpr std::array cdna_s4 = with_first(
     Instance{.atom = mfma, .m0 = 4, .n0 = 16, .k0 = 16, .waves = {2, 2}, .stages = 1, .occupancy = 2},  // 128 x 128 x 64
-    std::span(cdna_16_bit).subspan<1>());
+    std::span(cdna_16_bit).subspan<3>());
 
 inline constexpr std::array cdna4_16_bit = with_first(
-    Instance{.atom = mfma, .m0 = 8, .n0 = 16, .k0 = 16, .waves = {2, 4}, .feed = direct, .stages = 2, .occupancy = 2, .block_width = 64, .reshapes = true},  // 256 x 256 x 64
+    Instance{.atom = mfma, .m0 = 8, .n0 = 16, .k0 = 16, .waves = {2, 4}, .feed = direct, .stages = 2, .occupancy = 2, .block_width = 64, .packs = both},  // 256 x 256 x 64
     std::span(cdna_16_bit));
 inline constexpr std::array cdna4_8_bit = with_first(
-    Instance{.atom = mfma, .m0 = 8, .n0 = 16, .k0 = 32, .waves = {2, 4}, .feed = direct, .stages = 2, .occupancy = 2, .block_width = 64, .reshapes = true},  // 256 x 256 x 128
+    Instance{.atom = mfma, .m0 = 8, .n0 = 16, .k0 = 32, .waves = {2, 4}, .feed = direct, .stages = 2, .occupancy = 2, .block_width = 64, .packs = both},  // 256 x 256 x 128
     std::span(cdna_8_bit));
 
-inline constexpr std::array rdna3_16_bit{
+inline constexpr std::array rdna3_16_bit = with_reshaped_types(std::array{
     Instance{.atom = wmma_gfx11, .m0 = 2, .n0 = 32, .k0 = 64, .waves = {4, 2}, .feed = pipelined, .stages = 1, .occupancy = 4, .block_width = 64},  // 128 x 128 x 64
     Instance{.atom = wmma_gfx11, .m0 = 2, .n0 = 16, .k0 = 64, .waves = {2, 2}, .stages = 1, .occupancy = 4},   // 64 x 64 x 64
     Instance{.atom = wmma_gfx11, .m0 = 1, .n0 = 16, .k0 = 128, .waves = {2, 2}, .stages = 1, .occupancy = 4},  // 32 x 64 x 128
@@ -93,8 +104,8 @@ inline constexpr std::array rdna3_16_bit{
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 4, .lds_kib = 32},
     Instance{.family = small, .atom = wmma_gfx11, .m0 = 1, .n0 = 8, .k0 = 16, .waves = {2, 1}, .occupancy = 8, .lds_kib = 8},
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {2, 1}, .occupancy = 8, .lds_kib = 8, .plain = true},
-};
-inline constexpr std::array rdna3_8_bit{
+});
+inline constexpr std::array rdna3_8_bit = with_reshaped_types(std::array{
     Instance{.atom = wmma_gfx11, .m0 = 2, .n0 = 32, .k0 = 128, .waves = {4, 2}, .feed = pipelined, .stages = 1, .occupancy = 4, .block_width = 64},  // 128 x 128 x 128
     Instance{.atom = wmma_gfx11, .m0 = 2, .n0 = 16, .k0 = 128, .waves = {2, 2}, .stages = 1, .occupancy = 4},  // 64 x 64 x 128
     Instance{.atom = wmma_gfx11, .m0 = 1, .n0 = 16, .k0 = 256, .waves = {2, 2}, .stages = 1, .occupancy = 4},  // 32 x 64 x 256
@@ -106,12 +117,12 @@ inline constexpr std::array rdna3_8_bit{
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 4, .lds_kib = 32},
     Instance{.family = small, .atom = wmma_gfx11, .m0 = 1, .n0 = 8, .k0 = 16, .waves = {2, 1}, .occupancy = 8, .lds_kib = 8},
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {2, 1}, .occupancy = 8, .lds_kib = 8, .plain = true},
-};
+});
 inline constexpr std::array rdna3_s4 = with_first(
     Instance{.atom = wmma_gfx11, .m0 = 4, .n0 = 16, .k0 = 32, .waves = {2, 4}, .stages = 2, .occupancy = 4},   // 128 x 128 x 32
-    std::span(rdna3_16_bit).subspan<1>());
+    std::span(rdna3_16_bit).subspan<3>());
 
-inline constexpr std::array rdna4_16_bit{
+inline constexpr std::array rdna4_16_bit = with_reshaped_types(std::array{
     Instance{.atom = wmma_gfx12, .m0 = 2, .n0 = 32, .k0 = 32, .waves = {4, 2}, .feed = pipelined, .stages = 1, .occupancy = 4, .block_width = 64},  // 128 x 128 x 64
     Instance{.atom = wmma_gfx12, .m0 = 2, .n0 = 16, .k0 = 32, .waves = {2, 2}, .stages = 1, .occupancy = 4},  // 64 x 64 x 64
     Instance{.atom = wmma_gfx12, .m0 = 1, .n0 = 16, .k0 = 64, .waves = {2, 2}, .stages = 1, .occupancy = 4},  // 32 x 64 x 128
@@ -123,8 +134,8 @@ inline constexpr std::array rdna4_16_bit{
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 4, .lds_kib = 32},
     Instance{.family = small, .atom = wmma_gfx12, .m0 = 1, .n0 = 8, .k0 = 8, .waves = {2, 1}, .occupancy = 8, .lds_kib = 8},
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {2, 1}, .occupancy = 8, .lds_kib = 8, .plain = true},
-};
-inline constexpr std::array rdna4_8_bit{
+});
+inline constexpr std::array rdna4_8_bit = with_reshaped_types(std::array{
     Instance{.atom = wmma_gfx12, .m0 = 2, .n0 = 32, .k0 = 64, .waves = {4, 2}, .feed = pipelined, .stages = 1, .occupancy = 4, .block_width = 64},  // 128 x 128 x 128
     Instance{.atom = wmma_gfx12, .m0 = 2, .n0 = 16, .k0 = 64, .waves = {2, 2}, .stages = 1, .occupancy = 4},   // 64 x 64 x 128
     Instance{.atom = wmma_gfx12, .m0 = 1, .n0 = 16, .k0 = 128, .waves = {2, 2}, .stages = 1, .occupancy = 4},  // 32 x 64 x 256
@@ -136,12 +147,12 @@ inline constexpr std::array rdna4_8_bit{
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 4, .lds_kib = 32},
     Instance{.family = small, .atom = wmma_gfx12, .m0 = 1, .n0 = 8, .k0 = 16, .waves = {2, 1}, .occupancy = 8, .lds_kib = 8},
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {2, 1}, .occupancy = 8, .lds_kib = 8, .plain = true},
-};
+});
 inline constexpr std::array rdna4_s4 = with_first(
     Instance{.atom = wmma_gfx12, .m0 = 4, .n0 = 16, .k0 = 32, .waves = {2, 4}, .stages = 1, .occupancy = 4},  // 128 x 128 x 64
-    std::span(rdna4_16_bit).subspan<1>());
+    std::span(rdna4_16_bit).subspan<3>());
 
-inline constexpr std::array dot32_f32{
+inline constexpr std::array dot32_f32 = with_reshaped_types(std::array{
     Instance{.atom = dot_4x8, .m0 = 8, .n0 = 8, .k0 = 32, .waves = {4, 2}, .stages = 1, .occupancy = 4, .block_width = 64},  // 128 x 128 x 32
     Instance{.atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 32, .waves = {1, 4}, .stages = 1, .occupancy = 4},  // 16 x 128 x 32
     Instance{.atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 32, .waves = {2, 1}, .stages = 1, .occupancy = 4},  // 32 x 32 x 32
@@ -151,8 +162,8 @@ inline constexpr std::array dot32_f32{
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 4, .lds_kib = 8},
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 4, .lds_kib = 32},
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {2, 1}, .occupancy = 8, .lds_kib = 8, .plain = true},
-};
-inline constexpr std::array dot32_16_bit{
+});
+inline constexpr std::array dot32_16_bit = with_reshaped_types(std::array{
     Instance{.atom = dot_4x8, .m0 = 8, .n0 = 8, .k0 = 64, .waves = {4, 2}, .stages = 1, .occupancy = 4, .block_width = 64},  // 128 x 128 x 64
     Instance{.atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 64, .waves = {1, 4}, .stages = 1, .occupancy = 4},  // 16 x 128 x 64
     Instance{.atom = dot_4x8, .m0 = 8, .n0 = 4, .k0 = 32, .waves = {1, 1}, .stages = 1, .occupancy = 4},  // 32 x 32 x 32
@@ -161,8 +172,8 @@ inline constexpr std::array dot32_16_bit{
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 4, .lds_kib = 8},
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 4, .lds_kib = 32},
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {2, 1}, .occupancy = 8, .lds_kib = 8, .plain = true},
-};
-inline constexpr std::array dot32_8_bit{
+});
+inline constexpr std::array dot32_8_bit = with_reshaped_types(std::array{
     Instance{.atom = dot_4x8, .m0 = 8, .n0 = 8, .k0 = 128, .waves = {4, 2}, .stages = 1, .occupancy = 4, .block_width = 64},  // 128 x 128 x 128
     Instance{.atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 128, .waves = {1, 4}, .stages = 1, .occupancy = 4},  // 16 x 128 x 128
     Instance{.atom = dot_4x8, .m0 = 8, .n0 = 4, .k0 = 64, .waves = {1, 1}, .stages = 1, .occupancy = 4},   // 32 x 32 x 64
@@ -171,7 +182,7 @@ inline constexpr std::array dot32_8_bit{
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 4, .lds_kib = 8},
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {4, 1}, .occupancy = 4, .lds_kib = 32},
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {2, 1}, .occupancy = 8, .lds_kib = 8, .plain = true},
-};
+});
 
 inline constexpr std::array dot64_f32{
     Instance{.atom = dot_8x8, .m0 = 8, .n0 = 4, .k0 = 16, .waves = {2, 2}, .stages = 2, .occupancy = 1},  // 128 x 64 x 16
@@ -203,7 +214,9 @@ inline constexpr std::array dot64_8_bit{
 
 inline constexpr std::array nvidia_f32{
     Instance{.atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 32, .waves = {1, 4}, .stages = 1, .occupancy = 4},  // 16 x 128 x 32
-    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 8, .waves = {2, 2}, .feed = direct, .stages = 3, .occupancy = 3},  // 64 x 64 x 32
+    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 8, .waves = {2, 2}, .feed = direct, .stages = 3, .occupancy = 3, .packs = both},  // 64 x 64 x 32
+    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 8, .waves = {2, 2}, .feed = direct, .stages = 3, .occupancy = 4, .packs = both},
+    Instance{.atom = mma_sync, .m0 = 8, .n0 = 8, .k0 = 8, .waves = {2, 2}, .feed = direct, .stages = 4, .occupancy = 2, .packs = both},
     Instance{.family = fitted, .atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 4, .waves = {4, 1}, .stages = 2, .occupancy = 3, .lds_kib = 75, .jobs = 16},  // 32 x 32 a wave
     Instance{.family = fitted, .atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 2, .waves = {4, 1}, .stages = 1, .occupancy = 4, .lds_kib = 56, .jobs = 16},  // 32 x 32 a wave
     Instance{.family = small, .atom = mma_sync, .m0 = 2, .n0 = 4, .k0 = 2, .waves = {2, 1}, .occupancy = 8, .lds_kib = 13},
@@ -219,16 +232,17 @@ inline constexpr std::array nvidia_16_bit{
     Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 16, .waves = {2, 2}, .feed = direct, .stages = 3, .occupancy = 4},  // 64 x 64 x 64
     Instance{.atom = mma_sync, .m0 = 2, .n0 = 8, .k0 = 32, .waves = {2, 2}, .feed = direct, .stages = 3, .occupancy = 3},  // 32 x 64 x 128
     Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 8, .waves = {1, 1}, .feed = direct, .stages = 2, .occupancy = 5},  // 32 x 32 x 32
-    Instance{.atom = wgmma, .m0 = 2, .n0 = 64, .k0 = 16, .waves = {8, 1}, .feed = tensor, .stages = 4, .occupancy = 3, .reshapes = true, .jobs = 30},  // 128 x 256 x 64
-    Instance{.atom = wgmma, .m0 = 2, .n0 = 64, .k0 = 16, .waves = {8, 1}, .feed = tensor, .stages = 4, .occupancy = 3, .reshapes = true, .pairs = true, .jobs = 30},  // 128 x 256 x 64
-    Instance{.atom = wgmma, .m0 = 2, .n0 = 64, .k0 = 16, .waves = {8, 1}, .feed = tensor, .stages = 4, .occupancy = 3, .block_width = 35, .reshapes = true, .pairs = true, .jobs = 30},  // 128 x 256 x 64
-    Instance{.atom = wgmma, .m0 = 2, .n0 = 32, .k0 = 16, .waves = {8, 1}, .feed = tensor, .stages = 4, .occupancy = 5, .reshapes = true, .finishers = 8, .jobs = 30},  // 128 x 128 x 64
-    Instance{.atom = wgmma, .m0 = 2, .n0 = 32, .k0 = 16, .waves = {8, 1}, .feed = tensor, .stages = 4, .occupancy = 5, .block_width = 35, .reshapes = true, .finishers = 8, .jobs = 30},  // 128 x 128 x 64
+    Instance{.atom = wgmma, .m0 = 2, .n0 = 64, .k0 = 16, .waves = {8, 1}, .feed = tensor, .stages = 4, .occupancy = 3, .packs = both, .jobs = 30},  // 128 x 256 x 64
+    Instance{.atom = wgmma, .m0 = 2, .n0 = 64, .k0 = 16, .waves = {8, 1}, .feed = tensor, .stages = 4, .occupancy = 3, .packs = both, .pairs = true, .jobs = 30},  // 128 x 256 x 64
+    Instance{.atom = wgmma, .m0 = 2, .n0 = 32, .k0 = 16, .waves = {8, 1}, .feed = tensor, .stages = 4, .occupancy = 5, .packs = both, .finishers = 8, .jobs = 30},  // 128 x 128 x 64
+    Instance{.atom = wgmma, .m0 = 2, .n0 = 32, .k0 = 16, .waves = {8, 1}, .feed = tensor, .stages = 4, .occupancy = 5, .block_width = 33, .packs = both, .finishers = 8, .jobs = 30},  // 128 x 128 x 64
+    Instance{.atom = wgmma, .m0 = 2, .n0 = 32, .k0 = 16, .waves = {8, 1}, .feed = tensor, .stages = 4, .occupancy = 5, .block_width = 34, .packs = both, .finishers = 8, .jobs = 30},  // 128 x 128 x 64
+    Instance{.atom = wgmma, .m0 = 2, .n0 = 32, .k0 = 16, .waves = {8, 1}, .feed = tensor, .stages = 4, .occupancy = 5, .block_width = 38, .packs = both, .finishers = 8, .jobs = 30},  // 128 x 128 x 64
+    Instance{.atom = wgmma, .m0 = 2, .n0 = 32, .k0 = 16, .waves = {8, 1}, .feed = tensor, .stages = 3, .occupancy = 5, .packs = both, .finishers = 8, .jobs = 30},  // 128 x 128 x 64
     Instance{.family = fitted, .atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 8, .waves = {4, 1}, .stages = 2, .occupancy = 4, .lds_kib = 56, .jobs = 16},  // 32 x 32 a wave
     Instance{.family = fitted, .atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 4, .waves = {4, 1}, .stages = 1, .occupancy = 5, .lds_kib = 44, .jobs = 16},  // 32 x 32 a wave
     Instance{.family = fitted, .atom = mma_sync, .m0 = 8, .n0 = 8, .k0 = 4, .waves = {4, 1}, .stages = 1, .occupancy = 4, .lds_kib = 56, .jobs = 16},  // 64 x 32 a wave
     Instance{.family = small, .atom = mma_sync, .m0 = 2, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 8, .lds_kib = 6},
-    Instance{.family = small, .atom = mma_sync, .m0 = 2, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 8, .lds_kib = 6, .plain = true},
     Instance{.family = small, .atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 4, .waves = {1, 1}, .occupancy = 6, .lds_kib = 8},
     Instance{.family = small, .atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 4, .waves = {1, 1}, .occupancy = 6, .lds_kib = 8, .plain = true},
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {2, 1}, .occupancy = 6, .lds_kib = 18},
@@ -241,15 +255,13 @@ inline constexpr std::array nvidia_8_bit{
     Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 32, .waves = {2, 2}, .feed = direct, .stages = 3, .occupancy = 4},  // 64 x 64 x 128
     Instance{.atom = mma_sync, .m0 = 2, .n0 = 8, .k0 = 64, .waves = {2, 2}, .feed = direct, .stages = 3, .occupancy = 3},  // 32 x 64 x 256
     Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 16, .waves = {1, 1}, .feed = direct, .stages = 2, .occupancy = 5},  // 32 x 32 x 64
-    Instance{.atom = wgmma, .m0 = 2, .n0 = 64, .k0 = 32, .waves = {8, 1}, .feed = tensor, .stages = 4, .occupancy = 3, .reshapes = true, .jobs = 30},  // 128 x 256 x 128
-    Instance{.atom = wgmma, .m0 = 2, .n0 = 64, .k0 = 32, .waves = {8, 1}, .feed = tensor, .stages = 4, .occupancy = 3, .reshapes = true, .pairs = true, .jobs = 30},  // 128 x 256 x 128
-    Instance{.atom = wgmma, .m0 = 2, .n0 = 64, .k0 = 32, .waves = {8, 1}, .feed = tensor, .stages = 4, .occupancy = 3, .block_width = 35, .reshapes = true, .pairs = true, .jobs = 30},  // 128 x 256 x 128
-    Instance{.atom = wgmma, .m0 = 2, .n0 = 32, .k0 = 32, .waves = {8, 1}, .feed = tensor, .stages = 4, .occupancy = 5, .reshapes = true, .finishers = 8, .jobs = 30},  // 128 x 128 x 128
+    Instance{.atom = wgmma, .m0 = 2, .n0 = 64, .k0 = 32, .waves = {8, 1}, .feed = tensor, .stages = 4, .occupancy = 3, .packs = both, .jobs = 30},  // 128 x 256 x 128
+    Instance{.atom = wgmma, .m0 = 2, .n0 = 64, .k0 = 32, .waves = {8, 1}, .feed = tensor, .stages = 4, .occupancy = 3, .packs = both, .pairs = true, .jobs = 30},  // 128 x 256 x 128
+    Instance{.atom = wgmma, .m0 = 2, .n0 = 32, .k0 = 32, .waves = {8, 1}, .feed = tensor, .stages = 4, .occupancy = 5, .packs = both, .finishers = 8, .jobs = 30},  // 128 x 128 x 128
     Instance{.family = fitted, .atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 16, .waves = {4, 1}, .stages = 2, .occupancy = 4, .lds_kib = 56, .jobs = 16},  // 32 x 32 a wave
     Instance{.family = fitted, .atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 8, .waves = {4, 1}, .stages = 1, .occupancy = 5, .lds_kib = 44, .jobs = 16},  // 32 x 32 a wave
     Instance{.family = fitted, .atom = mma_sync, .m0 = 8, .n0 = 8, .k0 = 8, .waves = {4, 1}, .stages = 1, .occupancy = 4, .lds_kib = 56, .jobs = 16},  // 64 x 32 a wave
     Instance{.family = small, .atom = mma_sync, .m0 = 2, .n0 = 4, .k0 = 8, .waves = {1, 1}, .occupancy = 8, .lds_kib = 6},
-    Instance{.family = small, .atom = mma_sync, .m0 = 2, .n0 = 4, .k0 = 8, .waves = {1, 1}, .occupancy = 8, .lds_kib = 6, .plain = true},
     Instance{.family = small, .atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 8, .waves = {1, 1}, .occupancy = 6, .lds_kib = 8},
     Instance{.family = small, .atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 8, .waves = {1, 1}, .occupancy = 6, .lds_kib = 8, .plain = true},
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {2, 1}, .occupancy = 6, .lds_kib = 18},
@@ -272,7 +284,8 @@ constexpr std::span<const Instance> instances_of(Architecture architecture, Inpu
         if (is_integer(inputs)) return bits_8;
         if (inputs == Inputs::f32) return f32;
         if (inputs == Inputs::bf16) return bits_16;
-        // Only the tiled family takes 4-bit weights.
+        // Only native instances of the tiled family take 4-bit weights.
+        while (s4.front().packs != nothing) s4 = s4.subspan(1);
         while (s4.back().family != tiled) s4 = s4.first(s4.size() - 1);
         return s4;
     };
@@ -287,6 +300,15 @@ constexpr std::span<const Instance> instances_of(Architecture architecture, Inpu
         case Architecture::nvidia: return by_type(nvidia_f32, nvidia_16_bit, nvidia_8_bit, nvidia_s4);
     }
     return {};
+}
+
+/// Rows that differ only in what they pack share the kernel of the first, which packs the most.
+constexpr int kernel_row(std::span<const Instance> rows, int row) {
+    for (Instance same = rows[row]; row > 0; --row) {
+        same.packs = rows[row - 1].packs;
+        if (same != rows[row - 1]) break;
+    }
+    return row;
 }
 
 /// No table has more rows.

@@ -29,10 +29,10 @@ inline constexpr int support_threads = 256;
 
 struct Kernels {
     std::array<std::array<Launcher, max_instances>, device::inputs_count> gemm;  // by inputs and table row
-    Launcher split_sum_f32, split_sum_s32;  // these four take a device::Launch, as those do
-    Launcher reshape_8_bit, reshape_16_bit;
-    Launcher pack;     // takes a device::PackJob
-    Launcher deliver;  // takes a Parcel
+    std::array<Launcher, 2> split_sum;  // of f32 and of s32; it and the next take a device::Launch, as those do
+    std::array<Launcher, 3> reshape;    // elements of one, two and four bytes
+    Launcher pack;                      // takes a device::PackJob
+    Launcher deliver;                   // takes a Parcel
 };
 
 /// The record that kernel files fill in as they are loaded. `targets` is a list separated by spaces.

@@ -66,7 +66,7 @@ void staff_last_bucket(Schedule& schedule, const NamedInstance& named, const Gpu
     // These make one list after another.
     bucket.jobs = UINT32_MAX;
     bucket.pieces = device::most_pieces;
-    bucket.maps = schedule.scratch_bytes;
+    bucket.own = schedule.scratch_bytes;
     schedule.scratch_bytes += std::size_t{3} * workgroups * instance.jobs * device::tensor_map_bytes;
 }
 
@@ -93,37 +93,63 @@ std::uint64_t add_scratch(Schedule& schedule, const Problem& problem, device::Sh
         if (total > max_scratch_bytes)
             throw Failure(Cause::too_large, "that instance and split of K need more than 1 TiB of workspace");
         schedule.scratch_bytes =
-            device::round_up<std::size_t>(static_cast<std::size_t>(total), device::reshaped_alignment);
+            device::round_up<std::size_t>(static_cast<std::size_t>(total), device::reshaped_step_bytes);
     };
     if (const auto layout = reshaped_layout(problem, sharing); layout.rows_of_a + layout.rows_of_b > 0)
-        add(layout.rows_of_a + layout.rows_of_b, layout.pitch);
+        add(layout.rows_of_a + layout.rows_of_b, layout.row_bytes);
     const std::uint64_t partials = schedule.scratch_bytes;
     if (sharing.slices > 1)
         add(sharing.slices, device::PartialLayout(problem.m, problem.n, problem.column_major).slice_bytes());
     return partials;
 }
 
-/// A kernel that runs before or after the instances, in one form for 8-bit inputs and one for the others.
+/// A kernel that runs before or after the instances, in the form that suits the inputs.
 struct Pass {
     const char* name;
-    Launcher for_floats, for_integers;
+    Launcher (*launcher)(const Kernels&, Inputs);
     int lds_bytes;
 };
+constexpr Pass reshaping{
+    "reshape", [](const Kernels& kernels, Inputs inputs) { return kernels.reshape[element_bytes(inputs) / 2]; },
+    device::reshaped_rows * device::reshaped_bytes};
+constexpr Pass summing{
+    "split_sum", [](const Kernels& kernels, Inputs inputs) { return kernels.split_sum[is_integer(inputs) ? 1 : 0]; },
+    device::block_side * device::block_side * 4};
 
-/// `tiles(problem, sharing)` is 0 for a product that does not need the pass.
+/// `tiles(problem, sharing)` is 0 for a product that does not need the pass. Products are in order of their inputs.
 template <class Tiles>
-void add_pass(Schedule& schedule, std::span<const Problem> problems, const Pass& pass, Tiles tiles) {
-    for (const bool integer : {false, true}) {
-        const Launcher launcher = integer ? pass.for_integers : pass.for_floats;
-        for (const Division& division : schedule.divisions) {
-            const Problem& problem = problems[division.product];
-            const double count = is_integer(problem.inputs) == integer ? tiles(problem, division.sharing) : 0;
-            if (count == 0) continue;
-            if (schedule.buckets.back().launcher != launcher)
-                open_bucket(schedule, launcher, pass.name, support_threads, pass.lds_bytes);
-            add_to_last_bucket(schedule, division.product, count);
-        }
+void add_pass(Schedule& schedule, std::span<const Problem> problems, const Kernels& kernels, const Pass& pass,
+              Tiles tiles) {
+    for (const Division& division : schedule.divisions) {
+        const Problem& problem = problems[division.product];
+        const double count = tiles(problem, division.sharing);
+        if (count == 0) continue;
+        if (const Launcher launcher = pass.launcher(kernels, problem.inputs);
+            schedule.buckets.back().launcher != launcher)
+            open_bucket(schedule, launcher, pass.name, support_threads, pass.lds_bytes);
+        add_to_last_bucket(schedule, division.product, count);
     }
+}
+
+/// Cuts the tiles that the last bucket has beyond its whole rounds. Returns the bucket that sums them.
+Bucket cut_last_bucket(Schedule& schedule, const NamedInstance& named, std::uint8_t slices, const Gpu& gpu) {
+    Bucket& bucket = schedule.buckets.back();
+    const std::uint32_t rest = bucket.tiles % gpu.compute_units;
+    const Instance& instance = named.instance;
+    bucket.cut = {bucket.tiles - rest, static_cast<std::uint16_t>(instance.tile_m()),
+                  static_cast<std::uint16_t>(instance.tile_n()), slices};
+    bucket.own = schedule.scratch_bytes;
+    schedule.scratch_bytes += rest * bucket.cut.slice_bytes() * slices;
+    bucket.tiles += rest * (slices - 1);
+
+    Bucket sums = bucket;
+    sums.launcher = summing.launcher(*gpu.kernels, named.inputs);
+    sums.kernel = summing.name;
+    sums.threads = support_threads;
+    sums.lds_bytes = summing.lds_bytes;
+    sums.tiles =
+        rest * ceil_div(instance.tile_m(), device::block_side) * ceil_div(instance.tile_n(), device::block_side);
+    return sums;
 }
 
 double tiles_to_sum(const Problem& problem, device::Sharing sharing) {
@@ -137,25 +163,23 @@ double tiles_to_reshape(const Problem& problem, device::Sharing sharing) {
     using device::ReshapedLayout;
     const ReshapedLayout layout = reshaped_layout(problem, sharing);
     return static_cast<double>((ReshapedLayout::bands(layout.rows_of_a) + ReshapedLayout::bands(layout.rows_of_b)) *
-                               layout.steps()) *
+                               layout.stretches()) *
            problem.count;
 }
 
 /// Puts the reshaping ahead of the instances' buckets, and the summing of slices after them.
-void add_passes(Schedule& schedule, std::span<const Problem> problems, const Kernels& kernels) {
+void add_passes(Schedule& schedule, std::span<const Problem> problems, const Kernels& kernels,
+                std::span<const Bucket> cut_sums) {
     std::vector<Bucket>& buckets = schedule.buckets;
     const auto instances = std::ssize(buckets);
-    add_pass(schedule, problems,
-             {"reshape", kernels.reshape_16_bit, kernels.reshape_8_bit, device::reshaped_rows * device::reshaped_bytes},
-             tiles_to_reshape);
+    add_pass(schedule, problems, kernels, reshaping, tiles_to_reshape);
     if (std::ssize(buckets) > instances) {
         buckets.front().follows = true;
         std::ranges::rotate(buckets, buckets.begin() + instances);
     }
     const std::size_t first_sum = buckets.size();
-    add_pass(schedule, problems,
-             {"split_sum", kernels.split_sum_f32, kernels.split_sum_s32, device::block_side * device::block_side * 4},
-             tiles_to_sum);
+    add_pass(schedule, problems, kernels, summing, tiles_to_sum);
+    buckets.insert(buckets.end(), cut_sums.begin(), cut_sums.end());
     if (buckets.size() > first_sum) buckets[first_sum].follows = true;
 }
 
@@ -195,23 +219,26 @@ void Planner::plan(std::span<const Problem> problems, const Gpu& gpu, const Sett
     schedule.scratch_bytes = 0;
     schedule.entries.reserve(problems.size());
 
-    const NamedInstance* open = nullptr;
-    for (const std::uint32_t product : order_) {
-        const Problem& problem = problems[product];
-        const Choice choice = choices_[product];
-        if (open == nullptr || open->inputs != problem.inputs || open->row != choice.row) {
-            open = &*std::ranges::find_if(named_instances(gpu.architecture), [&](const NamedInstance& named) {
-                return named.inputs == problem.inputs && named.row == choice.row;
-            });
-            open_bucket(schedule, gpu.kernels->gemm[static_cast<int>(problem.inputs)][choice.row], open->name.c_str(),
-                        open->instance.threads(), open->instance.lds_bytes(problem.inputs));
-            if (open->instance.jobs > 0) staff_last_bucket(schedule, *open, gpu);
+    cut_sums_.clear();
+    for (auto next = order_.begin(); next != order_.end();) {
+        const Choice first = choices_[*next];
+        const NamedInstance& named = *std::ranges::find_if(named_instances(gpu.architecture), [&](const auto& x) {
+            return x.inputs == problems[*next].inputs && x.row == first.row;
+        });
+        const Instance& instance = named.instance;
+        open_bucket(schedule, gpu.kernels->gemm[static_cast<int>(named.inputs)][named.kernel], named.name.c_str(),
+                    instance.threads(), instance.lds_bytes(named.inputs));
+        if (instance.jobs > 0) staff_last_bucket(schedule, named, gpu);
+        for (; next != order_.end() && problems[*next].inputs == named.inputs && choices_[*next].row == first.row;
+             ++next) {
+            const device::Sharing sharing = choices_[*next].sharing;
+            add_to_last_bucket(schedule, *next, tiles_of(problems[*next], instance, sharing));
+            if (sharing != device::Sharing{})
+                schedule.divisions.push_back({*next, sharing, add_scratch(schedule, problems[*next], sharing)});
         }
-        add_to_last_bucket(schedule, product, tiles_of(problem, open->instance, choice.sharing));
-        if (choice.sharing != device::Sharing{})
-            schedule.divisions.push_back({product, choice.sharing, add_scratch(schedule, problem, choice.sharing)});
+        if (first.cut_slices > 1) cut_sums_.push_back(cut_last_bucket(schedule, named, first.cut_slices, gpu));
     }
-    add_passes(schedule, problems, *gpu.kernels);
+    add_passes(schedule, problems, *gpu.kernels, cut_sums_);
 }
 
 }  // namespace wavegemm::library

@@ -19,8 +19,9 @@ struct Bucket {
     std::uint32_t places = 1;  // if that is several, the workers that the GPU holds at once
     int together = 1;          // the workgroups of a worker
     int pieces = 1;            // the most workers that share a tile
-    std::uint64_t maps = 0;    // offset in the scratch
-    bool follows = false;      // it needs the results of the buckets ahead of it
+    device::Cut cut{};
+    std::uint64_t own = 0;  // offset in the scratch
+    bool follows = false;   // it needs the results of the buckets ahead of it
 };
 
 /// How a product is divided among workgroups, where that is not simply into tiles or single matrices.
@@ -48,6 +49,7 @@ private:
     void sort_for_launch(std::span<const Problem> problems, Architecture architecture);
 
     std::vector<Choice> choices_;
+    std::vector<Bucket> cut_sums_;
     std::vector<std::uint16_t> keys_;
     std::vector<std::uint32_t> starts_, order_;
 };

@@ -61,7 +61,8 @@ void launch_buckets(const Schedule& schedule, device::Launch& launch, hipStream_
     for (const Bucket& bucket : schedule.buckets) {
         launch.entries = entries + bucket.first_entry * sizeof(device::Entry);
         launch.entry_count = bucket.entry_count;
-        launch.maps = bucket.maps;
+        launch.own = bucket.own;
+        launch.cut = bucket.cut;
         if (bucket.follows) launch.turn = device::Turn::before_operands;
         // AMD counts a grid's threads in 32 bits.
         const std::uint64_t most_tiles = std::uint64_t{UINT32_MAX / bucket.threads - bucket.places} * bucket.jobs;

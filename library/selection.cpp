@@ -68,19 +68,22 @@ public:
             if (instance.family == device::Family::small) {
                 sharing.matrices_together = static_cast<std::uint16_t>(matrices_together(instance, problems[p]));
             } else {
-                sharing.slices = slices(problems[p], instance, slices_per_k_[row]);
+                sharing.slices = slices(problems[p], instance, estimates_[row].slices_per_k);
             }
             if (instance.jobs > 0) {
                 const device::Grid tile = model_.fitter(row).tile(problems[p]);
                 sharing.tile_m = static_cast<std::uint8_t>(tile.m / device::tile_unit);
                 sharing.tile_n = static_cast<std::uint8_t>(tile.n / device::tile_unit);
             }
-            // The copies would have too long a leading dimension themselves beyond this.
-            if (const Problem& x = problems[p]; x.k > 0 && x.k < device::copied_ld_limit - device::reshaped_alignment) {
-                sharing.reshapes_a = reshapes(instance, inputs_, x.a_aligned, x.a_along_k) ? 1 : 0;
-                sharing.reshapes_b = reshapes(instance, inputs_, x.b_aligned, x.b_along_k) ? 1 : 0;
+            if (const Problem& x = problems[p]; instance.packs != device::Packs::nothing && x.k > 0) {
+                const device::ReshapedLayout layout(x.m, x.n, x.k, element_bytes(inputs_), {});
+                sharing.reshapes_a =
+                    layout.reaches(x.m) && reshapes(instance, inputs_, false, x.a_alignment, x.a_along_k) ? 1 : 0;
+                sharing.reshapes_b =
+                    layout.reaches(x.n) && reshapes(instance, inputs_, true, x.b_alignment, x.b_along_k) ? 1 : 0;
             }
-            choices[p] = {.row = static_cast<std::uint8_t>(row), .sharing = sharing};
+            choices[p] = {
+                .row = static_cast<std::uint8_t>(row), .cut_slices = estimates_[row].cut_slices, .sharing = sharing};
         }
     }
 
@@ -103,7 +106,7 @@ private:
         return static_cast<int>(party - parties_.begin());
     }
 
-    /// The whole call as the parties are now seated. It leaves each launch's split in `slices_per_k_`.
+    /// The whole call as the parties are now seated. It leaves each launch's estimate in `estimates_`.
     float cycles() {
         float total = 0;
         for (auto first = parties_.begin(); first != parties_.end(); ++first) {
@@ -113,9 +116,8 @@ private:
             for (const Party& other : std::span(first + 1, parties_.end())) {
                 if (other.row == row) together += other.tally;
             }
-            const Estimate estimate = model_.launch(together, row, gpu_.compute_units, split_k_ == 0);
-            slices_per_k_[row] = estimate.slices_per_k;
-            total += estimate.cycles;
+            estimates_[row] = model_.launch(together, row, gpu_.compute_units, split_k_ == 0);
+            total += estimates_[row].cycles;
         }
         return total;
     }
@@ -153,7 +155,7 @@ private:
     int split_k_, pinned_;
     std::array<Party, max_instances> room_;  // no two parties have one favourite
     std::span<Party> parties_;
-    PerRow slices_per_k_{};
+    std::array<Estimate, max_instances> estimates_{};
 };
 
 }  // namespace

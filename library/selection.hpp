@@ -20,7 +20,8 @@ struct Settings {
 };
 
 struct Choice {
-    std::uint8_t row;  // of the table for the product's inputs
+    std::uint8_t row;         // of the table for the product's inputs
+    std::uint8_t cut_slices;  // of the tiles of its launch's last round
     device::Sharing sharing;
 };
 

@@ -14,6 +14,7 @@ namespace {
 
 using device::Address;
 using device::Step;
+using library::Alignment;
 
 device::Type stored_type(wavegemm_type type) {
     using enum device::Type;
@@ -47,14 +48,17 @@ public:
         const bool a_along_k = lines_are_rows(g_.order, g_.a.transpose);
         const bool b_along_k = reordered || !lines_are_rows(g_.order, g_.b.transpose);
         const auto input = [&](const wavegemm_operand& at, std::int64_t ld, std::int64_t width) {
-            if (g_.k == 0) return std::pair{device::Matrix{}, true};
-            address_bits_ = (ld | width) * element_bytes(inputs);
+            if (g_.k == 0) return std::pair{device::Matrix{}, Alignment::whole};
+            address_bits_ = ld * element_bytes(inputs);
             const device::Matrix matrix{address(at), ld};
-            return std::pair{matrix, address_bits_ % device::chunk_bytes == 0 && ld < device::copied_ld_limit};
+            if (address_bits_ % device::chunk_bytes != 0 || ld >= device::copied_ld_limit)
+                return std::pair{matrix, Alignment::none};
+            return std::pair{matrix, width * element_bytes(inputs) % device::chunk_bytes == 0 ? Alignment::whole
+                                                                                              : Alignment::starts};
         };
-        const auto [a, a_aligned] = input(g_.a.at, g_.a.ld, a_along_k ? g_.k : g_.m);
-        const auto [b, b_aligned] = input(g_.b.at, reordered ? device::reordered_ld(g_.k, bits_of(g_.b.type)) : g_.b.ld,
-                                          b_along_k ? g_.k : g_.n);
+        const auto [a, a_alignment] = input(g_.a.at, g_.a.ld, a_along_k ? g_.k : g_.m);
+        const auto [b, b_alignment] = input(
+            g_.b.at, reordered ? device::reordered_ld(g_.k, bits_of(g_.b.type)) : g_.b.ld, b_along_k ? g_.k : g_.n);
         const device::Matrix c{address(g_.c.at), g_.c.ld};
 
         const Scalars scalars = scalars_of(g_, is_integer(inputs));
@@ -93,7 +97,7 @@ public:
         product.sharing = {};
         product.a_along_k = a_along_k;
         product.b_along_k = b_along_k;
-        batch_.add(inputs, a_aligned, b_aligned);
+        batch_.add(inputs, a_alignment, b_alignment);
     }
 
 private:

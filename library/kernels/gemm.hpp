@@ -21,7 +21,7 @@ struct TableRow {
     static_assert(rows <= max_instances);
     static_assert(std::ranges::is_sorted(instances_of(device::arch::architecture, In), {}, &Instance::family));
 
-    static constexpr bool exists = Row < rows;
+    static constexpr bool exists = Row < rows && kernel_row(instances_of(device::arch::architecture, In), Row) == Row;
     static constexpr Instance instance = instances_of(device::arch::architecture, In)[exists ? Row : 0];
     static constexpr int threads = instance.threads(), occupancy = instance.occupancy;
 };

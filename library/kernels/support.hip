@@ -43,10 +43,11 @@ namespace {
 [[maybe_unused]] const bool registered = [] {
     using device::arch::launch;
     Kernels& kernels = kernels_built_for(WAVEGEMM_BUILT_FOR);
-    kernels.split_sum_f32 = [](auto... arguments) { return launch(&split_sum<float>, arguments...); };
-    kernels.split_sum_s32 = [](auto... arguments) { return launch(&split_sum<std::int32_t>, arguments...); };
-    kernels.reshape_8_bit = [](auto... arguments) { return launch(&reshape<1>, arguments...); };
-    kernels.reshape_16_bit = [](auto... arguments) { return launch(&reshape<2>, arguments...); };
+    kernels.split_sum[0] = [](auto... arguments) { return launch(&split_sum<float>, arguments...); };
+    kernels.split_sum[1] = [](auto... arguments) { return launch(&split_sum<std::int32_t>, arguments...); };
+    kernels.reshape[0] = [](auto... arguments) { return launch(&reshape<1>, arguments...); };
+    kernels.reshape[1] = [](auto... arguments) { return launch(&reshape<2>, arguments...); };
+    kernels.reshape[2] = [](auto... arguments) { return launch(&reshape<4>, arguments...); };
     kernels.pack = [](auto... arguments) { return launch(&pack, arguments...); };
     kernels.deliver = [](auto... arguments) { return launch(&deliver, arguments...); };
     return true;

@@ -128,6 +128,7 @@ int count_poor_instances(const std::map<std::string, Kernel>& kernels, const Car
     fmt::print("{:<60} registers    LDS workgroups flight/us  matrix vector  LDS global scalar\n", card.target);
     int faults = 0;
     for (const library::NamedInstance& named : library::named_instances(device::architecture_of(card.target))) {
+        if (named.kernel != named.row) continue;
         const std::string arguments = fmt::format("InputsE{}ELi{}E", static_cast<int>(named.inputs), named.row);
         const auto found = std::ranges::find_if(
             kernels, [&](const auto& entry) { return entry.first.find(arguments) != std::string::npos; });

@@ -32,13 +32,43 @@ TEST_P(FullDevice, AWorkgroupGoesFromTileToUnlikeTile) {
     const DeviceBatch batch(host);
     int tested = 0;
     for (const wavegemm_instance& i : instances_for(GetParam(), {WAVEGEMM_FITTED, WAVEGEMM_TILED})) {
-        if (i.family == WAVEGEMM_TILED && !std::string_view(i.name).ends_with("_r4o4")) continue;
+        if (i.family == WAVEGEMM_TILED && !is_on_copy_engine(i)) continue;
         batch.restore();
         batch_gemm(batch.groups(), nullptr, {.instance = i.name, .split_k = 1});
         EXPECT_TRUE(is_right(batch)) << i.name;
         ++tested;
     }
     EXPECT_GT(tested, 0);
+}
+
+TEST_P(FullDevice, CutsALastRoundThatWouldLeaveMostUnitsIdle) {
+    const auto tiled = instances_for(GetParam(), {WAVEGEMM_TILED});
+    const wavegemm_instance instance = *std::ranges::find_if(
+        tiled, [](const wavegemm_instance& i) { return i.tile_m >= 64 && !is_on_copy_engine(i); });
+    // With three tiles a matrix, there are too many to split every product, and a few are left over.
+    const int units = compute_units();
+    int count = 4 * units / 3 + 1;
+    while (3 * count % units == 0 || 3 * count % units > 3) ++count;
+    for (const wavegemm_order order : {WAVEGEMM_ROW_MAJOR, WAVEGEMM_COLUMN_MAJOR}) {
+        const bool by_row = order == WAVEGEMM_ROW_MAJOR;
+        const HostBatch host({{.types = GetParam(),
+                               .m = 3,
+                               .n = 2 * instance.tile_n + 35,
+                               .k = 96 * instance.tile_k + 16,
+                               .count = count,
+                               .order = order,
+                               .transa = by_row ? WAVEGEMM_NO_TRANSPOSE : WAVEGEMM_TRANSPOSE,
+                               .transb = by_row ? WAVEGEMM_TRANSPOSE : WAVEGEMM_NO_TRANSPOSE,
+                               .beta = 2,
+                               .shared_b = true}},
+                             Placement::packed);
+        const DeviceBatch batch(host);
+        const Plan plan(batch.groups(), {.instance = instance.name});
+        EXPECT_THAT(plan.kernels(), testing::ElementsAre(testing::StrEq(instance.name), testing::StrEq("split_sum")));
+        EXPECT_LT(plan.workspace_size(), std::size_t{3 * 8 * 4 + 1} * instance.tile_m * instance.tile_n);
+        plan.run();
+        EXPECT_TRUE(is_right(batch));
+    }
 }
 
 // A kernel may start before the one ahead of it has ended. Each run here adds to what the one before has left in C.

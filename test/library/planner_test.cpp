@@ -98,12 +98,21 @@ TEST_F(Planner, SplitsKOnlyWhenTheTilesAreTooFew) {
     EXPECT_FALSE(splits(imaginary(4096, 4096, 4096), 0));
 }
 
-TEST_F(Planner, ReshapesOnlyUnalignedOperandsAndWithinItsLimit) {
+TEST_F(Planner, ReshapesOnlyWhatPaysAndWithinItsLimit) {
     const auto all = instances();
     if (std::ranges::none_of(all, [](const auto& i) { return std::string_view(i.name).starts_with("tiled_reshaped"); }))
         GTEST_SKIP() << "no instance of this target reshapes";
     EXPECT_FALSE(launches(Plan(std::array{imaginary(4096, 4096, 4096)}), "reshape"));
-    EXPECT_TRUE(launches(Plan(std::array{imaginary(4096, 4096, 4095)}), "reshape"));
+    EXPECT_FALSE(launches(Plan(std::array{imaginary(1, 4096, 4095)}), "reshape"));
+
+    // Every tile row reads all of this B, which is unaligned and runs across K. A is used as it is.
+    wavegemm_group tall = imaginary(1 << 16, 1023, 4096);
+    tall.b.transpose = WAVEGEMM_NO_TRANSPOSE;
+    tall.b.ld = tall.n;
+    const Plan plan({&tall, 1}, {.split_k = 1});
+    EXPECT_TRUE(launches(plan, "reshape"));
+    EXPECT_LT(plan.workspace_size(), 12 << 20);
+
     // Short lines take far more room than their own bytes.
     for (const std::int64_t k : {1, 9, 65, 4095}) {
         for (std::int64_t count = 1; count <= 4096; count *= 2)

@@ -10,7 +10,7 @@ protected:
     static void expect_right(const std::vector<Recipe>& recipes) {
         int tested = 0;
         for (const wavegemm_instance& i : instances_for(GetParam(), {WAVEGEMM_TILED})) {
-            if (std::string_view(i.name).find("_wgmma_") == std::string_view::npos) continue;
+            if (!is_on_copy_engine(i)) continue;
             EXPECT_TRUE(runs_right(recipes, {.instance = i.name, .split_k = 1}, Placement::packed)) << i.name;
             ++tested;
         }

@@ -55,6 +55,10 @@ testing::AssertionResult is_untouched(const DeviceBatch& batch);
 /// The current device's instances of these families that take the inputs.
 std::vector<wavegemm_instance> instances_for(Types types, std::initializer_list<wavegemm_family> families);
 
+inline bool is_on_copy_engine(const wavegemm_instance& instance) {
+    return std::string_view(instance.name).find("_wgmma_") != std::string_view::npos;
+}
+
 /// The recipe in both orders with all transposes, and with B reordered from each of its two layouts.
 std::vector<Recipe> in_every_layout(Recipe recipe);
 

@@ -11,6 +11,8 @@ inline constexpr std::int64_t copied_ld_limit = 1 << 25;
 /// Whether straight copies of aligned chunks give tiles that the instance's atom can read.
 constexpr bool takes_direct_copies(const Instance& instance, Inputs inputs, bool along_k) {
     if (instance.atom == AtomId::mfma && instance.feed == Feed::direct) return along_k || element_bytes(inputs) <= 2;
+    if (instance.atom == AtomId::mma_sync && instance.feed == Feed::direct)
+        return along_k || element_bytes(inputs) >= 2;
     return along_k || (instance.atom >= AtomId::mma_sync && element_bytes(inputs) == 2);
 }
 

@@ -36,7 +36,15 @@ public:
             }
             arch::store_lds(tile + Tile::offset(row, k * ElementBytes), word);
         }
-        if (k_left > tile_k) panel_.first_k += tile_k;
+        if (k_left > tile_k) skip(1);
+    }
+
+    WAVEGEMM_DEVICE void skip(int steps) {
+        if (panel_.step_pitch != 0) {
+            panel_.matrix += std::int64_t{steps} * panel_.step_pitch;
+        } else {
+            panel_.first_k += steps * (Tile::row_bytes / ElementBytes);
+        }
     }
 
 private:
@@ -74,14 +82,14 @@ WAVEGEMM_DEVICE void pipeline(ReaderA reader_a, ReaderB reader_b, CopierA a, Cop
     arch::sync_workgroup();
 }
 
-/// Whether a TileCopier takes it. A copy of part of a chunk reads all of it, which in the last line would be past the
-/// operand's end.
+/// Whether the instance's straight copies take it. But for the copy engine's, a copy of part of a chunk reads all of
+/// it, which in the last line would be past the operand's end.
 template <Instance I, Inputs In>
 WAVEGEMM_DEVICE bool can_copy(const Panel& x) {
     constexpr int size = element_bytes(In);
-    const std::int64_t width = x.along_k ? x.k : x.rows;
-    return is_aligned(x.matrix, (x.ld | width) * size, chunk_bytes) && x.ld < copied_ld_limit &&
-           takes_direct_copies(I, In, x.along_k);
+    const int width = x.along_k ? x.k : x.rows;
+    return is_aligned(x.matrix, (x.ld | (I.feed == Feed::tensor ? 0 : width)) * size, chunk_bytes) &&
+           x.ld < copied_ld_limit && takes_direct_copies(I, In, x.along_k);
 }
 
 /// Calls `body` with the layouts of two operands that can be copied, as constants.

@@ -160,8 +160,7 @@ private:
     WAVEGEMM_DEVICE void make_real(All all) const {
         if (integer && now<&Output::exact>()) return;
         if constexpr (integer) all([](float x) { return static_cast<float>(std::bit_cast<std::int32_t>(x)); });
-        if (now<&Output::alpha>() != 1)
-            all([&](float x) { return x * output_.alpha; });
+        if (now<&Output::alpha>() != 1) all([&](float x) { return x * output_.alpha; });
     }
 
     template <class Patch>

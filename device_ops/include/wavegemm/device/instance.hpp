@@ -27,6 +27,8 @@ inline constexpr int sector_bytes = 2 * chunk_bytes;
 
 struct Grid {
     int m, n;
+
+    bool operator==(const Grid&) const = default;
 };
 
 enum class AtomId : std::uint8_t {
@@ -103,6 +105,14 @@ inline constexpr int relay_side = 128, relay_pitch = relay_side + 8;
 /// Rather than leave workgroups idle, the tiles of a last round are cut into up to this many pieces.
 inline constexpr int most_pieces = 4;
 
+/// The kernel type. An operand that it names is first reshaped if straight copies cannot take it, or, where tiles pass
+/// through registers, if its lines are not aligned and along K.
+enum class Packs : std::uint8_t {
+    nothing,  // native
+    b,        // reshaped only RHS
+    both,     // reshaped
+};
+
 enum class Family : std::uint8_t {
     tiled,      // a workgroup takes a tile of C
     streaming,  // the same, but its waves share K, and operands go straight to registers
@@ -122,12 +132,14 @@ struct Instance {
     int occupancy = 2;             // waves that must fit on a SIMD, which caps the registers
     int block_width = block_side;  // the most elements of a line of C that are stored together
     int lds_kib = 0;               // of the fitted and small families
-    bool reshapes = false;  // an operand that its straight copies cannot take is first copied to one that they can
-    bool plain = false;     // in the small family: it takes no chain, and only a C with no padding
-    bool pairs = false;     // with Feed::tensor: two workgroups take each tile together
-    int finishers = 0;      // with Feed::tensor, more waves that only run the epilogue
+    Packs packs = Packs::nothing;
+    bool plain = false;  // in the small family: it takes no chain, and only a C with no padding
+    bool pairs = false;  // with Feed::tensor: two workgroups take each tile together
+    int finishers = 0;   // with Feed::tensor, more waves that only run the epilogue
     int jobs =
         0;  // in the fitted family or with Feed::tensor, the tiles in a workgroup's list; products set their size
+
+    bool operator==(const Instance&) const = default;
 
     [[nodiscard]] constexpr int wave_m() const { return m0 * shape_of(atom).lanes.m; }
     [[nodiscard]] constexpr int wave_n() const { return n0 * shape_of(atom).lanes.n; }

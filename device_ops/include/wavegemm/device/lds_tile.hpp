@@ -13,7 +13,7 @@ enum class Swizzle : std::uint8_t {
     general,   // fragment reads (neighbouring rows), plain writes (one row), transposing writes (rows 4, 8 or 16 apart)
     periodic,  // only the first two. It repeats every eight rows, so that few addresses reach all fragments
     transposed_8,   // CDNA 4's transposed reads of bytes: one chunk of rows 0 to 7 and 16 to 23
-    transposed_16,  // and of 16-bit elements: two chunks of rows 0 to 3 and 8 to 11
+    transposed_16,  // and of 16-bit elements: two chunks of rows 0 to 3 and 8 to 11. NVIDIA reads f32 alike
 };
 
 /// `Rows` rows of `RowBytes`. Each row's chunks are permuted by an XOR.

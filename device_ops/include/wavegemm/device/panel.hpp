@@ -12,6 +12,10 @@ struct Panel {
     bool along_k;  // its lines run along K
     int rows, k;
     int first_row, first_k;
+    int step_pitch = 0;  // if it is reshaped, the bytes from one step to the next; `index` then reaches only the first
+
+    /// From the tile of one step to that of the next, whose lines along K would have `line_bytes`.
+    [[nodiscard]] constexpr int along_step(int line_bytes) const { return step_pitch != 0 ? step_pitch : line_bytes; }
 
     /// In elements.
     [[nodiscard]] constexpr std::int64_t index(std::uint32_t row, std::uint32_t at_k) const {

@@ -8,9 +8,9 @@
 namespace wavegemm::device::inline WAVEGEMM_TARGET {
 
 template <Instance I, Inputs In>
-using TileOfA = typename FragmentReader<I, In, I.tile_m(), true>::Tile;
+using TileOfA = typename FragmentReader<I, In, true, true>::Tile;
 template <Instance I, Inputs In>
-using TileOfB = typename FragmentReader<I, In, I.tile_n(), true>::Tile;
+using TileOfB = typename FragmentReader<I, In, false, true>::Tile;
 
 /// `once_started` is called when the first loads are on their way. LDS is free again on return.
 template <Instance I, Inputs In, class LoaderB, class Callback>

@@ -17,10 +17,10 @@ WAVEGEMM_DEVICE void reshape(const Launch& launch) {
     const Product product = table.product(work.product);
     const ReshapedLayout layout(product.m, product.n, product.k, ElementBytes, product.sharing);
 
-    const auto steps = static_cast<std::uint32_t>(layout.steps());
+    const auto stretches = static_cast<std::uint32_t>(layout.stretches());
     const auto bands_of_a = static_cast<std::uint32_t>(ReshapedLayout::bands(layout.rows_of_a));
     const auto bands = bands_of_a + static_cast<std::uint32_t>(ReshapedLayout::bands(layout.rows_of_b));
-    const std::uint32_t bands_before = arch::divide(work.tile, steps);
+    const std::uint32_t bands_before = arch::divide(work.tile, stretches);
     const std::uint32_t matrix = arch::divide(bands_before, larger(bands, 1U));
     const std::uint32_t band = bands_before - matrix * bands;
     const bool of_b = band >= bands_of_a;
@@ -35,7 +35,7 @@ WAVEGEMM_DEVICE void reshape(const Launch& launch) {
         .rows = either(product.m, product.n),
         .k = product.k,
         .first_row = static_cast<int>((band - either(0U, bands_of_a)) * reshaped_rows),
-        .first_k = static_cast<int>((work.tile - bands_before * steps) * (reshaped_bytes / ElementBytes))};
+        .first_k = static_cast<int>((work.tile - bands_before * stretches) * (reshaped_bytes / ElementBytes))};
     TileLoader<Tile, ElementBytes, Threads> loader(panel);
     loader.fetch();
     loader.commit(0);
@@ -44,12 +44,12 @@ WAVEGEMM_DEVICE void reshape(const Launch& launch) {
     constexpr int rows_apart = Threads / Tile::row_chunks;
     const int first_row = static_cast<int>(arch::thread() / Tile::row_chunks);
     const int byte = static_cast<int>(arch::thread() % Tile::row_chunks * chunk_bytes);
-    const int rows = byte / ElementBytes < panel.k - panel.first_k ? panel.rows - panel.first_row : 0;
-    std::byte* to = launch.scratch + product.partials + layout.offset(of_b, matrix, product.count) +
-                    (std::int64_t{panel.first_row} + first_row) * layout.pitch +
-                    std::int64_t{panel.first_k} * ElementBytes + byte;
+    const std::int64_t step = std::int64_t{panel.first_k} * ElementBytes + (byte & -reshaped_step_bytes);
+    const int rows = step < layout.row_bytes ? panel.rows - panel.first_row : 0;
+    std::byte* to = launch.scratch + product.partials + layout.offset(of_b, matrix, product.count, step) +
+                    (std::int64_t{panel.first_row} + first_row) * reshaped_step_bytes + byte % reshaped_step_bytes;
 #pragma unroll
-    for (int row = 0; row < reshaped_rows; row += rows_apart, to += rows_apart * layout.pitch)
+    for (int row = 0; row < reshaped_rows; row += rows_apart, to += rows_apart * reshaped_step_bytes)
         arch::store_if(first_row + row < rows, to, arch::load_lds<Chunk>(Tile::offset(first_row + row, byte)));
 }
 

@@ -1,33 +1,85 @@
 // The second half of a split product: adds the slices' sums in a fixed order, and runs the epilogue.
 #pragma once
 
-#include "wavegemm/device/staged_block.hpp"
+#include "wavegemm/device/tile_place.hpp"
 #include "wavegemm/device/turn.hpp"
 
 namespace wavegemm::device::inline WAVEGEMM_TARGET {
 
-/// A workgroup takes a few lines of a block of C. Its threads form teams, which have a thread for each quad and take
-/// the slices in turn.
-template <class Sum>
-WAVEGEMM_DEVICE void split_sum(const Launch& launch) {
-    using Terms = Vector<Wrapping<Sum>, 4>;
-    constexpr int quads_in_line = block_side / 4, line_bytes = block_side * 4;
+/// A few lines of a block of C, and where their sums are.
+struct SplitBlock {
+    std::uint32_t product, matrix;
+    Spot corner, extent;
+    int slices;
+    std::int64_t first, slice_bytes, ld;  // in the scratch
+};
 
+WAVEGEMM_DEVICE SplitBlock block_of_product(const Launch& launch) {
     const Work work = find_work(launch);
     const Product product = Table(launch).product(work.product);
     const PartialLayout layout(product.m, product.n, product.output.column_major);
     const Spot size = in_order(product.output, {product.m, product.n});
     const int slices = product.sharing.slices;
     const int lines = lines_summed_together(slices);
-    const int teams = block_side / lines;
 
     const auto down = ceil_div<std::uint32_t>(size.line, lines);
     const auto across = ceil_div<std::uint32_t>(size.position, block_side);
     const std::uint32_t matrix = work.tile / across / down;
     const Spot corner{.line = static_cast<int>(work.tile / across % down * lines),
                       .position = static_cast<int>(work.tile % across * block_side)};
-    const Spot extent{.line = smaller(size.line - corner.line, lines),
-                      .position = smaller(size.position - corner.position, block_side)};
+    return {.product = work.product,
+            .matrix = matrix,
+            .corner = corner,
+            .extent = {smaller(size.line - corner.line, lines), smaller(size.position - corner.position, block_side)},
+            .slices = slices,
+            .first = static_cast<std::int64_t>(product.partials) +
+                     std::int64_t{matrix} * slices * layout.slice_bytes() +
+                     (corner.line * layout.ld + corner.position) * 4,
+            .slice_bytes = layout.slice_bytes(),
+            .ld = layout.ld};
+}
+
+/// It may lie outside C, and is then empty.
+WAVEGEMM_DEVICE SplitBlock block_of_cut_tile(const Launch& launch) {
+    static_assert(lines_summed_together(most_cut_slices) == block_side);
+    const Cut cut = launch.cut;
+    const int across = ceil_div<int>(cut.tile_n, block_side);
+    const int blocks = ceil_div<int>(cut.tile_m, block_side) * across;
+    const int tile = static_cast<int>(own_tile(launch)) / blocks;
+    const int block = static_cast<int>(own_tile(launch)) % blocks;
+    const Work work = find_work(launch, cut.first_tile + tile);
+    const Product product = Table(launch).product(work.product);
+    const TilePlace place = place_tile<false>(product, work.tile, {cut.tile_m, cut.tile_n}, 1);
+
+    const Coord at{.row = block / across * block_side, .column = block % across * block_side};
+    const Coord extent{smaller(smaller<int>(product.m - place.corner.row, cut.tile_m) - at.row, block_side),
+                       smaller(smaller<int>(product.n - place.corner.column, cut.tile_n) - at.column, block_side)};
+    const Spot in_tile = in_order(product.output, at);
+    const Spot corner = in_order(product.output, place.corner);
+    const bool inside = extent.row > 0 && extent.column > 0;
+    const std::int64_t ld = product.output.column_major ? cut.tile_m : cut.tile_n;
+    return {.product = work.product,
+            .matrix = place.matrix,
+            .corner = inside ? Spot{corner.line + in_tile.line, corner.position + in_tile.position} : corner,
+            .extent = inside ? in_order(product.output, extent) : Spot{0, 0},
+            .slices = cut.slices,
+            .first = static_cast<std::int64_t>(launch.own) + std::int64_t{tile} * cut.slices * cut.slice_bytes() +
+                     (in_tile.line * ld + in_tile.position) * 4,
+            .slice_bytes = cut.slice_bytes(),
+            .ld = ld};
+}
+
+/// A workgroup takes one such block. Its threads form teams, which have a thread for each quad and take the slices in
+/// turn.
+template <class Sum>
+WAVEGEMM_DEVICE void split_sum(const Launch& launch) {
+    using Terms = Vector<Wrapping<Sum>, 4>;
+    constexpr int quads_in_line = block_side / 4, line_bytes = block_side * 4;
+
+    const SplitBlock block = launch.cut.slices > 1 ? block_of_cut_tile(launch) : block_of_product(launch);
+    const int slices = block.slices;
+    const int lines = lines_summed_together(slices);
+    const int teams = block_side / lines;
     const int thread = static_cast<int>(arch::thread());
     const int team = thread / quads_in_line / lines;
     const Spot own{.line = thread / quads_in_line % lines, .position = thread % quads_in_line * 4};
@@ -38,17 +90,15 @@ WAVEGEMM_DEVICE void split_sum(const Launch& launch) {
         for (int e = 0; e < 4; ++e) total[e] += more[e];
     };
     before_operands(launch);
-    if (own.line < extent.line && own.position < extent.position) {
-        const std::byte* quad = launch.scratch + product.partials +
-                                std::int64_t{matrix} * slices * layout.slice_bytes() +
-                                ((corner.line + own.line) * layout.ld + corner.position + own.position) * 4;
+    if (own.line < block.extent.line && own.position < block.extent.position) {
+        const std::byte* quad = launch.scratch + block.first + (own.line * block.ld + own.position) * 4;
 #pragma unroll 1
         for (int first = team; first < slices; first += slices_in_flight * teams) {
             Terms parts[slices_in_flight]{};
 #pragma unroll
             for (int i = 0; i < slices_in_flight; ++i) {
                 if (const int slice = first + i * teams; slice < slices)
-                    parts[i] = arch::load<Terms>(quad + slice * layout.slice_bytes());
+                    parts[i] = arch::load<Terms>(quad + slice * block.slice_bytes);
             }
 #pragma unroll
             for (const Terms& part : parts) add(part);
@@ -65,8 +115,11 @@ WAVEGEMM_DEVICE void split_sum(const Launch& launch) {
         }
         arch::sync_workgroup();
     }
-    if (arch::wave() == 0)
-        finish_block<block_side, block_side>(Epilogue<Sum>(Table(launch), product.output, matrix), 0, corner, extent);
+    if (arch::wave() > 0) return;
+    const Table table(launch);
+    const Epilogue<Sum> epilogue(table, table.product(arch::afresh(static_cast<int>(block.product))).output,
+                                 block.matrix);
+    finish_block<block_side, block_side>(epilogue, 0, block.corner, block.extent);
 }
 
 }  // namespace wavegemm::device::inline WAVEGEMM_TARGET

@@ -19,8 +19,8 @@ namespace wavegemm::device::inline WAVEGEMM_TARGET {
 template <Instance I, Inputs In, bool AAlongK, bool BAlongK>
 class StaggeredLoop {
     using Wave = WaveTile<I, In>;
-    using ReaderA = FragmentReader<I, In, I.tile_m(), AAlongK>;
-    using ReaderB = FragmentReader<I, In, I.tile_n(), BAlongK>;
+    using ReaderA = FragmentReader<I, In, true, AAlongK>;
+    using ReaderB = FragmentReader<I, In, false, BAlongK>;
     using CopierA = TileCopier<typename ReaderA::Tile, element_bytes(In), I.threads(), AAlongK>;
     using CopierB = TileCopier<typename ReaderB::Tile, element_bytes(In), I.threads(), BAlongK>;
 

@@ -48,9 +48,7 @@ struct Work {
 };
 
 /// Each round of the search probes one entry a lane, so a few thousand entries take two or three dependent reads.
-WAVEGEMM_DEVICE Work find_work(const Launch& launch) {
-    const std::uint32_t tile = launch.first_tile + arch::workgroup();
-
+WAVEGEMM_DEVICE Work find_work(const Launch& launch, std::uint32_t tile) {
     const auto* entries = Table(launch).at<Entry>(launch.entries);
     for (std::uint32_t count = launch.entry_count; count > 1;) {
         const std::uint32_t stride = (count + arch::wave_size - 1) / arch::wave_size;
@@ -63,6 +61,9 @@ WAVEGEMM_DEVICE Work find_work(const Launch& launch) {
     const Entry entry = arch::load_constant(entries);
     return {.product = entry.product, .tile = tile - entry.first_tile};
 }
+
+WAVEGEMM_DEVICE std::uint32_t own_tile(const Launch& launch) { return launch.first_tile + arch::workgroup(); }
+WAVEGEMM_DEVICE Work find_work(const Launch& launch) { return find_work(launch, own_tile(launch)); }
 
 /// The same for one lane's own tile. Each round probes several entries at once.
 WAVEGEMM_DEVICE Work find_own_work(const Launch& launch, std::uint32_t tile) {

@@ -26,7 +26,7 @@ WAVEGEMM_DEVICE FoundTile find_tile(const Launch& launch, std::uint32_t tile) {
     const Work work = find_own_work(launch, tile);
     const Product product = table.product(work.product);
     const Grid size{product.sharing.tile_m * tile_unit, product.sharing.tile_n * tile_unit};
-    const TilePlace place = place_tile<I>(product, work.tile, size);
+    const TilePlace place = place_tile<false>(product, work.tile, size, I.tile_k());
 
     Output output = output_of<In>(launch, product, place);
     const auto on_device = [](const Matrix& operand) { return operand.at.stride == Address::array_on_device; };

@@ -43,6 +43,7 @@ public:
     WAVEGEMM_DEVICE explicit TileLoader(const Panel& panel)
         : along_k_(panel.along_k),
           pitch_(panel.ld * ElementBytes),
+          along_step_(panel.along_step(Tile::row_bytes)),
           rows_(smaller(panel.rows - panel.first_row, Tile::rows)),
           k_left_(panel.k - panel.first_k) {
         const std::int64_t skipped = panel.index(panel.first_row, panel.first_k) * ElementBytes;
@@ -161,9 +162,7 @@ private:
         for (RawChunk& chunk : raw_) arch::await(chunk.words);
     }
 
-    [[nodiscard]] WAVEGEMM_DEVICE std::int64_t step_bytes() const {
-        return along_k_ ? Tile::row_bytes : tile_k * pitch_;
-    }
+    [[nodiscard]] WAVEGEMM_DEVICE std::int64_t step_bytes() const { return along_k_ ? along_step_ : tile_k * pitch_; }
 
     [[nodiscard]] WAVEGEMM_DEVICE Own own(std::uint32_t thread) const {
         thread %= Threads;
@@ -285,6 +284,7 @@ private:
     bool at_head_;   // the window at `base_` starts before the matrix
     const std::byte *base_, *end_;
     std::int64_t pitch_;
+    int along_step_;
     int rows_;       // of the tile, that the matrix has
     int k_left_;     // from `base_` on
     int careful_k_;  // a step with no more than this left is careful

@@ -12,15 +12,24 @@ struct TilePlace {
     std::uint32_t matrix, slice;
     Coord corner;  // in C
     int first_k, depth;
+
+    /// Leaves it one slice of its whole depth, which may be empty.
+    WAVEGEMM_DEVICE void keep_slice(std::uint32_t number, std::uint32_t slices, std::uint32_t tile_k) {
+        const std::uint32_t k = depth;
+        const std::uint32_t most = arch::divide((k + tile_k - 1) / tile_k + slices - 1, slices) * tile_k;
+        slice = number;
+        first_k = static_cast<int>(number * most < k ? number * most : 0);
+        depth = static_cast<int>(number * most < k ? smaller(most, k - number * most) : 0);
+    }
 };
 
 /// A product's tiles are numbered by matrix, then by slice, then in bands of a few tile rows that are walked column by
 /// column, so that workgroups which run together share their operands in the L2 cache.
-template <Instance I>
-WAVEGEMM_DEVICE TilePlace place_tile(const Product& product, std::uint32_t tile, Grid size) {
-    constexpr std::uint32_t band_rows = 8, tile_k = I.tile_k();
+template <bool ConstantSize>
+WAVEGEMM_DEVICE TilePlace place_tile(const Product& product, std::uint32_t tile, Grid size, int tile_k) {
+    constexpr std::uint32_t band_rows = 8;
     const auto tiles_along = [](std::uint32_t length, std::uint32_t side) {
-        return (I.jobs > 0 ? arch::divide(length - 1, side) : (length - 1) / side) + 1;
+        return (ConstantSize ? (length - 1) / side : arch::divide(length - 1, side)) + 1;
     };
     const std::uint32_t down = tiles_along(product.m, size.m);
     const std::uint32_t across = tiles_along(product.n, size.n);
@@ -38,12 +47,8 @@ WAVEGEMM_DEVICE TilePlace place_tile(const Product& product, std::uint32_t tile,
     }
     if (product.sharing.slices > 1) {
         const std::uint32_t matrix = arch::divide(place.matrix, product.sharing.slices);
-        place.slice = place.matrix - matrix * product.sharing.slices;
+        place.keep_slice(place.matrix - matrix * product.sharing.slices, product.sharing.slices, tile_k);
         place.matrix = matrix;
-        const std::uint32_t steps = (product.k + tile_k - 1) / tile_k;
-        const std::uint32_t depth = arch::divide(steps + product.sharing.slices - 1, product.sharing.slices) * tile_k;
-        place.first_k = static_cast<int>(place.slice * depth);
-        place.depth = static_cast<int>(smaller<std::uint32_t>(depth, product.k - place.first_k));
     }
     return place;
 }
@@ -55,6 +60,7 @@ struct Panels {
 template <Instance I, Inputs In>
 WAVEGEMM_DEVICE Panels panels_of(const Launch& launch, const Product& product, const TilePlace& place) {
     constexpr int size = element_bytes(In);
+    static_assert(I.packs == Packs::nothing || I.tile_k() * size == reshaped_step_bytes);
     const auto panel = [&](const Matrix& operand, bool along_k, int rows, int first_row, bool reshaped, bool of_b) {
         Panel made{.matrix = Table(launch).resolve(operand.at, place.matrix),
                    .ld = operand.ld,
@@ -63,12 +69,17 @@ WAVEGEMM_DEVICE Panels panels_of(const Launch& launch, const Product& product, c
                    .k = product.k,
                    .first_row = first_row,
                    .first_k = place.first_k};
-        if (I.reshapes && reshaped) {
+        if (I.packs != Packs::nothing && reshaped) {
             const ReshapedLayout layout(product.m, product.n, product.k, size, product.sharing);
-            made.matrix = launch.scratch + product.partials + layout.offset(of_b, place.matrix, product.count);
-            made.ld = layout.pitch / size;
-            made.along_k = true;
-            made.k = round_up(product.k, chunk_bytes / size);
+            made = {.matrix = launch.scratch + product.partials +
+                              layout.offset(of_b, place.matrix, product.count, std::int64_t{place.first_k} * size),
+                    .ld = I.tile_k(),
+                    .along_k = true,
+                    .rows = rows,
+                    .k = round_up(place.depth, I.tile_k()),
+                    .first_row = first_row,
+                    .first_k = 0,
+                    .step_pitch = rows * reshaped_step_bytes};
         }
         return made;
     };
@@ -102,6 +113,16 @@ WAVEGEMM_DEVICE Output output_of(const Launch& launch, const Product& product, c
     const std::int64_t slice = std::int64_t{place.matrix} * product.sharing.slices + place.slice;
     return raw_output<Sum<In>>(launch.scratch + product.partials + slice * layout.slice_bytes(), layout.ld,
                                product.output.column_major);
+}
+
+/// The same for slice `number` of all the cut tiles.
+template <Inputs In>
+WAVEGEMM_DEVICE Output output_of_cut(const Launch& launch, bool column_major, Coord corner, std::uint32_t number) {
+    const std::int64_t ld = column_major ? launch.cut.tile_m : launch.cut.tile_n;
+    const Spot first = in_order(column_major, corner);
+    return raw_output<Sum<In>>(
+        launch.scratch + launch.own + number * launch.cut.slice_bytes() - (first.line * ld + first.position) * 4, ld,
+        column_major);
 }
 
 template <BlockShape Block, Instance I, Inputs In>

@@ -6,14 +6,16 @@
 
 namespace wavegemm::device::inline WAVEGEMM_TARGET {
 
-/// A lane's view of one operand's tile in LDS, which has `Rows` rows of A or columns of B.
-template <Instance I, Inputs In, int Rows, bool AlongK>
+/// A lane's view of one operand's tile in LDS.
+template <Instance I, Inputs In, bool OfA, bool AlongK>
 class FragmentReader {
     using Unit = Atom<I.atom, In>;
-    static constexpr int size = element_bytes(In);
+    static constexpr int size = element_bytes(In), rows = OfA ? I.tile_m() : I.tile_n();
+    static constexpr bool by_word = size == 4 && !AlongK;
     static constexpr bool direct_mfma = I.feed == Feed::direct && I.atom == AtomId::mfma;
 
     static constexpr Swizzle swizzle() {
+        if (by_word) return Swizzle::transposed_16;
         if (!direct_mfma) return Swizzle::general;
         if (AlongK) return Swizzle::periodic;
         return size == 1 ? Swizzle::transposed_8 : Swizzle::transposed_16;
@@ -22,11 +24,11 @@ class FragmentReader {
     /// What the atom's columns count.
     static constexpr int piece_bytes() {
         if constexpr (direct_mfma && !AlongK) return Unit::piece_bytes;
-        return chunk_bytes;
+        return by_word ? size : chunk_bytes;
     }
 
 public:
-    using Tile = LdsTile<AlongK ? Rows : I.tile_k(), (AlongK ? I.tile_k() : Rows) * size, swizzle()>;
+    using Tile = LdsTile<AlongK ? rows : I.tile_k(), (AlongK ? I.tile_k() : rows) * size, swizzle()>;
 
     /// `first_row` is the wave's, and `own` what the atom has the lane read.
     WAVEGEMM_DEVICE FragmentReader(int first_row, Coord own)
@@ -62,6 +64,8 @@ public:
                 fragment[q] = Unit::read(offset);
             } else if constexpr (direct_mfma) {
                 fragment[q] = Unit::template read_across_k<Tile>(offset);
+            } else if constexpr (by_word) {
+                fragment[q] = Unit::template read_words<Tile, OfA>(offset);
             } else {
                 fragment[q] = Unit::read_across_k(offset);
             }
@@ -117,7 +121,7 @@ public:
 
     /// `corner` is the wave's first element in the workgroup's tile.
     template <bool AlongK = true>
-    WAVEGEMM_DEVICE static FragmentReader<I, In, I.tile_m(), AlongK> reader_of_a(Coord corner) {
+    WAVEGEMM_DEVICE static FragmentReader<I, In, true, AlongK> reader_of_a(Coord corner) {
         if constexpr (AlongK) {
             return {corner.row, Unit::a(arch::lane())};
         } else {
@@ -126,7 +130,7 @@ public:
     }
 
     template <bool AlongK = true>
-    WAVEGEMM_DEVICE static FragmentReader<I, In, I.tile_n(), AlongK> reader_of_b(Coord corner) {
+    WAVEGEMM_DEVICE static FragmentReader<I, In, false, AlongK> reader_of_b(Coord corner) {
         if constexpr (AlongK) {
             return {corner.column, Unit::b(arch::lane())};
         } else {

@@ -151,18 +151,30 @@ enum class Turn : std::uint8_t {
     before_end,       // it is another bucket of the same call
 };
 
+/// A last round of tiles that would leave compute units idle can be cut along K. Each slice is then numbered as a tile,
+/// and stores its sums as a whole tile in the order of C. Another kernel adds them up.
+struct Cut {
+    std::uint32_t first_tile = UINT32_MAX;
+    std::uint16_t tile_m = 0, tile_n = 0;
+    std::uint8_t slices = 1;
+
+    [[nodiscard]] constexpr std::int64_t slice_bytes() const { return std::int64_t{4} * tile_m * tile_n; }
+};
+inline constexpr int most_cut_slices = 8;
+
 /// The argument of every GEMM kernel.
 struct Launch {
     /// A table this small travels in the argument itself, which saves an upload and a cold read.
-    static constexpr std::size_t inline_capacity = 976;
+    static constexpr std::size_t inline_capacity = 960;
 
     const std::byte* table;  // null: it is `inline_table`
     std::byte* scratch;
     std::uint64_t entries;  // offset in the table
-    std::uint64_t maps;     // offset in the scratch, for Feed::tensor
+    std::uint64_t own;      // offset in the scratch of its tensor maps, or of the sums of its cut tiles
     std::uint32_t entry_count;
     std::uint32_t first_tile;  // not 0 when the tiles are too many for one grid
     std::uint32_t tile_count;  // of this grid
+    Cut cut;
     Turn turn;
     alignas(Product) std::array<std::byte, inline_capacity> inline_table;
 };

@@ -31,6 +31,7 @@ public:
     /// Starts the copies of the last tile of `depth` elements to LDS at `tile`.
     WAVEGEMM_DEVICE TileCopier(const Panel& panel, int depth, int tile)
         : pitch_(arch::uniform(static_cast<int>(panel.ld * ElementBytes))),
+          along_step_(arch::uniform(panel.along_step(Tile::row_bytes))),
           whole_tiles_(arch::uniform((depth - 1) / tile_k)),
           first_line_(arch::wave() * wave_lines) {
         // A descriptor that was computed in vector registers would be read lane by lane.
@@ -69,7 +70,7 @@ public:
     }
 
 private:
-    [[nodiscard]] WAVEGEMM_DEVICE std::int64_t step_bytes() const { return AlongK ? Tile::row_bytes : tile_k * pitch_; }
+    [[nodiscard]] WAVEGEMM_DEVICE std::int64_t step_bytes() const { return AlongK ? along_step_ : tile_k * pitch_; }
     [[nodiscard]] WAVEGEMM_DEVICE int place(int tile, int copy) const {
         return tile + first_line_ * Tile::row_bytes + copy * copy_bytes;
     }
@@ -77,6 +78,7 @@ private:
     // The same in all lanes.
     const std::byte* next_;  // the wave's first line
     std::int64_t pitch_;
+    int along_step_;
     int whole_tiles_;  // that are left
     int first_line_;
 

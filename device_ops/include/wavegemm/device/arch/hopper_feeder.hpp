@@ -25,8 +25,9 @@ public:
             } else if (wave_ == 0) {
                 copy(job, number, number + 1 < count);
             } else {
-                prefetch_share(Table(launch_), job, wave_ - 1, tensor_feeders - 1,
-                               [](const std::byte* address) { fetch_near(address); });
+                if ((I.block_width & 4) == 0)
+                    prefetch_share(Table(launch_), job, wave_ - 1, tensor_feeders - 1,
+                                   [](const std::byte* address) { fetch_near(address); });
                 at_.skip(ceil_div(job.depth, tile_k));
             }
             meet<1, threads>();
@@ -45,12 +46,15 @@ private:
         for (int k = 0; k < job.depth; k += tile_k, at_.advance()) {
             const auto load = [&](Operand operand, bool along_k, int rows, int lds) {
                 const bool shared = members > 1 && job.shared == operand;
+                const int step_lines = job.step_lines[operand];
+                const int line = along_k ? k / tile_k * step_lines : k;
+                const int byte = along_k && step_lines == 0 ? k * size : 0;
                 const int apart = (shared ? members : 1) * box_rows;
 #pragma unroll 1
                 for (int row = shared ? JobList::member() * box_rows : 0; row < rows; row += apart) {
                     map(operand, number)
-                        .load(lds + row * OperandBox::row_bytes, along_k ? row : k, (along_k ? k : row) * size,
-                              at_.filled(), shared);
+                        .load(lds + row * OperandBox::row_bytes, along_k ? line + row : line,
+                              along_k ? byte : row * size, at_.filled(), shared);
                 }
             };
             at_.wait_until_empty();
@@ -72,11 +76,11 @@ private:
             at_.wait_until_empty();
 #pragma unroll 1
             for (int operand = x; operand <= y; ++operand) {
-                Panel panel = arch::load_constant(reinterpret_cast<const StoredPanel*>(
-                    JobList::slot(launch_, static_cast<Operand>(operand), number)));
-                panel.first_k += k;
-                TileGatherer<Box<I.tile_n()>, size, threads>(panel).start(at_.lds() + operand * Parts::y_in_stage,
-                                                                          job.depth - k);
+                TileGatherer<Box<I.tile_n()>, size, threads> gatherer(
+                    arch::load_constant(reinterpret_cast<const StoredPanel*>(
+                        JobList::slot(launch_, static_cast<Operand>(operand), number))));
+                gatherer.skip(k / tile_k);
+                gatherer.start(at_.lds() + operand * Parts::y_in_stage, job.depth - k);
             }
             publish_lds();
             meet<1, threads>();

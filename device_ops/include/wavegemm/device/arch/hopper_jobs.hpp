@@ -13,6 +13,7 @@ namespace wavegemm::device::inline WAVEGEMM_TARGET::hopper {
 enum Operand : std::uint8_t { x, y, c, operands };
 
 struct Job : TileJob {
+    int step_lines[2];  // of a reshaped X or Y, whose map has the lines of one step after those of another
     bool x_along_k, y_along_k;
     bool copied;     // otherwise X and Y are gathered, into boxes along K, and have Panels in place of their maps
     bool mapped_c;   // the engine can store it
@@ -42,7 +43,7 @@ public:
     WAVEGEMM_DEVICE static Job at(int number) { return load_shared_record<Job>(First + number * tensor_job_bytes); }
 
     WAVEGEMM_DEVICE static std::byte* slot(const Launch& launch, Operand operand, int number) {
-        return launch.scratch + launch.maps + ((blockIdx.x * operands + operand) * I.jobs + number) * TensorMap::bytes;
+        return launch.scratch + launch.own + ((blockIdx.x * operands + operand) * I.jobs + number) * TensorMap::bytes;
     }
 
     /// A wave makes one operand's maps for `count` jobs from round `first` on. It needs LDS for them at `room`. A
@@ -110,6 +111,8 @@ private:
             return panel;
         };
         job.copied = can_copy<I, In>(found.panels.a) && can_copy<I, In>(found.panels.b);
+        job.step_lines[x] = panel_of(x).step_pitch / reshaped_step_bytes;
+        job.step_lines[y] = panel_of(y).step_pitch / reshaped_step_bytes;
         job.x_along_k = panel_of(x).along_k || !job.copied;
         job.y_along_k = panel_of(y).along_k || !job.copied;
 
@@ -127,11 +130,12 @@ private:
                                       BoxPatch::lines, BoxPatch::box_width(c_size)});
         } else if (const Panel panel = panel_of(operand); job.copied) {
             const int rows = panel.rows - panel.first_row;
+            Spot lines = panel.along_k ? Spot{rows, job.depth} : Spot{job.depth, rows};
+            if (panel.step_pitch != 0)
+                lines = {(panel.k / I.tile_k() - 1) * (panel.step_pitch / reshaped_step_bytes) + rows, I.tile_k()};
             TensorMap::describe(
-                map, {panel.matrix + panel.index(panel.first_row, panel.first_k) * size, panel.ld * size,
-                      panel.along_k ? rows : job.depth, (panel.along_k ? job.depth : rows) * size, OperandBox::rows,
-                      OperandBox::row_bytes});
-            arch::store_lds(map + 8, arch::load_lds<int>(map + 8) | (I.block_width & 3) << 17);
+                map, {panel.matrix + panel.index(panel.first_row, panel.first_k) * size, panel.ld * size, lines.line,
+                      lines.position * size, OperandBox::rows, OperandBox::row_bytes});
         } else {
             store_record(map, StoredPanel{panel});
         }

@@ -78,6 +78,8 @@ public:
 #pragma unroll 1
             for (int half = 0; half * Own::half_lines < extent.line && extent.position > 0; ++half) {
                 const int lines = smaller(extent.line - half * Own::half_lines, Own::half_lines);
+                if ((I.block_width & 3) != 0 && job.output.reads_matrices && turn_ < lines)
+                    warm(job, chain, half * Own::half_lines + turn_);
                 Own::filled(half).wait_for_end_of(phases_ >> half);
                 phases_ ^= 1 << half;
                 if (turn_ < lines) {
@@ -91,6 +93,30 @@ public:
     }
 
 private:
+    WAVEGEMM_DEVICE void warm(const Job& job, const ChainInLanes& chain, int line) const {
+        const int number = chain.last_matrix();
+        const Step step = chain.step(number);
+        const int size = size_of(step.type);
+        const Spot corner = in_order(job.output, job.corner);
+        const Spot last = job.last();
+        const std::byte* first =
+            chain.elements(step, number) +
+            (smaller(corner.line + line + arch::lane() / 4, last.line) * chain.ld(step, number) + corner.position) *
+                size;
+        const int bytes = (last.position - corner.position + 1) * size;
+#pragma unroll
+        for (int i = 0; i < 4; ++i) {
+            const int byte = (arch::lane() % 4 + 4 * i) * 32;
+            if (byte >= bytes) continue;
+            if constexpr ((I.block_width & 3) == 1)
+                asm volatile("prefetch.global.L1 [%0];" ::"l"(first + byte));
+            else
+                asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" ::"r"(
+                                 arch::lds_origin() + Own::at(arch::thread() % 128) + 512 + arch::thread() / 128 * 4),
+                             "l"(reinterpret_cast<std::uint64_t>(first + byte) & ~3ull));
+        }
+    }
+
     WAVEGEMM_DEVICE void finish(const Job& job, int half, const ChainInLanes& chain) const {
         const int line = half * Own::half_lines + turn_;
         const Spot corner = in_order(job.output, job.corner);

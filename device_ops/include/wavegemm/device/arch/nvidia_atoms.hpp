@@ -33,9 +33,21 @@ struct Atom<AtomId::mma_sync, In> {
         return words;
     }
 
-    // A 16-bit tile whose lines run across K is read transposed. These give the (k, chunk) that a lane names.
-    static constexpr Coord a_across_k(int lane) { return b(lane); }
-    static constexpr Coord b_across_k(int lane) { return a(lane); }
+    // A tile whose lines run across K is read transposed, or if it is f32 word by word. These give the (k, chunk) or
+    // the (k, word) that a lane names.
+    static constexpr Coord a_across_k(int lane) { return In == Inputs::f32 ? Coord{lane % 4, lane / 4} : b(lane); }
+    static constexpr Coord b_across_k(int lane) { return In == Inputs::f32 ? a_across_k(lane) : a(lane); }
+
+    template <class Tile, bool OfA>
+    WAVEGEMM_DEVICE static Chunk read_words(int offset) {
+        Chunk words;
+#pragma unroll
+        for (int w = 0; w < 4; ++w) {
+            const Coord more = OfA ? a(8 * w) : b(8 * w);
+            words[w] = arch::load_lds<std::uint32_t>(Tile::moved(offset, 4 * more.column, 4 * more.row));
+        }
+        return words;
+    }
 
     WAVEGEMM_DEVICE static Chunk read_across_k(int offset) {
         Chunk words;

@@ -21,7 +21,8 @@ class TileCopier {
 
 public:
     WAVEGEMM_DEVICE explicit TileCopier(const Panel& panel)
-        : apart_(static_cast<std::uint32_t>(panel.ld) * ElementBytes * lines_apart) {
+        : apart_(static_cast<std::uint32_t>(panel.ld) * ElementBytes * lines_apart),
+          along_step_(panel.along_step(Tile::row_bytes)) {
         const int line = static_cast<int>(arch::thread() % Threads / Tile::row_chunks);
         const int byte = static_cast<int>(arch::thread() % Tile::row_chunks * chunk_bytes);
         const int rows = smaller(panel.rows - panel.first_row, AlongK ? Tile::rows : Tile::row_bytes / ElementBytes);
@@ -46,12 +47,13 @@ public:
                 arch::copy_or_zero(before_ + (AlongK ? 0 : i * lines_apart) < k_left * (AlongK ? ElementBytes : 1),
                                    to(i), next_ + std::uint64_t{apart_} * i);
         }
-        next_ += AlongK ? Tile::row_bytes : std::uint64_t{apart_} * tile_k / lines_apart;
+        next_ += AlongK ? along_step_ : std::uint64_t{apart_} * tile_k / lines_apart;
     }
 
 private:
     const std::byte* next_;
     std::uint32_t apart_;  // from one of the thread's lines to the next
+    int along_step_;
     int lds_;
     int before_;  // along K, from the tile's start to the thread's first chunk: bytes, or lines
     int room_;    // lines from there to the operand's end; if they run across K, only its sign matters
