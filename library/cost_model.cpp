@@ -361,8 +361,8 @@ Estimate CostModel::cut_last_round(const Tally& tally, int row, float units, flo
     const Instance& i = instances_[row];
     const float mean = tally.cycles[row] / tally.tiles[row];
     Estimate best{.cycles = cycles};
-    if (i.family != Family::tiled || i.jobs > 0 || tally.tiles[row] <= units || tally.tiles[row] > 64 * units ||
-        tally.longest[row] > 1.1F * mean)
+    if (i.family != Family::tiled || i.jobs > 0 || tally.tiles[row] <= units * resident_[row] ||
+        tally.tiles[row] > 64 * units || tally.longest[row] > 1.1F * mean)
         return best;
     const float overhead = tally.overhead[row] / tally.tiles[row];
     const float rest = std::fmod(tally.tiles[row], units);

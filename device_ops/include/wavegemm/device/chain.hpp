@@ -47,9 +47,9 @@ public:
     }
     [[nodiscard]] WAVEGEMM_DEVICE std::int64_t ld(const Step& /*step*/, int number) const { return from(number, ld_); }
 
-#ifdef __CUDACC__
-    WAVEGEMM_DEVICE int last_matrix() const { return 31 - __clz(__ballot_sync(~0U, kind_.form == Step::Form::matrix)); }
-#endif
+    /// Of the step whose number is the lane's.
+    [[nodiscard]] WAVEGEMM_DEVICE Step::Form own_form() const { return kind_.form; }
+
 private:
     struct Kind {
         std::uint32_t constant;

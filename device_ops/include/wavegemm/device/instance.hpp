@@ -172,9 +172,10 @@ struct Instance {
     /// The epilogue reuses the main loop's buffers.
     [[nodiscard]] constexpr int lds_bytes(Inputs inputs) const {
         if (family >= Family::fitted) return lds_kib * 1024;
-        // The last job's room holds the barriers.
+        // Barriers of eight bytes come last.
         if (feed == Feed::tensor)
-            return stages * stage_bytes(inputs) + tensor_c_bytes() + (jobs + 1) * tensor_job_bytes;
+            return stages * stage_bytes(inputs) + tensor_c_bytes() + jobs * tensor_job_bytes +
+                   (jobs + 2 * stages + 4) * 8;
         const int blocks = wave_count() * staging_bytes();
         return family == Family::tiled ? larger(stages * stage_bytes(inputs), blocks) : blocks;
     }

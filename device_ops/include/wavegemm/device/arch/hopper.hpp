@@ -183,4 +183,9 @@ WAVEGEMM_DEVICE void fetch_near(const std::byte* address) {
     if (arch::load<std::uint8_t>(address) == UINT8_MAX) __nanosleep(0);
 }
 
+/// Starts to copy an aligned word to LDS, through the L1 cache.
+WAVEGEMM_DEVICE void copy_word(int offset, const std::byte* from) {
+    asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" ::"r"(arch::lds_origin() + offset), "l"(from) : "memory");
+}
+
 }  // namespace wavegemm::device::inline WAVEGEMM_TARGET::hopper

@@ -20,18 +20,21 @@ public:
 #pragma unroll 1
         for (int number = 0; number < count; ++number) {
             const Job job = JobList::at(number);
+            if (wave_ == 0 && arch::lane() == 0) Parts::begun(number).arrive();
             if (!job.copied) {
                 gather(job, number);
             } else if (wave_ == 0) {
                 copy(job, number, number + 1 < count);
             } else {
-                if ((I.block_width & 4) == 0)
-                    prefetch_share(Table(launch_), job, wave_ - 1, tensor_feeders - 1,
-                                   [](const std::byte* address) { fetch_near(address); });
+                Parts::begun(number).wait_for_end_of(lists_);
+                Job j2 = job;
+                if ((I.block_width & 2) != 0 && job.output.reads_matrices) j2.output.step_count = 0;
+                prefetch_share(Table(launch_), j2, wave_ - 1, tensor_feeders - 1,
+                               [](const std::byte* address) { fetch_near(address); });
                 at_.skip(ceil_div(job.depth, tile_k));
             }
-            meet<1, threads>();
         }
+        ++lists_;
     }
 
 private:
@@ -71,6 +74,7 @@ private:
     }
 
     WAVEGEMM_DEVICE void gather(const Job& job, int number) {
+        meet<1, threads>();  // no wave may wait for a stage that is a lap ahead
 #pragma unroll 1
         for (int k = 0; k < job.depth; k += tile_k, at_.advance()) {
             at_.wait_until_empty();
@@ -90,6 +94,7 @@ private:
 
     const Launch& launch_;
     int wave_;
+    int lists_ = 0;
     Cursor<I, In> at_;
 };
 

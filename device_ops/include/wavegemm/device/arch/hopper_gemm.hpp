@@ -111,10 +111,7 @@ class TensorGemm {
 
 public:
     WAVEGEMM_DEVICE static void run(const Launch& launch) {
-        if (arch::thread() == 0) {
-            hopper::Cursor<I, In>::set_up();
-            if constexpr (relays) hopper::Square<I, In>::set_up();
-        }
+        if (arch::thread() < arch::wave_size) Parts::set_up_barriers();
         if constexpr (I.pairs) hopper::signal_pair();
         if (const int wave = arch::scalar_wave(); wave < tensor_feeders) {
             play<hopper::Feeder<I, In>, feeder_registers>(launch, wave);

@@ -15,14 +15,6 @@ struct Square {
     WAVEGEMM_DEVICE static int at(int line) { return Parts::for_c + line * line_bytes; }
     WAVEGEMM_DEVICE static Barrier filled(int half) { return Parts::filled(I.stages + half); }
     WAVEGEMM_DEVICE static Barrier emptied(int half) { return Parts::emptied(I.stages + half); }
-
-    /// One thread calls this, before any barrier. Every lane arrives, as racecheck does not take one to speak for all.
-    WAVEGEMM_DEVICE static void set_up() {
-        for (int half = 0; half < 2; ++half) {
-            filled(half).set_count(I.waves.m / 2 * arch::wave_size);
-            emptied(half).set_count(I.finishers * arch::wave_size);
-        }
-    }
 };
 
 /// A multiplier's end of the relay.
@@ -78,8 +70,8 @@ public:
 #pragma unroll 1
             for (int half = 0; half * Own::half_lines < extent.line && extent.position > 0; ++half) {
                 const int lines = smaller(extent.line - half * Own::half_lines, Own::half_lines);
-                if ((I.block_width & 3) != 0 && job.output.reads_matrices && turn_ < lines)
-                    warm(job, chain, half * Own::half_lines + turn_);
+                if ((I.block_width & 1) != 0 && job.output.reads_matrices && turn_ < lines)
+                    warm_matrix(job, chain, half);
                 Own::filled(half).wait_for_end_of(phases_ >> half);
                 phases_ ^= 1 << half;
                 if (turn_ < lines) {
@@ -90,30 +82,29 @@ public:
                 turn_ = (turn_ - round_up(lines, Patch::lines)) & (Own::half_lines - 1);
             }
         }
+        arch::wait_for_copies();
     }
 
 private:
-    WAVEGEMM_DEVICE void warm(const Job& job, const ChainInLanes& chain, int line) const {
-        const int number = chain.last_matrix();
+    /// The last matrix operand of the wave's patch comes into the L1 cache during the steps before it. No prefetch
+    /// instruction reaches there, so a word of each sector is copied to the padding of the square's lines.
+    WAVEGEMM_DEVICE void warm_matrix(const Job& job, const ChainInLanes& chain, int half) const {
+        constexpr int team = arch::wave_size / Patch::lines, words = relay_side * 4 / sector_bytes / team;
+        const int number = std::bit_width(__ballot_sync(arch::all_lanes, chain.own_form() == Step::Form::matrix)) - 1;
         const Step step = chain.step(number);
         const int size = size_of(step.type);
         const Spot corner = in_order(job.output, job.corner);
-        const Spot last = job.last();
+        const int line = smaller(corner.line + half * Own::half_lines + turn_ + arch::lane() / team, job.last().line);
         const std::byte* first =
-            chain.elements(step, number) +
-            (smaller(corner.line + line + arch::lane() / 4, last.line) * chain.ld(step, number) + corner.position) *
-                size;
-        const int bytes = (last.position - corner.position + 1) * size;
+            chain.elements(step, number) + (line * chain.ld(step, number) + corner.position) * size;
+        const int last = in_order(job.output, job.extent).position * size - 4;
+        const int own = static_cast<int>(arch::thread() % (I.finishers * arch::wave_size)) * words;
+        static_assert(I.finishers * arch::wave_size * words <= relay_side * (relay_pitch - relay_side));
+        arch::wait_for_copies();
 #pragma unroll
-        for (int i = 0; i < 4; ++i) {
-            const int byte = (arch::lane() % 4 + 4 * i) * 32;
-            if (byte >= bytes) continue;
-            if constexpr ((I.block_width & 3) == 1)
-                asm volatile("prefetch.global.L1 [%0];" ::"l"(first + byte));
-            else
-                asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" ::"r"(
-                                 arch::lds_origin() + Own::at(arch::thread() % 128) + 512 + arch::thread() / 128 * 4),
-                             "l"(reinterpret_cast<std::uint64_t>(first + byte) & ~3ull));
+        for (int w = 0; w < words; ++w) {
+            const int byte = (arch::lane() % team + w * team) * sector_bytes + static_cast<int>(-low_bits(first) % 4);
+            if (byte <= last) copy_word(Own::at(own / 8) + (relay_side + own % 8 + w) * 4, first + byte);
         }
     }
 

@@ -11,7 +11,7 @@ struct Lds {
     static constexpr int stage_bytes = I.stage_bytes(In), y_in_stage = I.tile_m() * OperandBox::row_bytes;
     static constexpr int for_c = I.stages * stage_bytes, first_job = for_c + I.tensor_c_bytes();
     static constexpr int first_barrier = first_job + I.jobs * tensor_job_bytes;
-    static constexpr int barriers = 2 * (I.stages + (I.finishers > 0 ? 2 : 0));
+    static constexpr int pairs_of_barriers = I.stages + 2, barriers = 2 * pairs_of_barriers + I.jobs;
     static_assert(first_barrier + barriers * Barrier::bytes <= I.lds_bytes(In) &&
                   I.lds_bytes(In) <= lds_limit_of(arch::architecture));
     static_assert(I.tile_k() * element_bytes(In) == OperandBox::row_bytes && I.tile_m() == 2 * OperandBox::rows);
@@ -23,6 +23,25 @@ struct Lds {
     WAVEGEMM_DEVICE static Barrier emptied(int number) {
         return Barrier(first_barrier + (2 * number + 1) * Barrier::bytes);
     }
+
+    /// One wave calls this, before any barrier. All lanes arrive at a square's, as racecheck takes none to speak for
+    /// all.
+    WAVEGEMM_DEVICE static void set_up_barriers() {
+        const int own = arch::lane();
+        if (own < I.stages) {
+            filled(own).set_count(1);
+            emptied(own).set_count(I.waves.m * I.workgroups_together());
+        } else if (I.finishers > 0 && own < pairs_of_barriers) {
+            filled(own).set_count(I.waves.m / 2 * arch::wave_size);
+            emptied(own).set_count(I.finishers * arch::wave_size);
+        }
+        if (own < I.jobs) begun(own).set_count(1);
+    }
+
+    /// The copies of a job have begun.
+    WAVEGEMM_DEVICE static Barrier begun(int number) {
+        return Barrier(first_barrier + (2 * pairs_of_barriers + number) * Barrier::bytes);
+    }
 };
 
 /// A place in the endless round of stages.
@@ -32,14 +51,6 @@ class Cursor {
     static constexpr int members = I.workgroups_together();
 
 public:
-    /// One thread calls this, before any barrier.
-    WAVEGEMM_DEVICE static void set_up() {
-        for (int stage = 0; stage < I.stages; ++stage) {
-            Parts::filled(stage).set_count(1);
-            Parts::emptied(stage).set_count(I.waves.m * members);
-        }
-    }
-
     [[nodiscard]] WAVEGEMM_DEVICE int lds() const { return stage_ * Parts::stage_bytes; }
     [[nodiscard]] WAVEGEMM_DEVICE Barrier filled() const { return Parts::filled(stage_); }
 
