@@ -27,7 +27,8 @@ struct Problem {
     Alignment a_alignment, b_alignment;
     bool tight_c;  // it has no padding
     std::uint8_t step_count;
-    std::uint16_t c_bytes;      // of an element
+    std::uint8_t slow_steps;    // those that read a matrix or have a smooth activation
+    std::uint8_t c_bytes;       // of an element
     std::uint16_t flat_chunks;  // the LDS that one matrix takes in the small family, or UINT16_MAX
 
     [[nodiscard]] bool has_shape_of(const Problem& other) const {
@@ -56,7 +57,7 @@ public:
     device::Product& next_product() { return product(problems_.size()); }
     device::Product& product(std::size_t index) { return reinterpret_cast<device::Product*>(table_.get())[index]; }
 
-    void add(device::Inputs inputs, Alignment a_alignment, Alignment b_alignment) {
+    void add(device::Inputs inputs, Alignment a_alignment, Alignment b_alignment, std::uint8_t slow_steps) {
         const device::Product& p = product(problems_.size());
         // Nothing larger fits in LDS, and nothing smaller overflows.
         const bool near = (p.m | p.n | p.k | p.a.ld | p.b.ld) < 1 << 20 && std::int64_t{p.m} * p.n <= 1 << 16;
@@ -64,8 +65,8 @@ public:
             near ? (device::FlatSpans<std::int64_t>(p, inputs).slots(p) + device::chunk_bytes - 1) / device::chunk_bytes
                  : UINT16_MAX;
         problems_.push_back({p.m, p.n, p.k, p.count, inputs, p.output.column_major, p.a_along_k, p.b_along_k,
-                             a_alignment, b_alignment, has_tight_c(p), p.output.step_count,
-                             static_cast<std::uint16_t>(size_of(p.output.type)),
+                             a_alignment, b_alignment, has_tight_c(p), p.output.step_count, slow_steps,
+                             static_cast<std::uint8_t>(size_of(p.output.type)),
                              static_cast<std::uint16_t>(std::min<std::int64_t>(chunks, UINT16_MAX))});
     }
 

@@ -11,18 +11,21 @@
 namespace wavegemm::library {
 namespace {
 
+using cost::real;
 using device::ceil_div;
 using device::Family;
 using device::Feed;
 
-constexpr float real(int value) { return static_cast<float>(value); }
-constexpr float most_reshaped_bytes = 224 << 20;  // they should fit in what the pool keeps
-constexpr float least_depth = 128;                // of a slice
 constexpr int atom_side = 16;
 constexpr float block_area = device::block_side * device::block_side;
 
 /// How many tiles a size needs, from the reciprocal of their side. It is exact below 2^22, and near enough above.
 float tiles_along(float size, float per_side) { return real(static_cast<int>((size - 0.5F) * per_side) + 1); }
+
+/// A step that the epilogue interprets at length counts as several.
+float chain_of(const Problem& problem, float slow_step) {
+    return real(problem.step_count) + slow_step * real(problem.slow_steps);
+}
 
 /// Each is also all that the ones before it are.
 enum Fitness { unaligned, aligned, along_k, narrow };
@@ -93,38 +96,11 @@ float atom_blocks(const Instance& instance, const Problem& problem, const cost::
     const float step = real(down * across) * (problem.inputs == Inputs::f32 ? cost::f32_atom_step : costs.atom_step) +
                        real(down * ceil_div(problem.n, instance.wave_n())) * fragment(instance, problem.inputs, a) +
                        real(across * ceil_div(problem.m, instance.wave_m())) * fragment(instance, problem.inputs, b);
-    return real(down * across) * (costs.block + real(problem.step_count) * cost::block_step) +
+    return real(down * across) * (costs.block + chain_of(problem, cost::slow_step) * cost::block_step) +
            real(ceil_div(problem.k * element_bytes(problem.inputs), 32)) * step;
 }
 
-/// The share of a tile's time that a last round takes if it has tiles for this share of the workers, and cuts them.
-float last_round(float filled) {
-    if (filled == 0) return 0;
-    return std::lerp(1 / std::min(std::floor(1 / filled), real(device::most_pieces)), 1.F, cost::piece_share);
-}
-
-/// Near the largest, and more where they are close.
-float soft_maximum(float x, float y, float z) {
-    const auto fourth = [](double value) { return value * value * (value * value); };
-    return static_cast<float>(std::sqrt(std::sqrt(fourth(x) + fourth(y) + fourth(z))));
-}
-
 }  // namespace
-
-Tally& Tally::operator+=(const Tally& more) {
-    for (int r = 0; r < max_instances; ++r) {
-        cycles[r] += more.cycles[r];
-        overhead[r] += more.overhead[r];
-        tiles[r] += more.tiles[r];
-        depth[r] += more.depth[r];
-        reshaped[r] += more.reshaped[r];
-        longest[r] = longest[r] > more.longest[r] ? longest[r] : more.longest[r];
-    }
-    bytes += more.bytes;
-    outputs += more.outputs;
-    deepest = std::max(deepest, more.deepest);
-    return *this;
-}
 
 const CostModel& CostModel::of(Architecture architecture, Inputs inputs) {
     struct Slot {
@@ -239,7 +215,7 @@ Tally CostModel::tally(const Problem& problem, bool must_split) const {
     const float n = real(problem.n);
     const float k = real(problem.k);
     const float count = real(problem.count);
-    const float chain = real(problem.step_count);
+    const float chain = chain_of(problem, cost::slow_step);
     const float ragged = (problem.column_major ? problem.m : problem.n) % 4 != 0 ? 1 : 0;
     const PerRow& handicap = handicap_[fitness_of(problem)];
     const auto [lines_of_a, lines_of_b] = lines_of(problem);
@@ -311,22 +287,28 @@ void CostModel::tally_tensor(const Problem& problem, int row, Tally& tally) cons
     const float groups = tall ? 2 : tiles_along(real(size.m), 2 / real(instance.tile_m())) / down;
     const float width = device::tensor_width_unit *
                         tiles_along(real(size.n) / across / real(tall ? 1 : together), 1.F / device::tensor_width_unit);
-    const cost::Tensor& costs = instance.pairs ? cost::in_pairs : cost::alone;
-    const float step = std::max(costs.multiply * groups * width, costs.step + costs.row * (64 * groups + width));
-    const bool mapped = size.n * std::int64_t{problem.c_bytes} % device::chunk_bytes == 0;
-    const float position = cost::tensor_position + real(problem.step_count) * cost::tensor_chain +
-                           groups * (real(problem.c_bytes) * cost::tensor_byte + (mapped ? 0 : cost::tensor_narrow));
+    const bool relays = instance.finishers > 0;
+    const cost::Tensor& costs = cost::tensor[relays ? 2 : together - 1];
     const float steps = tiles_along(real(problem.k), per_tile_k_[row]);
-    const float overhead = costs.tile + width * position;
+    const float lines = tall ? real(instance.tile_m()) : real(size.m) / down;
+    const float step = cost::soft_maximum(costs.multiply * groups * width, costs.step + costs.row * (lines + width), 0);
+
+    // A finisher's patch has whole lines, and a multiplier's has all its wave's lines.
+    const bool wide = size.n % (relays ? 4 : device::chunk_bytes / problem.c_bytes) == 0;
+    const float patches = relays ? lines : width * std::lerp(1.F, groups, cost::second_group);
+    const float epilogue = patches * (costs.patch + chain_of(problem, costs.slow_step) * costs.chain +
+                                      real(problem.c_bytes) * costs.byte + (wide ? 0 : costs.narrow));
+    const float overhead = costs.tile + epilogue;
 
     tally.tiles[row] = real(problem.count) * down * across * real(together);
-    tally.longest[row] = overhead + steps * step;
+    tally.longest[row] = overhead + steps * step - costs.overlap * std::min(epilogue, steps * step);
     tally.cycles[row] = tally.tiles[row] * tally.longest[row];
     tally.overhead[row] = tally.tiles[row] * overhead;
     tally.depth[row] = tally.tiles[row] * real(problem.k);
+    const auto band = [](int rows) { return real(std::max(rows, device::reshaped_rows / 2)); };  // few are no quicker
     const float rows =
-        (reshapes(instance, inputs_, false, problem.a_alignment, problem.a_along_k) ? real(problem.m) : 0) +
-        (reshapes(instance, inputs_, true, problem.b_alignment, problem.b_along_k) ? real(problem.n) : 0);
+        (reshapes(instance, inputs_, false, problem.a_alignment, problem.a_along_k) ? band(problem.m) : 0) +
+        (reshapes(instance, inputs_, true, problem.b_alignment, problem.b_along_k) ? band(problem.n) : 0);
     tally.reshaped[row] = real(problem.count) * rows * steps * device::reshaped_step_bytes;
 }
 
@@ -340,7 +322,7 @@ void CostModel::tally_small(const Problem& problem, int row, Tally& tally) const
         cycles += real(device::round_up(together, instance.wave_count())) * atom_blocks(instance, problem, costs);
     } else {
         cycles += real(ceil_div(together * lane_blocks(problem), atom.wave_size())) *
-                  (costs.round + real(problem.step_count) * cost::round_step +
+                  (costs.round + chain_of(problem, cost::slow_step) * cost::round_step +
                    real(ceil_div(problem.k, 4)) * lane_step(problem) * real(atom.wave_size()) / 32);
     }
     tally.tiles[row] = real(ceil_div(problem.count, together));
@@ -350,80 +332,8 @@ void CostModel::tally_small(const Problem& problem, int row, Tally& tally) const
 
 int CostModel::cheapest(const Tally& tally) const {
     PerRow cycles = tally.cycles;
-    for (int r = 0; r < max_instances; ++r) cycles[r] += tally.reshaped[r] * reshaped_byte();
+    for (int r = 0; r < max_instances; ++r) cycles[r] += tally.reshaped[r] * cost::reshaped_byte(architecture_);
     return static_cast<int>(std::ranges::min_element(cycles) - cycles.begin());
-}
-
-float CostModel::reshaped_byte() const { return cost::reshaping_passes / cost::memory_rate(architecture_); }
-
-/// Only like tiles run in rounds, and not for long. The pieces fill the GPU at most twice, which bounds their scratch.
-Estimate CostModel::cut_last_round(const Tally& tally, int row, float units, float cycles) const {
-    const Instance& i = instances_[row];
-    const float mean = tally.cycles[row] / tally.tiles[row];
-    Estimate best{.cycles = cycles};
-    if (i.family != Family::tiled || i.jobs > 0 || tally.tiles[row] <= units * resident_[row] ||
-        tally.tiles[row] > 64 * units || tally.longest[row] > 1.1F * mean)
-        return best;
-    const float overhead = tally.overhead[row] / tally.tiles[row];
-    const float rest = std::fmod(tally.tiles[row], units);
-    const float most =
-        std::min({real(device::most_cut_slices), tally.deepest / least_depth, 2 * units / std::max(rest, 1.F)});
-    for (int slices = 2; rest > 0 && real(slices) <= most; ++slices) {
-        const float pieces = rest * real(slices);
-        const float cut = cycles - mean + std::ceil(pieces / units) * ((mean - overhead) / real(slices) + overhead) +
-                          cost::summing_slices +
-                          pieces * real(4 * i.tile_m() * i.tile_n()) * cost::partial_byte / units;
-        if (cut < best.cycles) best = {.cycles = cut, .cut_slices = static_cast<std::uint8_t>(slices)};
-    }
-    return best;
-}
-
-Estimate CostModel::launch(const Tally& tally, int row, int compute_units, bool may_split) const {
-    if (std::isinf(tally.cycles[row]) || tally.reshaped[row] > most_reshaped_bytes) return {.cycles = INFINITY};
-    const float units = real(compute_units);
-    const float resident = resident_[row];
-    const float overhead = tally.overhead[row] / tally.tiles[row];
-
-    const float reshaping =
-        tally.reshaped[row] > 0 ? cost::reshaping + tally.reshaped[row] * reshaped_byte() / units : 0;
-
-    // The memory, the busiest unit, or the workgroups that follow each other in one place.
-    const auto time = [&](float more_tiles, float longest) {
-        const float tiles = tally.tiles[row] + more_tiles;
-        const float mean = (tally.cycles[row] + more_tiles * overhead) / tiles;
-        const float memory = tally.bytes / units / cost::memory_rate(architecture_);
-        if (instances_[row].feed == Feed::tensor) {
-            const float whole = std::floor(tiles / units);
-            const float last = last_round(tiles / units - whole);
-            const float busy = std::max(mean * (whole + last), longest * (whole > 0 ? 1 : last));
-            return cost::launch + reshaping + cost::making_maps +
-                   soft_maximum(memory, busy + cost::uneven_share * (longest - mean), 0);
-        }
-        const float busy = mean * std::ceil(tiles / units);
-        const float rounds = std::ceil(tiles / (units * resident));
-        const float held = resident * std::max(longest, rounds * mean);
-        return cost::launch + reshaping + (instances_[row].jobs > 0 ? cost::making_jobs : 0) +
-               soft_maximum(memory, busy, cost::lone_share * held) + cost::tail_share * resident * longest +
-               (rounds > 1 ? cost::last_round_share * (held - busy) : 0);
-    };
-    Estimate best{.cycles = time(0, tally.longest[row])};
-    if (!may_split || row >= first_small_ || tally.deepest < 2 * least_depth) return best;
-    best = cut_last_round(tally, row, units, best.cycles);
-
-    // As many slices as give each unit a whole number of workgroups.
-    const float tiles_of_a_slice = tally.depth[row] / tally.deepest;
-    for (const float fill : {0.25F, 0.5F, 0.75F, 1.F, 2.F}) {
-        const float slices =
-            std::floor(std::min({std::ceil(fill * resident - 0.25F) * units / tiles_of_a_slice + 0.001F,
-                                 tally.deepest / least_depth, real(device::max_slices)}));
-        if (slices < 2) continue;
-        const float more_tiles = std::max(tiles_of_a_slice * slices - tally.tiles[row], slices - 1);
-        const float partials = (more_tiles + std::min(more_tiles, tally.tiles[row])) * tally.outputs / tally.tiles[row];
-        const float cycles = time(more_tiles, tally.longest[row] / slices + overhead) + cost::summing_slices +
-                             partials * 4 * cost::partial_byte / units;
-        if (cycles < best.cycles) best = {.cycles = cycles, .slices_per_k = slices / tally.deepest};
-    }
-    return best;
 }
 
 }  // namespace wavegemm::library

@@ -5,30 +5,9 @@
 #include <array>
 
 #include "library/fitting.hpp"
+#include "library/launch_model.hpp"
 
 namespace wavegemm::library {
-
-/// A number for each row of a table. Loops over all of them become vector instructions.
-using PerRow = std::array<float, max_instances>;
-
-/// What some products would cost on each instance.
-struct Tally {
-    PerRow cycles{};    // of a full compute unit, so they add up
-    PerRow overhead{};  // the part of them that each slice along K would repeat
-    PerRow tiles{};
-    PerRow depth{};     // along K, of all tiles
-    PerRow longest{};   // the cycles of one tile
-    PerRow reshaped{};  // bytes, with padding
-    float bytes = 0, outputs = 0, deepest = 0;
-
-    Tally& operator+=(const Tally& more);
-};
-
-struct Estimate {
-    float cycles;
-    float slices_per_k = 0;       // 0 if no product is split
-    std::uint8_t cut_slices = 1;  // otherwise, into how many the tiles of the last round are cut
-};
 
 class CostModel {
 public:
@@ -46,14 +25,13 @@ public:
     /// The row that would be fastest on a GPU that is full of such products.
     [[nodiscard]] int cheapest(const Tally& tally) const;
 
-    /// One launch of these products on one instance, with the split of K that pays best if `may_split`.
-    [[nodiscard]] Estimate launch(const Tally& tally, int row, int compute_units, bool may_split) const;
+    [[nodiscard]] LaunchModel launch(const Tally& tally, int row, const Gpu& gpu) const {
+        return {tally, row, instances_[row], resident_[row], gpu};
+    }
 
 private:
     void price_tiled(int row);
     void price_fitted(int row);
-    [[nodiscard]] Estimate cut_last_round(const Tally& tally, int row, float units, float cycles) const;
-    [[nodiscard]] float reshaped_byte() const;
     void tally_tensor(const Problem& problem, int row, Tally& tally) const;
     void tally_small(const Problem& problem, int row, Tally& tally) const;
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 
 #include "library/instances.hpp"
 
@@ -14,45 +15,53 @@ enum Access { along_aligned, along_unaligned, across_aligned, across_unaligned }
 using ByAccess = std::array<float, 4>;
 
 // A whole launch.
-inline constexpr float launch = 3000;
-inline constexpr float making_jobs = 2560;
-inline constexpr float summing_slices = 7490, partial_byte = 0.157F;
-inline constexpr float reshaping = 4430, reshaping_passes = 1.67F;  // over its bytes, at the rate of the memory
-inline constexpr float lone_share = 0.519F;        // of its time among others, that a workgroup takes alone
-inline constexpr float tail_share = 0.127F;        // of the longest one's time, in which the GPU runs empty
-inline constexpr float last_round_share = 0.314F;  // of the places that a last round of workgroups leaves empty
+inline constexpr float launch = 4580;
+inline constexpr float making_jobs = 2640;
+inline constexpr float summing_slices = 6630, partial_byte = 0.159F;
+inline constexpr float reshaping = 7850, reshaping_passes = 2.14F;  // over its bytes, at the rate of the memory
+inline constexpr float lone_share = 0.495F;        // of its time among others, that a workgroup takes alone
+inline constexpr float tail_share = 0.138F;        // of the longest one's time, in which the GPU runs empty
+inline constexpr float last_round_share = 0.347F;  // of the places that a last round of workgroups leaves empty
 
 // A wave's epilogue on one staged block, each step of a chain there, and stores of single elements.
-inline constexpr float block_latency = 1050, chain_latency = 1790, narrow_latency = 1810;
+inline constexpr float block_latency = 91.9F, chain_latency = 1380, narrow_latency = 1600;
+inline constexpr float slow_step =
+    1;  // what a step that reads a matrix, or a smooth activation, takes more than others
 
 // The tiled and streaming families.
-inline constexpr float tile_latency = 3860;  // finding a tile, and its first loads
-inline constexpr float load_latency = 745;   // a step's, shared between the steps in flight
+inline constexpr float tile_latency = 4150;  // finding a tile, and its first loads
+inline constexpr float load_latency = 386;   // a step's, shared between the steps in flight
 inline constexpr float packing_tile = 1;     // it only settles ties
-inline constexpr float loaded_byte = 0.00942F;
-inline constexpr ByAccess register_byte{0.0112F, 0.0204F, 0.0145F, 0.0293F};  // of a tile that passes through them
-inline constexpr float weight = 0.0712F;                                      // dequantising one
-inline constexpr float exposed_share = 0.608F;  // of the multiplying, that does not hide behind the rest
+inline constexpr float loaded_byte = 0.0126F;
+inline constexpr ByAccess register_byte{0.0156F, 0.0273F, 0.02F, 0.0356F};  // of a tile that passes through them
+inline constexpr float weight = 0.0762F;                                    // dequantising one
+inline constexpr float exposed_share = 0.607F;  // of the multiplying, that does not hide behind the rest
 
-// Feed::tensor. A step takes the longer of its multiplying, for each position and group of waves, and its copying.
+// Feed::tensor: alone, in pairs, and with finishers.
 struct Tensor {
-    float tile, multiply, step, row;
+    float tile;
+    float multiply;                               // a step's, for each position and group of waves
+    float step, row;                              // its copies
+    float patch, chain, slow_step, byte, narrow;  // the epilogue on a line or a position: as above, and a byte of C
+    float overlap;                                // of the shorter of the epilogue and the steps
 };
-inline constexpr Tensor alone{.tile = 800, .multiply = 2.3F, .step = 100, .row = 2.2F};
-inline constexpr Tensor in_pairs{.tile = 800, .multiply = 2.2F, .step = 100, .row = 2};
-// A position of a tile's lines in the epilogue, each step of a chain there, a byte of it, and its narrow stores.
-inline constexpr float tensor_position = 3, tensor_chain = 5, tensor_byte = 0.5F, tensor_narrow = 5;
-inline constexpr float making_maps = 5000;
-inline constexpr float piece_share = 0.2F;   // of a tile's time, that cutting it does not divide
-inline constexpr float uneven_share = 0.5F;  // of what the longest tile takes more than the mean
+inline constexpr std::array<Tensor, 3> tensor{{
+    {1280, 2.04F, 532, 1.43F, 2.66F, 8.13F, 1.95F, 2.44F, 9.51F, 0.107F},
+    {1250, 2.2F, 648, 0.828F, 1.82F, 7.35F, 2.32F, 2.83F, 10.4F, 0.178F},
+    {716, 1.58F, 585, 0.952F, 9.07F, 9.59F, 1.75F, 2.82F, 15.2F, 0.518F},
+}};
+inline constexpr float second_group = 0.765F;  // what it adds to the first's epilogue
+inline constexpr float making_maps = 4830;
+inline constexpr float piece_share = 0.434F;   // of a tile's time, that cutting it does not divide
+inline constexpr float uneven_share = 0.118F;  // of what the longest tile takes more than the mean
 
 // The fitted family.
-inline constexpr float job_latency = 2320, job_of_wave = 65.8F;
-inline constexpr std::array stage_latency{429.F, 766.F};  // with one stage, and with more
-inline constexpr float atom_step_latency = 247;
-inline constexpr ByAccess copied_byte{0.0135F, 0.0187F, 0.0135F, 0.0187F};
-inline constexpr float chunk_byte = 0.00482F, shifted_byte = 0.0227F, single_element = 0.0344F;  // that a wave gathers
-inline constexpr float fitted_exposed_share = 0.42F;
+inline constexpr float job_latency = 3050, job_of_wave = 46.8F;
+inline constexpr std::array stage_latency{565.F, 370.F};  // with one stage, and with more
+inline constexpr float atom_step_latency = 36.8F;
+inline constexpr ByAccess copied_byte{0.0197F, 0.0299F, 0.0233F, 0.0242F};
+inline constexpr float chunk_byte = 0.00523F, shifted_byte = 0.0234F, single_element = 0.039F;  // that a wave gathers
+inline constexpr float fitted_exposed_share = 0.521F;
 
 // The small family.
 struct Small {
@@ -60,15 +69,14 @@ struct Small {
     float round;             // a wave's round of blocks
     float block, atom_step;  // a block on a matrix atom, and its step
 };
-inline constexpr Small chained{.latency = 1050, .byte = 0.0277F, .round = 52.7F, .block = 20.5F, .atom_step = 23};
-inline constexpr Small plain{.latency = 1730, .byte = 0.015F, .round = 31.8F, .block = 29.6F, .atom_step = 18.3F};
-inline constexpr float round_step = 15, block_step = 12;  // a step of the chain, for a round and for a block
-inline constexpr float f32_atom_step = 3.11F;             // takes the place of either
+inline constexpr Small chained{.latency = 1180, .byte = 0.0256F, .round = 55.1F, .block = 48.4F, .atom_step = 8.18F};
+inline constexpr Small plain{.latency = 1610, .byte = 0.0168F, .round = 27.8F, .block = 30, .atom_step = 14.2F};
+inline constexpr float round_step = 22.8F, block_step = 20.9F;  // a step of the chain, for a round and for a block
+inline constexpr float f32_atom_step = 2.12F;                   // takes the place of either
 // A round's step on inner products: by type, for an operand whose quads are not aligned, and for a bank conflict.
-inline constexpr float f32_step = 22.1F, bf16_step = 35.4F, byte_step = 12.1F, narrow_step = 7.57F,
-                       conflict_step = 2.76F;
+inline constexpr float f32_step = 14.4F, bf16_step = 29.9F, byte_step = 13, narrow_step = 7.46F, conflict_step = 2.45F;
 // An operand's fragment for a matrix atom: if it is shifted, for each load of a word, and for a conflict.
-inline constexpr float shifted_step = 7.36F, element_step = 2.38F, atom_conflict = 0.889F;
+inline constexpr float shifted_step = 9.44F, element_step = 2.09F, atom_conflict = 0.619F;
 
 // These two tables are from the makers' figures.
 
@@ -96,6 +104,16 @@ constexpr float multiply_rate(Architecture architecture, Inputs inputs, device::
 /// A unit's share of the memory's bandwidth, in bytes a cycle.
 constexpr float memory_rate(Architecture architecture) {
     return architecture == Architecture::nvidia || architecture == Architecture::cdna4 ? 12.3F : 8;
+}
+
+inline float reshaped_byte(Architecture architecture) { return reshaping_passes / memory_rate(architecture); }
+
+constexpr float real(int value) { return static_cast<float>(value); }
+
+/// How costs that overlap combine: near the largest, and more where they are close.
+inline float soft_maximum(float x, float y, float z) {
+    const auto fourth = [](double value) { return value * value * (value * value); };
+    return static_cast<float>(std::sqrt(std::sqrt(fourth(x) + fourth(y) + fourth(z))));
 }
 
 }  // namespace wavegemm::library::cost

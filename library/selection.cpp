@@ -116,7 +116,7 @@ private:
             for (const Party& other : std::span(first + 1, parties_.end())) {
                 if (other.row == row) together += other.tally;
             }
-            estimates_[row] = model_.launch(together, row, gpu_.compute_units, split_k_ == 0);
+            estimates_[row] = model_.launch(together, row, gpu_).best(split_k_ == 0);
             total += estimates_[row].cycles;
         }
         return total;

@@ -97,7 +97,10 @@ public:
         product.sharing = {};
         product.a_along_k = a_along_k;
         product.b_along_k = b_along_k;
-        batch_.add(inputs, a_alignment, b_alignment);
+        const auto slow_steps = std::ranges::count_if(steps, [](const Step& step) {
+            return step.form == Step::Form::matrix || step.action >= Step::Action::gelu_tanh;
+        });
+        batch_.add(inputs, a_alignment, b_alignment, static_cast<std::uint8_t>(slow_steps));
     }
 
 private:

@@ -95,7 +95,7 @@ TEST_F(Planner, SplitsKOnlyWhenTheTilesAreTooFew) {
     };
     EXPECT_TRUE(splits(imaginary(64, 64, 100'000), 0));
     EXPECT_FALSE(splits(imaginary(64, 64, 100'000), 1));
-    EXPECT_FALSE(splits(imaginary(4096, 4096, 4096), 0));
+    EXPECT_FALSE(splits(imaginary(4096, 4096, 4096, 64), 0));
 }
 
 TEST_F(Planner, ReshapesOnlyWhatPaysAndWithinItsLimit) {

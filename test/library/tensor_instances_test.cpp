@@ -43,6 +43,23 @@ TEST_P(TensorInstances, ShareWideAndTallTilesInAnyTypeOfC) {
     }
 }
 
+TEST_P(TensorInstances, RunAChainOnWholeTiles) {
+    Recipe recipe{
+        .types = with_c(GetParam(), WAVEGEMM_BF16), .m = 100, .n = 240, .k = 32, .count = 2, .alpha = 0.5, .beta = 2};
+    recipe.post_ops = {usual_post_op(WAVEGEMM_BIAS, WAVEGEMM_BF16),
+                       usual_post_op(WAVEGEMM_RELU, WAVEGEMM_BF16),
+                       {.kind = WAVEGEMM_MATRIX_ADD,
+                        .values = {WAVEGEMM_MATRIX, WAVEGEMM_S8},
+                        .scale = {WAVEGEMM_PER_COLUMN, WAVEGEMM_F16},
+                        .zero_point = {WAVEGEMM_PER_ROW}},
+                       usual_post_op(WAVEGEMM_GELU_TANH, WAVEGEMM_BF16),
+                       usual_post_op(WAVEGEMM_SCALE, WAVEGEMM_BF16)};
+    Recipe odd = recipe;
+    odd.order = WAVEGEMM_COLUMN_MAJOR;
+    odd.m = 233;
+    expect_right({recipe, odd, filler()});
+}
+
 TEST_P(TensorInstances, CutTheTilesOfALastRound) {
     for (const int count : {1, 20, 30, 40, 60, 70, 140, 152})
         expect_right(

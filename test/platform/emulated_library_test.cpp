@@ -84,12 +84,13 @@ std::vector<std::string> kernels_for_large(Types types, int layout) {
     wavegemm_group g = batch.groups()[0];  // it is never run
     g.m = g.n = g.k = g.a.ld = g.b.ld = g.c.ld = 4096;
     const Plan plan(std::span(&g, 1));
-    const auto kernels = plan.kernels();
+    auto kernels = plan.kernels();
+    if (std::string_view(kernels.back()) == "split_sum") kernels.pop_back();  // of a last round
     return {kernels.begin(), kernels.end()};
 }
 
 // The audit holds these instances' loops to its limits.
-TEST(EmulatedLibrary, GivesALargeProductToItsLargestTileAloneInEveryLayout) {
+TEST(EmulatedLibrary, GivesALargeProductToItsLargestTileInEveryLayout) {
     using Names = std::array<std::string, 2>;  // after the type, for 16-bit and for 8-bit inputs
     const Names cdna{"mfma_128x128x64_m4n16k16_w2x2_p1o2", "mfma_128x128x128_m4n16k32_w2x2_p1o2"};
     const Names rdna3{"wmma_128x128x64_m2n32k64_w4x2_p1o4", "wmma_128x128x128_m2n32k128_w4x2_p1o4"};

@@ -94,12 +94,12 @@ private:
 };
 
 /// The waves take the `count` matrices in LDS in turn. An operand is aligned if all its matrices start on whole chunks.
-/// `finish(matrix, patch, values)` runs the epilogue.
-template <Instance I, Inputs In, class Finish>
-WAVEGEMM_DEVICE void atom_blocks(const Product& product, int count, bool a_aligned, bool b_aligned, Finish finish) {
+/// `epilogue_of(matrix, crossed, size)` makes an Epilogue.
+template <Instance I, Inputs In, class EpilogueOf>
+WAVEGEMM_DEVICE void atom_blocks(const Product& product, int count, bool a_aligned, bool b_aligned,
+                                 EpilogueOf epilogue_of) {
     using Wave = WaveTile<I, In>;
     using Patch = AtomPatch<I, In>;
-    constexpr AtomShape atom = shape_of(I.atom);
     const auto pitch = [](const Matrix& operand) { return static_cast<int>(operand.ld) * element_bytes(In); };
     const Gathers<I, In> gathers{
         {pitch(product.a), product.a_along_k, a_aligned && pitch(product.a) % chunk_bytes == 0},
@@ -117,25 +117,27 @@ WAVEGEMM_DEVICE void atom_blocks(const Product& product, int count, bool a_align
                                   starts[1] + corner.column * gathers.b.row_stride(), I.lds_bytes(In) - flat_overhang,
                                   {.first = 0, .apart = I.tile_k(), .end = product.k});
             sums.complete();
-#pragma unroll I.plain ? Wave::atoms_in_step : 1
+            float values[Wave::atoms_in_step][Patch::values];
+#pragma unroll
             for (int a = 0; a < Wave::atoms_in_step; ++a) {
-                const Coord at{.row = a / Wave::atoms_across * atom.rows(),
-                               .column = a % Wave::atoms_across * atom.columns()};
-                if (a > 0 && (at.row >= left.row || at.column >= left.column)) continue;
                 float bits[Patch::values];
-                // Registers cannot be indexed at run time.
+                sums.bits_of(a / Wave::atoms_across, a % Wave::atoms_across, bits);
 #pragma unroll
-                for (int b = 0; b < Wave::atoms_in_step; ++b) {
-                    if (b == 0 || b == a) sums.bits_of(b / Wave::atoms_across, b % Wave::atoms_across, bits);
-                }
-                float values[Patch::values];
-#pragma unroll
-                for (int v = 0; v < Patch::values; ++v) values[v] = bits[Patch::in_atom(v)];
-                Patch patch({corner.row + at.row + own.row, corner.column + at.column + own.column},
-                            {product.m - 1, product.n - 1}, product.output.column_major,
-                            I.plain ? larger(starts[2], 0) : starts[2]);
-                finish(t, patch, values);
+                for (int v = 0; v < Patch::values; ++v) values[a][v] = bits[Patch::in_atom(v)];
             }
+            const auto at = [](int a) {
+                constexpr AtomShape atom = shape_of(I.atom);
+                return Coord{a / Wave::atoms_across * atom.rows(), a % Wave::atoms_across * atom.columns()};
+            };
+            const bool crossed = product.output.column_major;
+            epilogue_of(t, crossed, std::integral_constant<int, Patch::values>{})
+                .finish(
+                    values, [&](int a) { return at(a).row < left.row && at(a).column < left.column; },
+                    [&](int a) {
+                        return Patch({corner.row + at(a).row + own.row, corner.column + at(a).column + own.column},
+                                     {product.m - 1, product.n - 1}, crossed,
+                                     I.plain ? larger(starts[2], 0) : starts[2]);
+                    });
             corner = left.column > I.wave_n() ? Coord{corner.row, corner.column + I.wave_n()}
                                               : Coord{corner.row + I.wave_m(), 0};
         }

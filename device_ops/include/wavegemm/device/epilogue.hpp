@@ -10,6 +10,7 @@
 #include "wavegemm/device/activations.hpp"
 #include "wavegemm/device/atom.hpp"
 #include "wavegemm/device/chain.hpp"
+#include "wavegemm/device/for_constants.hpp"
 #include "wavegemm/device/spots.hpp"
 
 namespace wavegemm::device::inline WAVEGEMM_TARGET {
@@ -51,11 +52,13 @@ WAVEGEMM_DEVICE void prefetch_operands(const Table& table, const Output& output,
                 fetch(elements + std::int64_t{first} * size + byte);
             continue;
         }
+        constexpr int team = 4;  // lanes that share a line
 #pragma unroll 1
-        for (int line = arch::lane(); line < extent.line; line += arch::wave_size) {
+        for (int line = arch::lane() / team; line < extent.line; line += arch::wave_size / team) {
             const std::byte* first = elements + ((corner.line + line) * step.operand.ld + corner.position) * size;
 #pragma unroll 1
-            for (int byte = 0; byte < extent.position * size; byte += stride) arch::prefetch(first + byte);
+            for (int byte = arch::lane() % team * stride; byte < extent.position * size; byte += team * stride)
+                arch::prefetch(first + byte);
         }
     }
 }
@@ -86,12 +89,48 @@ public:
     template <class Patch>
     WAVEGEMM_DEVICE void finish(Patch& patch, Floats& x) const {
         const auto only = [&](auto body) WAVEGEMM_INLINED { body(patch, x); };
-        finish_together(only, only);
+        finish_together<false>(only, only);
     }
 
-    /// Takes each step on several patches, so that it is read and decided only once. Both functions call
-    /// `body(patch, x)` for each. `unrolled` may copy the body's code for each patch, and `rolled` should not.
-    template <class Unrolled, class Rolled>
+    /// Takes each step on several patches, so that it is read and decided only once. `make(p)` gives patch number p, if
+    /// it `exists(p)`. The first must.
+    template <int Count, class Exists, class Make>
+    WAVEGEMM_DEVICE void finish(float (&x)[Count][Size], Exists exists, Make make) const {
+        const auto unrolled = [&](auto body) WAVEGEMM_INLINED {
+#pragma unroll
+            for (int p = 0; p < Count; ++p) {
+                if (p > 0 && !exists(p)) continue;
+                auto patch = make(p);
+                body(patch, x[p]);
+            }
+        };
+        // Registers cannot be indexed at run time, so each patch has its own copy of the moves.
+        const auto rolled = [&](auto body) WAVEGEMM_INLINED {
+#pragma unroll 1
+            for (int p = 0; p < Count; ++p) {
+                if (!exists(p)) continue;
+                Floats own{};
+                for_constants<Count>([&](auto q) WAVEGEMM_INLINED {
+                    if (p == q) each([&](int i) { own[i] = arch::opaque(x[q][i]); });
+                });
+                auto patch = make(p);
+                body(patch, own);
+                for_constants<Count>([&](auto q) WAVEGEMM_INLINED {
+                    if (p == q) each([&](int i) { x[q][i] = arch::opaque(own[i]); });
+                });
+            }
+        };
+        if constexpr (Count == 1) {
+            auto patch = make(0);
+            finish(patch, x[0]);
+        } else {
+            finish_together<true>(unrolled, rolled);
+        }
+    }
+
+private:
+    /// Both call `body(patch, x)` for each patch. `unrolled` copies the body's code for each, and `rolled` does not.
+    template <bool Several, class Unrolled, class Rolled>
     WAVEGEMM_DEVICE void finish_together(Unrolled unrolled, Rolled rolled) const {
         const auto all = [&](auto change) WAVEGEMM_INLINED {
             unrolled([&](auto& /*patch*/, Floats& x) WAVEGEMM_INLINED { each([&](int i) { x[i] = change(x[i]); }); });
@@ -101,14 +140,14 @@ public:
         if (!integer || !now<&Output::adds_wrapping>()) make_real(all);
         if constexpr (!std::is_same_v<Chain, NoChain>) {
 #pragma unroll 1
-            for (int s = 0; s < now<&Output::step_count>(); ++s) take_step(s, unrolled, rolled);
+            for (int s = 0; s < now<&Output::step_count>(); ++s) s = take_step<Several>(s, unrolled, rolled);
         }
         store(unrolled);
     }
 
-private:
-    template <class Unrolled, class Rolled>
-    WAVEGEMM_DEVICE void take_step(int number, Unrolled unrolled, Rolled rolled) const {
+    /// Returns the number of the last step that it took.
+    template <bool Several, class Unrolled, class Rolled>
+    WAVEGEMM_DEVICE int take_step(int number, Unrolled unrolled, Rolled rolled) const {
         const Step step = chain_.step(number);
         // Most steps are an f32 bias or scale, or a ReLU. Deciding how to read others costs more than these do.
         const bool simple = step.action <= Action::at_least && step.combine == Step::Combine::none;
@@ -124,14 +163,23 @@ private:
             unrolled([&](auto& /*patch*/, Floats& x)
                          WAVEGEMM_INLINED { act_simply(step, x, [&](int) { return from_bits(step.constant); }); });
         } else {
+            int last = number;
             rolled([&](auto& patch, Floats& x) WAVEGEMM_INLINED {
                 if (step.action >= Action::gelu_tanh) {
                     activate(step.action, x);
-                } else {
-                    apply(step, number, patch, x);
+                    return;
+                }
+                // Patches share the room for a held value, so each goes on to the step that uses it.
+                last = number;
+#pragma unroll 1
+                for (Step own = step;; own = chain_.step(++last)) {
+                    apply(own, last, patch, x);
+                    if (!Several || own.action != Action::hold) break;
                 }
             });
+            return last;
         }
+        return number;
     }
 
     /// A field of the output, to be tested on the spot.

@@ -122,22 +122,21 @@ WAVEGEMM_DEVICE void small_gemm(const Launch& launch) {
 
     const Product& product = flat.product;
     const std::uint32_t first = arch::in_vector(static_cast<int>(flat.run.first));
-    const auto finish = [&]<class Patch, int Size>(int matrix, Patch& patch, float (&sums)[Size]) {
+    const auto epilogue_of = [&](int matrix, bool crossed, auto size) {
         if constexpr (I.plain) {
-            Epilogue<Sum<In>, Size, NoChain>({}, product.output, nullptr).finish(patch, sums);
+            return Epilogue<Sum<In>, size(), NoChain>({}, product.output, nullptr);
         } else {
-            Epilogue<Sum<In>, Size>(flat.table, load_shared_record<Output>(flat_output), first + matrix,
-                                    patch.spots().crossed)
-                .finish(patch, sums);
+            return Epilogue<Sum<In>, size()>(flat.table, load_shared_record<Output>(flat_output), first + matrix,
+                                             crossed);
         }
     };
     if constexpr (shape_of(I.atom).on_matrix_unit()) {
-        atom_blocks<I, In>(product, flat.run.count, a_aligned, b_aligned, finish);
+        atom_blocks<I, In>(product, flat.run.count, a_aligned, b_aligned, epilogue_of);
     } else {
         const Spot last = in_order(product.output, {arch::in_vector(product.m - 1), arch::in_vector(product.n - 1)});
         lane_blocks<I, In>(product, flat.run.count, last, [&](int matrix, Spot corner, int staged_c, LaneValues& sums) {
             LanePatch<I.plain> patch(corner, {arch::in_vector(last.line), arch::in_vector(last.position)}, staged_c);
-            finish(matrix, patch, sums);
+            epilogue_of(matrix, false, std::integral_constant<int, lane_elements>{}).finish(patch, sums);
         });
     }
     arch::sync_workgroup();

@@ -152,12 +152,20 @@ public:
 #undef WAVEGEMM_LOAD
     }
 
-    WAVEGEMM_DEVICE void store(int lds, int line, int byte) const {
-        asm volatile(
-            "cp.async.bulk.tensor.2d.global.shared::cta.bulk_group [%0, {%1, %2}], [%3]; cp.async.bulk.commit_group;" ::
-                "l"(address_),
-            "r"(byte), "r"(line), "r"(arch::lds_origin() + lds)
-            : "memory");
+    WAVEGEMM_DEVICE void store(int lds, int line, int byte, bool first) const {
+        if (first)
+            asm volatile(
+                "{ .reg .b64 h; createpolicy.fractional.L2::evict_first.b64 h, 1.0; "
+                "cp.async.bulk.tensor.2d.global.shared::cta.bulk_group.L2::cache_hint [%0, {%1, %2}], [%3], h; "
+                "cp.async.bulk.commit_group; }" ::"l"(address_),
+                "r"(byte), "r"(line), "r"(arch::lds_origin() + lds)
+                : "memory");
+        else
+            asm volatile(
+                "cp.async.bulk.tensor.2d.global.shared::cta.bulk_group [%0, {%1, %2}], [%3]; "
+                "cp.async.bulk.commit_group;" ::"l"(address_),
+                "r"(byte), "r"(line), "r"(arch::lds_origin() + lds)
+                : "memory");
     }
 
     /// Returns when all but the thread's latest `Left` stores have read their LDS.

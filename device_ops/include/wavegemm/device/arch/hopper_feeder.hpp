@@ -28,7 +28,7 @@ public:
             } else {
                 Parts::begun(number).wait_for_end_of(lists_);
                 Job j2 = job;
-                if ((I.block_width & 2) != 0 && job.output.reads_matrices) j2.output.step_count = 0;
+                if (I.finishers > 0 && (I.block_width & 1) == 0 && job.output.reads_matrices) j2.output.step_count = 0;
                 prefetch_share(Table(launch_), j2, wave_ - 1, tensor_feeders - 1,
                                [](const std::byte* address) { fetch_near(address); });
                 at_.skip(ceil_div(job.depth, tile_k));

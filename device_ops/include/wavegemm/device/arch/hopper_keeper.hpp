@@ -10,7 +10,6 @@ class Keeper {
     using JobList = typename Lds<I, In>::JobList;
     static constexpr int patches = 4;
     static_assert(I.tile_n() == patches * BoxPatch::width);
-    using Values = float[BoxPatch::values];
 
 public:
     WAVEGEMM_DEVICE Keeper(const Launch& launch, int wave)
@@ -26,9 +25,10 @@ public:
         const Job job = JobList::at(arch::opaque(number));
         const BoxPatch::Way way{.map = TensorMap(JobList::slot(launch_, c, number)),
                                 .mapped = job.mapped_c,
+                                .first = (I.block_width & 1) != 0,
                                 .corner = in_order(job.output, job.corner),
                                 .last = job.last()};
-        Values values[patches];
+        float values[patches][BoxPatch::values];
 #pragma unroll
         for (int v = 0; v < patches * BoxPatch::values; ++v) {
             const Spot at = Spots<BoxPatch::lattice>::spot(v % BoxPatch::values);
@@ -36,45 +36,16 @@ public:
             values[v / BoxPatch::values][v % BoxPatch::values] = std::bit_cast<float>(pair[v % 2]);
         }
 
-        const auto unrolled = [&](auto body) WAVEGEMM_INLINED {
-#pragma unroll
-            for (int p = 0; p < patches; ++p) {
-                if (p > 0 && p * BoxPatch::width >= extent.position) continue;
-                BoxPatch patch(way, {line_, p * BoxPatch::width}, box_);
-                body(patch, values[p]);
-            }
-        };
-        const auto rolled = [&](auto body) WAVEGEMM_INLINED {
-#pragma unroll 1
-            for (int position = 0; position < extent.position; position += BoxPatch::width) {
-                Values own;
-                at_patch(values, position, [&](int v, float& kept) { own[v] = arch::opaque(kept); });
-                BoxPatch patch(way, {line_, position}, box_);
-                body(patch, own);
-                at_patch(values, position, [&](int v, float& kept) { kept = arch::opaque(own[v]); });
-            }
-        };
-        Epilogue<Sum<In>, BoxPatch::values, ChainInLanes>(chain, job.output, job.c()).finish_together(unrolled, rolled);
+        Epilogue<Sum<In>, BoxPatch::values, ChainInLanes>(chain, job.output, job.c())
+            .finish(
+                values, [&](int p) { return p * BoxPatch::width < extent.position; },
+                [&](int p) { return BoxPatch(way, {line_, p * BoxPatch::width}, box_); });
     }
 
     /// The next list is made in the LDS from which the engine stores.
     WAVEGEMM_DEVICE static void end_list() { BoxPatch::claim<0>(); }
 
 private:
-    /// Registers cannot be indexed at run time, so each patch has its own copy of the moves.
-    template <class Move>
-    WAVEGEMM_DEVICE static void at_patch(Values (&values)[patches], int position, Move move) {
-        const auto all = [&](Values& of_patch) WAVEGEMM_INLINED {
-#pragma unroll
-            for (int v = 0; v < BoxPatch::values; ++v) move(v, of_patch[v]);
-        };
-        if (position < 2 * BoxPatch::width) {
-            position == 0 ? all(values[0]) : all(values[1]);
-        } else {
-            position == 2 * BoxPatch::width ? all(values[2]) : all(values[3]);
-        }
-    }
-
     const Launch& launch_;
     int line_;  // the wave's first in a tile
     int box_;

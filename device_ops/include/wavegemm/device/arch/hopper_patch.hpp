@@ -19,6 +19,7 @@ public:
     struct Way {
         TensorMap map;  // of the tile
         bool mapped;    // otherwise the lanes store them, element by element
+        bool first;
         Spot corner, last;
     };
 
@@ -53,7 +54,7 @@ public:
             if (way_.mapped) {
                 publish_lds();
                 arch::sync_wave();
-                if (is_elected()) way_.map.store(box_, at_.line, (at_.position + first) * Bytes);
+                if (is_elected()) way_.map.store(box_, at_.line, (at_.position + first) * Bytes, way_.first);
             } else {
                 arch::sync_wave();
                 store_elements<Staged, Bytes>(c, ld, first);

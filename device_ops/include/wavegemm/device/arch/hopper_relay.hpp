@@ -70,8 +70,7 @@ public:
 #pragma unroll 1
             for (int half = 0; half * Own::half_lines < extent.line && extent.position > 0; ++half) {
                 const int lines = smaller(extent.line - half * Own::half_lines, Own::half_lines);
-                if ((I.block_width & 1) != 0 && job.output.reads_matrices && turn_ < lines)
-                    warm_matrix(job, chain, half);
+                if (job.output.reads_matrices && turn_ < lines) warm_matrix(job, chain, half);
                 Own::filled(half).wait_for_end_of(phases_ >> half);
                 phases_ ^= 1 << half;
                 if (turn_ < lines) {

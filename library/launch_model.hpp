@@ -1,0 +1,39 @@
+// Estimates how long one launch of some products takes on one instance, and how best to divide them along K.
+#pragma once
+
+#include <cstdint>
+
+#include "library/gpu.hpp"
+#include "library/tally.hpp"
+
+namespace wavegemm::library {
+
+struct Estimate {
+    float cycles;
+    float slices_per_k = 0;       // 0 if no product is split
+    std::uint8_t cut_slices = 1;  // into how many the tiles of the last round are cut instead
+};
+
+class LaunchModel {
+public:
+    /// `resident` counts the instance's workgroups on one compute unit.
+    LaunchModel(const Tally& tally, int row, const Instance& instance, float resident, const Gpu& gpu);
+
+    [[nodiscard]] Estimate best(bool may_split) const;
+
+    /// With the deepest product in so many slices, and the others in proportion.
+    [[nodiscard]] float cycles(float slices) const;
+
+private:
+    [[nodiscard]] float dispatched(float tiles, float mean, float longest) const;
+    [[nodiscard]] float dealt(float tiles, float mean, float longest) const;
+    [[nodiscard]] Estimate cut_last_round(float uncut) const;
+
+    const Instance& instance_;
+    float units_, resident_;
+    float cycles_, tiles_, longest_, overhead_;  // as in the tally, but the last is of one tile
+    float tiles_of_a_slice_, deepest_, outputs_;
+    float memory_, reshaping_;  // cycles
+};
+
+}  // namespace wavegemm::library

@@ -1,0 +1,38 @@
+// What products would cost on each instance of a table.
+#pragma once
+
+#include <array>
+
+#include "library/instances.hpp"
+
+namespace wavegemm::library {
+
+/// A number for each row of a table. Loops over all of them become vector instructions.
+using PerRow = std::array<float, max_instances>;
+
+struct Tally {
+    PerRow cycles{};    // of a full compute unit, so they add up
+    PerRow overhead{};  // the part of them that each slice along K would repeat
+    PerRow tiles{};
+    PerRow depth{};     // along K, of all tiles
+    PerRow longest{};   // the cycles of one tile
+    PerRow reshaped{};  // bytes, with padding
+    float bytes = 0, outputs = 0, deepest = 0;
+
+    Tally& operator+=(const Tally& more) {
+        for (int r = 0; r < max_instances; ++r) {
+            cycles[r] += more.cycles[r];
+            overhead[r] += more.overhead[r];
+            tiles[r] += more.tiles[r];
+            depth[r] += more.depth[r];
+            reshaped[r] += more.reshaped[r];
+            longest[r] = longest[r] > more.longest[r] ? longest[r] : more.longest[r];
+        }
+        bytes += more.bytes;
+        outputs += more.outputs;
+        deepest = std::max(deepest, more.deepest);
+        return *this;
+    }
+};
+
+}  // namespace wavegemm::library
