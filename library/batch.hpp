@@ -13,8 +13,13 @@
 
 namespace wavegemm::library {
 
-/// Whether all lines of an operand start on whole chunks, within the reach of direct copies, and also end on them.
-enum class Alignment : std::uint8_t { none, starts, whole };
+/// What an operand's lines offer straight copies. Each is also all that the ones before it are.
+enum class Alignment : std::uint8_t {
+    far,     // nothing: they are beyond their reach
+    none,    // they are within it
+    starts,  // they start on whole chunks
+    whole,   // and end on them
+};
 
 /// Everything about a product that the choice of kernels depends on.
 struct Problem {

@@ -28,10 +28,11 @@ float chain_of(const Problem& problem, float slow_step) {
 }
 
 /// Each is also all that the ones before it are.
-enum Fitness { unaligned, aligned, along_k, narrow };
+enum Fitness { far, unaligned, aligned, along_k, narrow };
 
 Fitness fitness_of(const Problem& problem) {
-    if (std::min(problem.a_alignment, problem.b_alignment) < Alignment::whole) return unaligned;
+    if (const Alignment least = std::min(problem.a_alignment, problem.b_alignment); least < Alignment::whole)
+        return least == Alignment::far ? far : unaligned;
     if (!problem.a_along_k || !problem.b_along_k) return aligned;
     // Beyond this, streaming would read each operand from the cache many times over.
     return std::min(problem.m, problem.n) <= 64 ? narrow : along_k;
@@ -39,7 +40,8 @@ Fitness fitness_of(const Problem& problem) {
 
 Fitness fitness_needed(const Instance& i, Inputs inputs) {
     if (i.family == Family::streaming) return narrow;
-    if (i.packs == device::Packs::both || i.feed != Feed::direct) return unaligned;
+    if (i.packs == device::Packs::both || i.feed != Feed::direct) return far;
+    if (copies_words(i, inputs)) return unaligned;
     return takes_direct_copies(i, inputs, false) ? aligned : along_k;
 }
 
@@ -181,6 +183,8 @@ void CostModel::price_tiled(int r) {
             const bool amd = architecture_ != Architecture::nvidia;
             prices.step[r] =
                 direct || streaming ? 0 : real(rows) * tile_k_[r] * size * cost::register_byte[amd ? read & ~1 : read];
+            if (copies_words(i, inputs_) && !is_aligned(read))
+                prices.step[r] = real(rows) * tile_k_[r] * cost::copied_word;
             prices.load[r] = cost::loaded_byte * bytes * (amd && !is_aligned(read) ? 1.5F : 1);
         };
         price(of_a_[access], i.tile_m(), size);
@@ -210,7 +214,7 @@ void CostModel::price_fitted(int r) {
     }
 }
 
-Tally CostModel::tally(const Problem& problem, bool must_split) const {
+Tally CostModel::tally(const Problem& problem, bool must_split, int narrowing) const {
     const float m = real(problem.m);
     const float n = real(problem.n);
     const float k = real(problem.k);
@@ -264,7 +268,7 @@ Tally CostModel::tally(const Problem& problem, bool must_split) const {
         tally.reshaped[r] = count * steps * tile_k_[r] * (rows * a.reshaped[r] + columns * b.reshaped[r]);
     }
     for (int r = 0; r < first_fitted_; ++r) {
-        if (instances_[r].feed == Feed::tensor) tally_tensor(problem, r, tally);
+        if (instances_[r].feed == Feed::tensor) tally_tensor(problem, r, narrowing, tally);
     }
     for (int r = first_small_; r < rows() && !must_split; ++r) {
         if (fits_whole(instances_[r], problem) && is_plain_enough(instances_[r], problem))
@@ -273,11 +277,11 @@ Tally CostModel::tally(const Problem& problem, bool must_split) const {
     return tally;
 }
 
-void CostModel::tally_tensor(const Problem& problem, int row, Tally& tally) const {
+void CostModel::tally_tensor(const Problem& problem, int row, int narrowing, Tally& tally) const {
     const Instance& instance = instances_[row];
     const auto in_order = [&](device::Grid x) { return problem.column_major ? device::Grid{x.n, x.m} : x; };
     const device::Grid size = in_order({problem.m, problem.n});
-    const device::Grid tile = in_order(fitters_[row].tile(problem));
+    const device::Grid tile = in_order(fitters_[row].tile(problem, narrowing));
     const float down = tiles_along(real(size.m), 1 / real(tile.m));
     const float across = tiles_along(real(size.n), 1 / real(tile.n));
 

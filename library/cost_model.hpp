@@ -19,8 +19,8 @@ public:
     [[nodiscard]] const TileFitter& fitter(int row) const { return fitters_[row]; }
 
     /// An instance that cannot take the problem's operands at full speed costs more than any other. So does the small
-    /// family if K `must_split`.
-    [[nodiscard]] Tally tally(const Problem& problem, bool must_split) const;
+    /// family if K `must_split`. See TileFitter for `narrowing`.
+    [[nodiscard]] Tally tally(const Problem& problem, bool must_split, int narrowing = 0) const;
 
     /// The row that would be fastest on a GPU that is full of such products.
     [[nodiscard]] int cheapest(const Tally& tally) const;
@@ -32,7 +32,7 @@ public:
 private:
     void price_tiled(int row);
     void price_fitted(int row);
-    void tally_tensor(const Problem& problem, int row, Tally& tally) const;
+    void tally_tensor(const Problem& problem, int row, int narrowing, Tally& tally) const;
     void tally_small(const Problem& problem, int row, Tally& tally) const;
 
     Architecture architecture_;
@@ -57,7 +57,7 @@ private:
         PerRow step{}, load{}, read{}, reshaped{};
     };
     std::array<OperandPrices, 4> of_a_{}, of_b_{};  // by Access
-    std::array<PerRow, 4> handicap_{};              // by Fitness
+    std::array<PerRow, 5> handicap_{};              // by Fitness
 };
 
 }  // namespace wavegemm::library

@@ -34,7 +34,8 @@ inline constexpr float load_latency = 386;   // a step's, shared between the ste
 inline constexpr float packing_tile = 1;     // it only settles ties
 inline constexpr float loaded_byte = 0.0126F;
 inline constexpr ByAccess register_byte{0.0156F, 0.0273F, 0.02F, 0.0356F};  // of a tile that passes through them
-inline constexpr float weight = 0.0762F;                                    // dequantising one
+inline constexpr float copied_word = 0.02F;
+inline constexpr float weight = 0.0762F;        // dequantising one
 inline constexpr float exposed_share = 0.607F;  // of the multiplying, that does not hide behind the rest
 
 // Feed::tensor: alone, in pairs, and with finishers.

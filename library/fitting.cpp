@@ -51,7 +51,7 @@ TileFitter::TileFitter(const Instance& instance, Inputs inputs) : instance_(inst
     }
 }
 
-Grid TileFitter::tile(const Problem& problem) const {
+Grid TileFitter::tile(const Problem& problem, int narrowing) const {
     if (instance_.family == device::Family::fitted) {
         const Grid best = waves(ceil_div(problem.m, instance_.wave_m()), ceil_div(problem.n, instance_.wave_n()));
         return {best.m * instance_.wave_m(), best.n * instance_.wave_n()};
@@ -61,8 +61,9 @@ Grid TileFitter::tile(const Problem& problem) const {
     const auto tiles = [size](Grid most) { return Grid{ceil_div(size.m, most.m), ceil_div(size.n, most.n)}; };
     // A pair lies side by side if that makes fewer tiles.
     const int together = instance_.workgroups_together();
-    const Grid tall = tiles({together * instance_.tile_m(), instance_.tile_n()});
-    const Grid wide = tiles({instance_.tile_m(), together * instance_.tile_n()});
+    const int width = instance_.tile_n() - narrowing * device::tensor_width_unit;
+    const Grid tall = tiles({together * instance_.tile_m(), width});
+    const Grid wide = tiles({instance_.tile_m(), together * width});
     const bool is_wide = std::int64_t{wide.m} * wide.n < std::int64_t{tall.m} * tall.n;
     const Grid count = is_wide ? wide : tall;
     const int lines = device::round_up(ceil_div(size.m, count.m),

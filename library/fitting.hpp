@@ -49,8 +49,9 @@ public:
     TileFitter() = default;
     TileFitter(const Instance& instance, Inputs inputs);
 
-    /// A multiple of `tile_unit` on each side.
-    [[nodiscard]] device::Grid tile(const Problem& problem) const;
+    /// A multiple of `tile_unit` on each side. With Feed::tensor, a workgroup leaves `narrowing` units of its
+    /// width unused.
+    [[nodiscard]] device::Grid tile(const Problem& problem, int narrowing) const;
 
     /// For a C of so many of a wave's parts down and across, the parts in a tile of the fitted family.
     [[nodiscard]] device::Grid waves(int down, int across) const {

@@ -37,7 +37,7 @@ std::string name_of(const Instance& i, Inputs inputs) {
     if (i.family == device::Family::streaming)
         return text("streaming_native_", tile, "x", i.k_waves, "_s", i.stages, "o", i.occupancy);
     return text(types[static_cast<int>(i.packs)], tile, feeds[static_cast<int>(i.feed)], i.stages, "o", i.occupancy,
-                i.pairs ? "_pair" : "", i.finishers > 0 ? "_relay" : "", (i.block_width & 1) != 0 ? "X1" : "");
+                i.pairs ? "_pair" : "", i.finishers > 0 ? "_relay" : "");
 }
 
 std::vector<NamedInstance> list(Architecture architecture) {

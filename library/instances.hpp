@@ -214,10 +214,10 @@ inline constexpr std::array dot64_8_bit{
 
 inline constexpr std::array nvidia_f32{
     Instance{.atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 32, .waves = {1, 4}, .stages = 1, .occupancy = 4},  // 16 x 128 x 32
-    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 8, .waves = {2, 2}, .feed = direct, .stages = 3, .occupancy = 3, .packs = both},  // 64 x 64 x 32
+    Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 8, .waves = {2, 2}, .feed = direct, .stages = 3, .occupancy = 3},  // 64 x 64 x 32
     Instance{.family = fitted, .atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 4, .waves = {4, 1}, .stages = 2, .occupancy = 3, .lds_kib = 75, .jobs = 16},  // 32 x 32 a wave
     Instance{.family = fitted, .atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 2, .waves = {4, 1}, .stages = 1, .occupancy = 4, .lds_kib = 56, .jobs = 16},  // 32 x 32 a wave
-    Instance{.family = small, .atom = mma_sync, .m0 = 2, .n0 = 4, .k0 = 2, .waves = {2, 1}, .occupancy = 8, .lds_kib = 13},
+    Instance{.family = small, .atom = mma_sync, .m0 = 2, .n0 = 4, .k0 = 2, .waves = {2, 1}, .occupancy = 6, .lds_kib = 18},
     Instance{.family = small, .atom = mma_sync, .m0 = 2, .n0 = 4, .k0 = 2, .waves = {2, 1}, .occupancy = 8, .lds_kib = 13, .plain = true},
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 6, .lds_kib = 8, .plain = true},
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {2, 1}, .occupancy = 6, .lds_kib = 18},
@@ -230,13 +230,12 @@ inline constexpr std::array nvidia_16_bit{
     Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 8, .waves = {1, 1}, .feed = direct, .stages = 2, .occupancy = 5},  // 32 x 32 x 32
     Instance{.atom = wgmma, .m0 = 2, .n0 = 64, .k0 = 16, .waves = {8, 1}, .feed = tensor, .stages = 4, .occupancy = 3, .packs = both, .jobs = 28},  // 128 x 256 x 64
     Instance{.atom = wgmma, .m0 = 2, .n0 = 64, .k0 = 16, .waves = {8, 1}, .feed = tensor, .stages = 4, .occupancy = 3, .packs = both, .pairs = true, .jobs = 28},  // 128 x 256 x 64
-    Instance{.atom = wgmma, .m0 = 2, .n0 = 64, .k0 = 16, .waves = {8, 1}, .feed = tensor, .stages = 4, .occupancy = 3, .block_width = 33, .packs = both, .pairs = true, .jobs = 28},  // 128 x 256 x 64
     Instance{.atom = wgmma, .m0 = 2, .n0 = 32, .k0 = 16, .waves = {8, 1}, .feed = tensor, .stages = 4, .occupancy = 5, .packs = both, .finishers = 8, .jobs = 28},  // 128 x 128 x 64
     Instance{.family = fitted, .atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 8, .waves = {4, 1}, .stages = 2, .occupancy = 4, .lds_kib = 56, .jobs = 16},  // 32 x 32 a wave
     Instance{.family = fitted, .atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 4, .waves = {4, 1}, .stages = 1, .occupancy = 5, .lds_kib = 44, .jobs = 16},  // 32 x 32 a wave
     Instance{.family = fitted, .atom = mma_sync, .m0 = 8, .n0 = 8, .k0 = 4, .waves = {4, 1}, .stages = 1, .occupancy = 4, .lds_kib = 56, .jobs = 16},  // 64 x 32 a wave
     Instance{.family = small, .atom = mma_sync, .m0 = 2, .n0 = 4, .k0 = 4, .waves = {1, 1}, .occupancy = 8, .lds_kib = 6},
-    Instance{.family = small, .atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 4, .waves = {1, 1}, .occupancy = 6, .lds_kib = 8},
+    Instance{.family = small, .atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 4, .waves = {1, 1}, .occupancy = 5, .lds_kib = 10},
     Instance{.family = small, .atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 4, .waves = {1, 1}, .occupancy = 6, .lds_kib = 8, .plain = true},
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {2, 1}, .occupancy = 6, .lds_kib = 18},
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {2, 1}, .occupancy = 6, .lds_kib = 18, .plain = true},
@@ -249,13 +248,12 @@ inline constexpr std::array nvidia_8_bit{
     Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 16, .waves = {1, 1}, .feed = direct, .stages = 2, .occupancy = 5},  // 32 x 32 x 64
     Instance{.atom = wgmma, .m0 = 2, .n0 = 64, .k0 = 32, .waves = {8, 1}, .feed = tensor, .stages = 4, .occupancy = 3, .packs = both, .jobs = 28},  // 128 x 256 x 128
     Instance{.atom = wgmma, .m0 = 2, .n0 = 64, .k0 = 32, .waves = {8, 1}, .feed = tensor, .stages = 4, .occupancy = 3, .packs = both, .pairs = true, .jobs = 28},  // 128 x 256 x 128
-    Instance{.atom = wgmma, .m0 = 2, .n0 = 64, .k0 = 32, .waves = {8, 1}, .feed = tensor, .stages = 4, .occupancy = 3, .block_width = 33, .packs = both, .pairs = true, .jobs = 28},  // 128 x 256 x 128
     Instance{.atom = wgmma, .m0 = 2, .n0 = 32, .k0 = 32, .waves = {8, 1}, .feed = tensor, .stages = 4, .occupancy = 5, .packs = both, .finishers = 8, .jobs = 28},  // 128 x 128 x 128
     Instance{.family = fitted, .atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 16, .waves = {4, 1}, .stages = 2, .occupancy = 4, .lds_kib = 56, .jobs = 16},  // 32 x 32 a wave
     Instance{.family = fitted, .atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 8, .waves = {4, 1}, .stages = 1, .occupancy = 5, .lds_kib = 44, .jobs = 16},  // 32 x 32 a wave
     Instance{.family = fitted, .atom = mma_sync, .m0 = 8, .n0 = 8, .k0 = 8, .waves = {4, 1}, .stages = 1, .occupancy = 4, .lds_kib = 56, .jobs = 16},  // 64 x 32 a wave
     Instance{.family = small, .atom = mma_sync, .m0 = 2, .n0 = 4, .k0 = 8, .waves = {1, 1}, .occupancy = 8, .lds_kib = 6},
-    Instance{.family = small, .atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 8, .waves = {1, 1}, .occupancy = 6, .lds_kib = 8},
+    Instance{.family = small, .atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 8, .waves = {1, 1}, .occupancy = 5, .lds_kib = 10},
     Instance{.family = small, .atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 8, .waves = {1, 1}, .occupancy = 6, .lds_kib = 8, .plain = true},
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {2, 1}, .occupancy = 6, .lds_kib = 18},
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {2, 1}, .occupancy = 6, .lds_kib = 18, .plain = true},
@@ -305,6 +303,6 @@ constexpr int kernel_row(std::span<const Instance> rows, int row) {
 }
 
 /// No table has more rows.
-inline constexpr int max_instances = 20;
+inline constexpr int max_instances = 16;
 
 }  // namespace wavegemm::library

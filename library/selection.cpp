@@ -55,10 +55,8 @@ public:
           pinned_(pinned_row) {}
 
     void choose(std::span<const Problem> problems, std::span<Choice> choices) {
-        for (std::size_t p = 0; p < problems.size(); ++p) {
-            if (problems[p].inputs == inputs_) choices[p].row = static_cast<std::uint8_t>(join_party(problems[p]));
-        }
-        seat_parties();
+        seat(problems, choices);
+        if (problems.size() <= few_products) try_narrower_tiles(problems, choices);
         const auto instances = instances_of(gpu_.architecture, inputs_);
         for (std::size_t p = 0; p < problems.size(); ++p) {
             if (problems[p].inputs != inputs_) continue;
@@ -71,7 +69,7 @@ public:
                 sharing.slices = slices(problems[p], instance, estimates_[row].slices_per_k);
             }
             if (instance.jobs > 0) {
-                const device::Grid tile = model_.fitter(row).tile(problems[p]);
+                const device::Grid tile = model_.fitter(row).tile(problems[p], narrowing_);
                 sharing.tile_m = static_cast<std::uint8_t>(tile.m / device::tile_unit);
                 sharing.tile_n = static_cast<std::uint8_t>(tile.n / device::tile_unit);
             }
@@ -93,8 +91,34 @@ private:
         int favourite, row;
     };
 
+    /// The rounds of more products than this blur.
+    static constexpr std::size_t few_products = 8;
+
+    /// Leaves each product's party in its choice, and returns the cycles of the call.
+    float seat(std::span<const Problem> problems, std::span<Choice> choices) {
+        parties_ = {};
+        for (std::size_t p = 0; p < problems.size(); ++p) {
+            if (problems[p].inputs == inputs_) choices[p].row = static_cast<std::uint8_t>(join_party(problems[p]));
+        }
+        return seat_parties();
+    }
+
+    /// More and narrower tiles may fill their rounds better.
+    void try_narrower_tiles(std::span<const Problem> problems, std::span<Choice> choices) {
+        constexpr int most_narrowing = 3;
+        const auto instances = instances_of(gpu_.architecture, inputs_);
+        if (std::ranges::none_of(parties_,
+                                 [&](const Party& x) { return instances[x.row].feed == device::Feed::tensor; }))
+            return;
+        std::pair best{cycles(), 0};
+        for (narrowing_ = 1; narrowing_ <= most_narrowing; ++narrowing_)
+            best = std::min(best, {seat(problems, choices), narrowing_});
+        narrowing_ = best.second;
+        seat(problems, choices);
+    }
+
     int join_party(const Problem& problem) {
-        const Tally tally = model_.tally(problem, split_k_ > 1);
+        const Tally tally = model_.tally(problem, split_k_ > 1, narrowing_);
         const int favourite = pinned_ >= 0 ? pinned_ : model_.cheapest(tally);
         const auto party = std::ranges::find(parties_, favourite, &Party::favourite);
         if (party == parties_.end()) {
@@ -122,7 +146,7 @@ private:
         return total;
     }
 
-    void seat_parties() {
+    float seat_parties() {
         const auto seat_best = [this](std::span<Party> movers) {
             int best_row = movers[0].row;
             float best = INFINITY;
@@ -136,7 +160,7 @@ private:
             seat_best(parties_);
             for (std::size_t p = 0; p < parties_.size() && parties_.size() > 1; ++p) seat_best(parties_.subspan(p, 1));
         }
-        cycles();
+        return cycles();
     }
 
     /// No slice is empty.
@@ -153,6 +177,7 @@ private:
     Inputs inputs_;
     const CostModel& model_;
     int split_k_, pinned_;
+    int narrowing_ = 0;
     std::array<Party, max_instances> room_;  // no two parties have one favourite
     std::span<Party> parties_;
     std::array<Estimate, max_instances> estimates_{};

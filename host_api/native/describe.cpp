@@ -51,8 +51,8 @@ public:
             if (g_.k == 0) return std::pair{device::Matrix{}, Alignment::whole};
             address_bits_ = ld * element_bytes(inputs);
             const device::Matrix matrix{address(at), ld};
-            if (address_bits_ % device::chunk_bytes != 0 || ld >= device::copied_ld_limit)
-                return std::pair{matrix, Alignment::none};
+            if (ld >= device::copied_ld_limit) return std::pair{matrix, Alignment::far};
+            if (address_bits_ % device::chunk_bytes != 0) return std::pair{matrix, Alignment::none};
             return std::pair{matrix, width * element_bytes(inputs) % device::chunk_bytes == 0 ? Alignment::whole
                                                                                               : Alignment::starts};
         };

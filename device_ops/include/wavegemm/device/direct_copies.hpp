@@ -16,4 +16,9 @@ constexpr bool takes_direct_copies(const Instance& instance, Inputs inputs, bool
     return along_k || (instance.atom >= AtomId::mma_sync && element_bytes(inputs) == 2);
 }
 
+/// Whether it also copies word by word, and so at any alignment. An f32 tile takes long enough to multiply for that.
+constexpr bool copies_words(const Instance& instance, Inputs inputs) {
+    return instance.atom == AtomId::mma_sync && instance.feed == Feed::direct && inputs == Inputs::f32;
+}
+
 }  // namespace wavegemm::device

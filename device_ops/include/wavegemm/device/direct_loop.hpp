@@ -115,7 +115,7 @@ WAVEGEMM_DEVICE void direct_loop(const Panel& a, const Panel& b, const Role& rol
                                  Callback once_started) {
     using Wave = WaveTile<I, In>;
     constexpr int size = element_bytes(In), threads = I.threads();
-    const auto copied = [&]<bool AAlongK, bool BAlongK>() {
+    const auto copied = [&]<bool AAlongK, bool BAlongK, int... PieceBytes>() {
         if constexpr (I.atom == AtomId::mfma) {
             StaggeredLoop<I, In, AAlongK, BAlongK> loop(a, b, role);
             once_started();
@@ -123,19 +123,26 @@ WAVEGEMM_DEVICE void direct_loop(const Panel& a, const Panel& b, const Role& rol
         } else {
             const auto reader_a = Wave::template reader_of_a<AAlongK>(role.corner);
             const auto reader_b = Wave::template reader_of_b<BAlongK>(role.corner);
-            pipeline(reader_a, reader_b, TileCopier<typename decltype(reader_a)::Tile, size, threads, AAlongK>(a),
-                     TileCopier<typename decltype(reader_b)::Tile, size, threads, BAlongK>(b), role, sums,
-                     once_started);
+            pipeline(reader_a, reader_b,
+                     TileCopier<typename decltype(reader_a)::Tile, size, threads, AAlongK, PieceBytes...>(a),
+                     TileCopier<typename decltype(reader_b)::Tile, size, threads, BAlongK, PieceBytes...>(b), role,
+                     sums, once_started);
         }
     };
 
-    if (!can_copy<I, In>(a) || !can_copy<I, In>(b)) {
+    if (can_copy<I, In>(a) && can_copy<I, In>(b)) {
+        with_layouts<I, In>(a.along_k, b.along_k, copied);
+    } else if (copies_words(I, In) && larger(a.ld, b.ld) < copied_ld_limit) {
+        if constexpr (copies_words(I, In)) {
+            with_layouts<I, In>(a.along_k, b.along_k, [&]<bool AAlongK, bool BAlongK>() {
+                copied.template operator()<AAlongK, BAlongK, size>();
+            });
+        }
+    } else {
         const auto reader_a = Wave::reader_of_a(role.corner);
         const auto reader_b = Wave::reader_of_b(role.corner);
         pipeline(reader_a, reader_b, TileGatherer<typename decltype(reader_a)::Tile, size, threads>(a),
                  TileGatherer<typename decltype(reader_b)::Tile, size, threads>(b), role, sums, [] {});
-    } else {
-        with_layouts<I, In>(a.along_k, b.along_k, copied);
     }
 }
 

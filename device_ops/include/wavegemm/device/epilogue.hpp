@@ -35,13 +35,13 @@ struct Prefetch {
 /// vector.
 template <class Fetch = Prefetch>
 WAVEGEMM_DEVICE void prefetch_operands(const Table& table, const Output& output, std::uint32_t matrix, Spot corner,
-                                       Spot extent, Fetch fetch = {}) {
+                                       Spot extent, bool matrices = true, Fetch fetch = {}) {
     constexpr int stride = 64;  // bytes that one request brings
     const ChainInTable chain(table, output, matrix);
 #pragma unroll 1
     for (int s = 0; s < output.step_count; ++s) {
         const Step step = chain.step(s);
-        if (step.form < Step::Form::by_position) continue;
+        if (step.form < Step::Form::by_position || (step.form == Step::Form::matrix && !matrices)) continue;
         const int size = size_of(step.type);
         const std::byte* elements = chain.elements(step, s);
         if (step.form != Step::Form::matrix) {

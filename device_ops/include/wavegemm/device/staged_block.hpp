@@ -95,9 +95,9 @@ private:
 };
 
 /// One wave turns the sums at LDS offset `staging` into the `extent` of C that starts at `corner`.
-template <int Width, int Pitch, class Sum, int Size, class Chain>
-WAVEGEMM_DEVICE void finish_block(const Epilogue<Sum, Size, Chain>& epilogue, int staging, Spot corner, Spot extent) {
-    using Patch = WavePatch<Width, Pitch, Size / 4>;
+template <int Width, int Pitch, class Sum, class Chain>
+WAVEGEMM_DEVICE void finish_block(const Epilogue<Sum, 16, Chain>& epilogue, int staging, Spot corner, Spot extent) {
+    using Patch = WavePatch<Width, Pitch>;
     const Spot last{.line = corner.line + (extent.line - 1), .position = corner.position + (extent.position - 1)};
 #pragma unroll 1
     for (int line = 0; line < extent.line; line += Patch::lines) {

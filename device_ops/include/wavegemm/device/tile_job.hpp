@@ -105,13 +105,14 @@ struct JobList {
 /// Wave number `wave` of `waves` starts its share of the operands that the job's epilogue will read on their way to the
 /// cache.
 template <class... Fetch>
-WAVEGEMM_DEVICE void prefetch_share(const Table& table, const TileJob& job, int wave, int waves, Fetch... fetch) {
-    if (job.output.step_count == 0 || (wave > 0 && !job.output.reads_matrices)) return;
+WAVEGEMM_DEVICE void prefetch_share(const Table& table, const TileJob& job, int wave, int waves, bool matrices = true,
+                                    Fetch... fetch) {
+    if (job.output.step_count == 0 || (wave > 0 && !(matrices && job.output.reads_matrices))) return;
     const Spot corner = in_order(job.output, job.corner);
     const Spot extent = in_order(job.output, job.extent);
     const int lines = ceil_div(extent.line, waves);
     prefetch_operands(table, job.output, job.matrix, {corner.line + wave * lines, corner.position},
-                      {smaller(extent.line - wave * lines, lines), extent.position}, fetch...);
+                      {smaller(extent.line - wave * lines, lines), extent.position}, matrices, fetch...);
 }
 
 }  // namespace wavegemm::device::inline WAVEGEMM_TARGET

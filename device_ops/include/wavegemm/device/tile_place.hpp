@@ -125,17 +125,9 @@ WAVEGEMM_DEVICE Output output_of_cut(const Launch& launch, bool column_major, Co
         column_major);
 }
 
-/// A wave with only one block has the registers to finish it as one patch.
-template <Instance I, Inputs In>
-using WaveEpilogue = Epilogue<Sum<In>,
-                              WaveTile<I, In>::blocks == 1 && I.wave_m() == block_side && I.family == Family::fitted
-                                  ? block_side * block_side / arch::wave_size
-                                  : 16,
-                              WaveChain>;
-
 template <BlockShape Block, Instance I, Inputs In>
-WAVEGEMM_DEVICE void store_blocks(const WaveEpilogue<I, In>& epilogue, bool column_major, Coord corner, Coord extent,
-                                  const WaveTile<I, In>& wave_tile, int staging) {
+WAVEGEMM_DEVICE void store_blocks(const Epilogue<Sum<In>, 16, WaveChain>& epilogue, bool column_major, Coord corner,
+                                  Coord extent, const WaveTile<I, In>& wave_tile, int staging) {
     constexpr int rows = Block.size.m, columns = Block.size.n, across = ceil_div(I.wave_n(), columns);
 #pragma unroll 1
     for (int block = 0; block < WaveTile<I, In>::blocks; ++block) {
@@ -155,7 +147,7 @@ WAVEGEMM_DEVICE void store_blocks(const WaveEpilogue<I, In>& epilogue, bool colu
 template <Instance I, Inputs In>
 WAVEGEMM_DEVICE void store_sums(const Table& table, const Output& output, std::uint32_t matrix, Coord corner,
                                 Coord extent, const WaveTile<I, In>& wave_tile, int staging) {
-    const WaveEpilogue<I, In> epilogue(table, output, matrix);
+    const Epilogue<Sum<In>, 16, WaveChain> epilogue(table, output, matrix);
     if constexpr (I.block_width == block_side) {
         store_blocks<I.block(false)>(epilogue, output.column_major, corner, extent, wave_tile, staging);
     } else if (output.column_major) {

@@ -152,20 +152,12 @@ public:
 #undef WAVEGEMM_LOAD
     }
 
-    WAVEGEMM_DEVICE void store(int lds, int line, int byte, bool first) const {
-        if (first)
-            asm volatile(
-                "{ .reg .b64 h; createpolicy.fractional.L2::evict_first.b64 h, 1.0; "
-                "cp.async.bulk.tensor.2d.global.shared::cta.bulk_group.L2::cache_hint [%0, {%1, %2}], [%3], h; "
-                "cp.async.bulk.commit_group; }" ::"l"(address_),
-                "r"(byte), "r"(line), "r"(arch::lds_origin() + lds)
-                : "memory");
-        else
-            asm volatile(
-                "cp.async.bulk.tensor.2d.global.shared::cta.bulk_group [%0, {%1, %2}], [%3]; "
-                "cp.async.bulk.commit_group;" ::"l"(address_),
-                "r"(byte), "r"(line), "r"(arch::lds_origin() + lds)
-                : "memory");
+    WAVEGEMM_DEVICE void store(int lds, int line, int byte) const {
+        asm volatile(
+            "cp.async.bulk.tensor.2d.global.shared::cta.bulk_group [%0, {%1, %2}], [%3]; cp.async.bulk.commit_group;" ::
+                "l"(address_),
+            "r"(byte), "r"(line), "r"(arch::lds_origin() + lds)
+            : "memory");
     }
 
     /// Returns when all but the thread's latest `Left` stores have read their LDS.
@@ -189,11 +181,6 @@ WAVEGEMM_DEVICE void store_squares(int offset, const Chunk& words) {
 /// Brings a sector into the L1 cache. The lane waits for it: a load whose value has no use would be dropped.
 WAVEGEMM_DEVICE void fetch_near(const std::byte* address) {
     if (arch::load<std::uint8_t>(address) == UINT8_MAX) __nanosleep(0);
-}
-
-/// Starts to copy an aligned word to LDS, through the L1 cache.
-WAVEGEMM_DEVICE void copy_word(int offset, const std::byte* from) {
-    asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" ::"r"(arch::lds_origin() + offset), "l"(from) : "memory");
 }
 
 }  // namespace wavegemm::device::inline WAVEGEMM_TARGET::hopper

@@ -27,9 +27,8 @@ public:
                 copy(job, number, number + 1 < count);
             } else {
                 Parts::begun(number).wait_for_end_of(lists_);
-                Job j2 = job;
-                if (I.finishers > 0 && (I.block_width & 1) == 0 && job.output.reads_matrices) j2.output.step_count = 0;
-                prefetch_share(Table(launch_), j2, wave_ - 1, tensor_feeders - 1,
+                // A finisher fetches its own part of a matrix, which is quicker than having it wait in L2.
+                prefetch_share(Table(launch_), job, wave_ - 1, tensor_feeders - 1, I.finishers == 0,
                                [](const std::byte* address) { fetch_near(address); });
                 at_.skip(ceil_div(job.depth, tile_k));
             }

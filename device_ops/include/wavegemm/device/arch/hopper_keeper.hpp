@@ -8,8 +8,7 @@ namespace wavegemm::device::inline WAVEGEMM_TARGET::hopper {
 template <Instance I, Inputs In>
 class Keeper {
     using JobList = typename Lds<I, In>::JobList;
-    static constexpr int patches = 4;
-    static_assert(I.tile_n() == patches * BoxPatch::width);
+    static constexpr int patches = I.tile_n() / BoxPatch::width;
 
 public:
     WAVEGEMM_DEVICE Keeper(const Launch& launch, int wave)
@@ -25,7 +24,6 @@ public:
         const Job job = JobList::at(arch::opaque(number));
         const BoxPatch::Way way{.map = TensorMap(JobList::slot(launch_, c, number)),
                                 .mapped = job.mapped_c,
-                                .first = (I.block_width & 1) != 0,
                                 .corner = in_order(job.output, job.corner),
                                 .last = job.last()};
         float values[patches][BoxPatch::values];

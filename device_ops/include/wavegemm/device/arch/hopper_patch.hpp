@@ -6,20 +6,19 @@
 
 namespace wavegemm::device::inline WAVEGEMM_TARGET::hopper {
 
-/// 16 lines of 64 positions. A wave has LDS for two boxes, and fills one while the engine stores the other.
+/// 16 lines of 32 positions. A wave has LDS for two boxes, and fills one while the engine stores the other.
 class BoxPatch {
 public:
-    static constexpr int lines = wave_lines, width = 64;
+    static constexpr int lines = wave_lines, width = tensor_width_unit;
     static constexpr Lattice lattice{.lines = 2, .lines_apart = 8, .run = 2, .runs = width / 8, .runs_apart = 8};
     static constexpr int values = lattice.size();
 
-    static constexpr int box_width(int element_bytes) { return smaller(width * element_bytes, 128); }
+    static constexpr int box_width(int element_bytes) { return element_bytes == 1 ? 64 : 128; }
 
     /// Where a wave's boxes go.
     struct Way {
         TensorMap map;  // of the tile
         bool mapped;    // otherwise the lanes store them, element by element
-        bool first;
         Spot corner, last;
     };
 
@@ -42,25 +41,22 @@ public:
     WAVEGEMM_DEVICE void store(std::byte* c, std::int64_t ld, MakeQuad make_quad) const {
         using Staged = Box<lines, box_width(Bytes)>;
         constexpr int positions = Staged::row_bytes / Bytes;
+        const int in_box = at_.position % positions;
+        if (in_box == 0) way_.mapped ? claim<1>() : claim<0>();
 #pragma unroll
-        for (int first = 0; first < width; first += positions) {
-            if (first > 0 && way_.corner.position + at_.position + first > way_.last.position) break;
-            way_.mapped ? claim<1>() : claim<0>();
-#pragma unroll
-            for (int p = 0; p < positions; p += 16) {
-                const int value = (first + p) / 4;
-                stage<Staged, Bytes>(p * Bytes, make_quad(value), make_quad(values / 2 + value));
-            }
-            if (way_.mapped) {
-                publish_lds();
-                arch::sync_wave();
-                if (is_elected()) way_.map.store(box_, at_.line, (at_.position + first) * Bytes, way_.first);
-            } else {
-                arch::sync_wave();
-                store_elements<Staged, Bytes>(c, ld, first);
-            }
-            box_ ^= box_bytes;
+        for (int p = 0; p < width; p += 16)
+            stage<Staged, Bytes>((in_box + p) * Bytes, make_quad(p / 4), make_quad(values / 2 + p / 4));
+        if (in_box + width < positions && at_.position + width <= way_.last.position - way_.corner.position) return;
+
+        if (way_.mapped) {
+            publish_lds();
+            arch::sync_wave();
+            if (is_elected()) way_.map.store(box_, at_.line, (at_.position - in_box) * Bytes);
+        } else {
+            arch::sync_wave();
+            store_elements<Staged, Bytes>(c, ld, at_.position - in_box);
         }
+        box_ ^= box_bytes;
     }
 
     /// Before the wave's LDS is put to another use.
@@ -72,12 +68,12 @@ public:
 
 private:
     static constexpr int box_bytes = Box<lines>::bytes;
-    static_assert(2 * box_bytes == tensor_staging_bytes && values * 4 * arch::wave_size == tensor_staging_bytes);
+    static_assert(2 * box_bytes == tensor_staging_bytes && values * 4 * arch::wave_size == box_bytes);
 
     WAVEGEMM_DEVICE static int lane() { return static_cast<int>(arch::opaque(arch::thread()) % arch::wave_size); }
 
     [[nodiscard]] WAVEGEMM_DEVICE int held_at(int quad) const {
-        return (box_ & ~box_bytes) + (quad * arch::wave_size + lane()) * chunk_bytes;
+        return box_ + (quad * arch::wave_size + lane()) * chunk_bytes;
     }
 
     /// Writes 16 positions from a byte on. Each quad is two pairs of one of the lane's lines.
@@ -102,8 +98,7 @@ private:
 #pragma unroll 1
         for (int position = lane(); position < Staged::row_bytes / Bytes; position += arch::wave_size) {
             const Quads<1, lines> column{
-                .first = {way_.corner.line + at_.line, way_.corner.position + at_.position + first + position},
-                .last = way_.last};
+                .first = {way_.corner.line + at_.line, way_.corner.position + first + position}, .last = way_.last};
             column.store_lines<Bytes>(c, ld, [&](int line) {
                 return arch::load_lds<Unsigned<Bytes>>(box_ + Staged::offset(line, position * Bytes));
             });

@@ -103,7 +103,8 @@ private:
 #pragma unroll
         for (int w = 0; w < words; ++w) {
             const int byte = (arch::lane() % team + w * team) * sector_bytes + static_cast<int>(-low_bits(first) % 4);
-            if (byte <= last) copy_word(Own::at(own / 8) + (relay_side + own % 8 + w) * 4, first + byte);
+            arch::copy_if<4>(byte <= last, arch::lds_origin() + Own::at(own / 8) + (relay_side + own % 8 + w) * 4,
+                             first + byte);
         }
     }
 

@@ -152,16 +152,34 @@ WAVEGEMM_DEVICE void store_lds(int offset, T value) {
 /// The address of LDS offset 0.
 WAVEGEMM_DEVICE int lds_origin() { return static_cast<int>(__cvta_generic_to_shared(lds_address(0))); }
 
-/// These two copy an aligned chunk to an address in LDS.
+/// These two copy an aligned chunk, or a word, to an address in LDS.
+template <int Bytes = 16>
 WAVEGEMM_DEVICE void copy_or_zero(bool exists, int to, const std::byte* from) {
-    asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(to), "l"(from), "r"(exists ? 16 : 0) : "memory");
+#define WAVEGEMM_COPY(form)                                                                                        \
+    asm volatile("cp.async." form " [%0], [%1], %2, %3;" ::"r"(to), "l"(from), "n"(Bytes), "r"(exists ? Bytes : 0) \
+                 : "memory")
+    // NOLINTNEXTLINE(bugprone-branch-clone): the check does not read assembly
+    if constexpr (Bytes == 16) {
+        WAVEGEMM_COPY("cg.shared.global");
+    } else {
+        WAVEGEMM_COPY("ca.shared.global");
+    }
+#undef WAVEGEMM_COPY
 }
 
+template <int Bytes = 16>
 WAVEGEMM_DEVICE void copy_if(bool wanted, int to, const std::byte* from) {
-    asm volatile("{ .reg .pred p; setp.ne.b32 p, %0, 0; @p cp.async.cg.shared.global.L2::256B [%1], [%2], 16; }" ::"r"(
-                     int{wanted}),
-                 "r"(to), "l"(from)
-                 : "memory");
+#define WAVEGEMM_COPY(form)                                                                                         \
+    asm volatile("{ .reg .pred p; setp.ne.b32 p, %0, 0; @p cp.async." form " [%1], [%2], %3; }" ::"r"(int{wanted}), \
+                 "r"(to), "l"(from), "n"(Bytes)                                                                     \
+                 : "memory")
+    // NOLINTNEXTLINE(bugprone-branch-clone): the check does not read assembly
+    if constexpr (Bytes == 16) {
+        WAVEGEMM_COPY("cg.shared.global.L2::256B");
+    } else {
+        WAVEGEMM_COPY("ca.shared.global");
+    }
+#undef WAVEGEMM_COPY
 }
 
 struct ChunkCopy {

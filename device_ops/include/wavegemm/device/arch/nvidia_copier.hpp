@@ -9,22 +9,22 @@
 
 namespace wavegemm::device::inline WAVEGEMM_TARGET {
 
-/// Starts the copies of successive tiles of an operand made of whole, aligned chunks. The tile's rows are the operand's
-/// lines. Each thread has the same chunk of several lines. Elements past K become zeros, and rows of A or columns of B
+/// Starts the copies of successive tiles of an operand made of whole, aligned pieces. The tile's rows are the operand's
+/// lines. Each thread has the same piece of several lines. Elements past K become zeros, and rows of A or columns of B
 /// past the last are left as they were.
-template <class Tile, int ElementBytes, int Threads, bool AlongK>
+template <class Tile, int ElementBytes, int Threads, bool AlongK, int PieceBytes = chunk_bytes>
 class TileCopier {
     static constexpr int tile_k = AlongK ? Tile::row_bytes / ElementBytes : Tile::rows;
-    static constexpr int lines_apart = Threads / Tile::row_chunks;
-    static constexpr int chunks = ceil_div(Tile::rows, lines_apart);
+    static constexpr int row_pieces = Tile::row_bytes / PieceBytes, lines_apart = Threads / row_pieces;
+    static constexpr int pieces = ceil_div(Tile::rows, lines_apart);
     static_assert(copied_ld_limit * ElementBytes * lines_apart <= std::int64_t{1} << 32);
 
 public:
     WAVEGEMM_DEVICE explicit TileCopier(const Panel& panel)
         : apart_(static_cast<std::uint32_t>(panel.ld) * ElementBytes * lines_apart),
           along_step_(panel.along_step(Tile::row_bytes)) {
-        const int line = static_cast<int>(arch::thread() % Threads / Tile::row_chunks);
-        const int byte = static_cast<int>(arch::thread() % Tile::row_chunks * chunk_bytes);
+        const int line = static_cast<int>(arch::thread() % Threads / row_pieces);
+        const int byte = static_cast<int>(arch::thread() % row_pieces * PieceBytes);
         const int rows = smaller(panel.rows - panel.first_row, AlongK ? Tile::rows : Tile::row_bytes / ElementBytes);
         next_ = panel.matrix + panel.index(panel.first_row, panel.first_k) * ElementBytes +
                 (line * (apart_ / lines_apart) + byte);
@@ -40,12 +40,14 @@ public:
         if (k_left >= tile_k) {
             const std::uint32_t apart = arch::opaque(apart_);
 #pragma unroll
-            for (int i = 0; i < chunks; ++i) arch::copy_if(wanted(i), to(i), next_ + std::uint64_t{apart} * i);
+            for (int i = 0; i < pieces; ++i)
+                arch::copy_if<PieceBytes>(wanted(i), to(i), next_ + std::uint64_t{apart} * i);
         } else {
 #pragma unroll 1
-            for (int i = 0; i < chunks && wanted(i); ++i)
-                arch::copy_or_zero(before_ + (AlongK ? 0 : i * lines_apart) < k_left * (AlongK ? ElementBytes : 1),
-                                   to(i), next_ + std::uint64_t{apart_} * i);
+            for (int i = 0; i < pieces && wanted(i); ++i)
+                arch::copy_or_zero<PieceBytes>(
+                    before_ + (AlongK ? 0 : i * lines_apart) < k_left * (AlongK ? ElementBytes : 1), to(i),
+                    next_ + std::uint64_t{apart_} * i);
         }
         next_ += AlongK ? along_step_ : std::uint64_t{apart_} * tile_k / lines_apart;
     }
@@ -55,7 +57,7 @@ private:
     std::uint32_t apart_;  // from one of the thread's lines to the next
     int along_step_;
     int lds_;
-    int before_;  // along K, from the tile's start to the thread's first chunk: bytes, or lines
+    int before_;  // along K, from the tile's start to the thread's first piece: bytes, or lines
     int room_;    // lines from there to the operand's end; if they run across K, only its sign matters
 };
 
