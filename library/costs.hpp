@@ -1,5 +1,5 @@
 // The cost model's constants, in cycles of one compute unit. They are a least-squares fit to the times of every
-// instance, with several splits of K, on 649 workloads on an H100.
+// instance, with several splits of K, on 1,036 workloads on an H100.
 #pragma once
 
 #include <array>
@@ -15,28 +15,27 @@ enum Access { along_aligned, along_unaligned, across_aligned, across_unaligned }
 using ByAccess = std::array<float, 4>;
 
 // A whole launch.
-inline constexpr float launch = 4580;
-inline constexpr float making_jobs = 2640;
-inline constexpr float summing_slices = 6630, partial_byte = 0.159F;
-inline constexpr float reshaping = 7850, reshaping_passes = 2.14F;  // over its bytes, at the rate of the memory
-inline constexpr float lone_share = 0.495F;        // of its time among others, that a workgroup takes alone
-inline constexpr float tail_share = 0.138F;        // of the longest one's time, in which the GPU runs empty
-inline constexpr float last_round_share = 0.347F;  // of the places that a last round of workgroups leaves empty
+inline constexpr float launch = 5360;
+inline constexpr float making_jobs = 2740;
+inline constexpr float summing_slices = 8430, partial_byte = 0.164F;
+inline constexpr float reshaping = 6080, reshaping_passes = 2.18F;  // over its bytes, at the rate of the memory
+inline constexpr float lone_share = 0.516F;        // of its time among others, that a workgroup takes alone
+inline constexpr float tail_share = 0.126F;        // of the longest one's time, in which the GPU runs empty
+inline constexpr float last_round_share = 0.348F;  // of the places that a last round of workgroups leaves empty
 
 // A wave's epilogue on one staged block, each step of a chain there, and stores of single elements.
-inline constexpr float block_latency = 91.9F, chain_latency = 1380, narrow_latency = 1600;
-inline constexpr float slow_step =
-    1;  // what a step that reads a matrix, or a smooth activation, takes more than others
+inline constexpr float block_latency = 80.4F, chain_latency = 1040, narrow_latency = 2060;
+inline constexpr float slow_step = 1;  // more, for one that reads a matrix or is a smooth activation
 
 // The tiled and streaming families.
-inline constexpr float tile_latency = 4150;  // finding a tile, and its first loads
-inline constexpr float load_latency = 386;   // a step's, shared between the steps in flight
+inline constexpr float tile_latency = 4440;  // finding a tile, and its first loads
+inline constexpr float load_latency = 407;   // a step's, shared between the steps in flight
 inline constexpr float packing_tile = 1;     // it only settles ties
-inline constexpr float loaded_byte = 0.0126F;
-inline constexpr ByAccess register_byte{0.0156F, 0.0273F, 0.02F, 0.0356F};  // of a tile that passes through them
-inline constexpr float copied_word = 0.02F;
-inline constexpr float weight = 0.0762F;        // dequantising one
-inline constexpr float exposed_share = 0.607F;  // of the multiplying, that does not hide behind the rest
+inline constexpr float loaded_byte = 0.0135F;
+inline constexpr ByAccess register_byte{0.0147F, 0.0259F, 0.0178F, 0.035F};  // of a tile that passes through them
+inline constexpr float copied_word = 0.067F;
+inline constexpr float weight = 0.0827F;        // dequantising one
+inline constexpr float exposed_share = 0.577F;  // of the multiplying, that does not hide behind the rest
 
 // Feed::tensor: alone, in pairs, and with finishers.
 struct Tensor {
@@ -47,22 +46,22 @@ struct Tensor {
     float overlap;                                // of the shorter of the epilogue and the steps
 };
 inline constexpr std::array<Tensor, 3> tensor{{
-    {1280, 2.04F, 532, 1.43F, 2.66F, 8.13F, 1.95F, 2.44F, 9.51F, 0.107F},
-    {1250, 2.2F, 648, 0.828F, 1.82F, 7.35F, 2.32F, 2.83F, 10.4F, 0.178F},
-    {716, 1.58F, 585, 0.952F, 9.07F, 9.59F, 1.75F, 2.82F, 15.2F, 0.518F},
+    {1400, 1.86F, 400, 1.66F, 3.9F, 10.7F, 2.62F, 1.89F, 11, 0.0913F},
+    {1290, 2.03F, 505, 1, 3.3F, 9.22F, 2.96F, 2.47F, 12.2F, 0.189F},
+    {644, 1.77F, 456, 1.23F, 13.1F, 9.97F, 0.994F, 2.34F, 14.6F, 0.486F},
 }};
-inline constexpr float second_group = 0.765F;  // what it adds to the first's epilogue
-inline constexpr float making_maps = 4830;
-inline constexpr float piece_share = 0.434F;   // of a tile's time, that cutting it does not divide
-inline constexpr float uneven_share = 0.118F;  // of what the longest tile takes more than the mean
+inline constexpr float second_group = 0.756F;  // what it adds to the first's epilogue
+inline constexpr float making_maps = 5510;
+inline constexpr float piece_share = 0.467F;   // of a tile's time, that cutting it does not divide
+inline constexpr float uneven_share = 0.119F;  // of what the longest tile takes more than the mean
 
 // The fitted family.
-inline constexpr float job_latency = 3050, job_of_wave = 46.8F;
-inline constexpr std::array stage_latency{565.F, 370.F};  // with one stage, and with more
-inline constexpr float atom_step_latency = 36.8F;
-inline constexpr ByAccess copied_byte{0.0197F, 0.0299F, 0.0233F, 0.0242F};
-inline constexpr float chunk_byte = 0.00523F, shifted_byte = 0.0234F, single_element = 0.039F;  // that a wave gathers
-inline constexpr float fitted_exposed_share = 0.521F;
+inline constexpr float job_latency = 2610, job_of_wave = 87.9F;
+inline constexpr std::array stage_latency{671.F, 279.F};  // with one stage, and with more
+inline constexpr float atom_step_latency = 50;
+inline constexpr ByAccess copied_byte{0.02F, 0.0274F, 0.0197F, 0.0227F};
+inline constexpr float chunk_byte = 0.0052F, shifted_byte = 0.0253F, single_element = 0.0407F;  // that a wave gathers
+inline constexpr float fitted_exposed_share = 0.503F;
 
 // The small family.
 struct Small {
@@ -70,14 +69,14 @@ struct Small {
     float round;             // a wave's round of blocks
     float block, atom_step;  // a block on a matrix atom, and its step
 };
-inline constexpr Small chained{.latency = 1180, .byte = 0.0256F, .round = 55.1F, .block = 48.4F, .atom_step = 8.18F};
-inline constexpr Small plain{.latency = 1610, .byte = 0.0168F, .round = 27.8F, .block = 30, .atom_step = 14.2F};
-inline constexpr float round_step = 22.8F, block_step = 20.9F;  // a step of the chain, for a round and for a block
-inline constexpr float f32_atom_step = 2.12F;                   // takes the place of either
+inline constexpr Small chained{.latency = 1020, .byte = 0.0211F, .round = 63.7F, .block = 40.8F, .atom_step = 10.7F};
+inline constexpr Small plain{.latency = 1200, .byte = 0.0138F, .round = 36.4F, .block = 31.8F, .atom_step = 13.5F};
+inline constexpr float round_step = 23.8F, block_step = 22.6F;  // a step of the chain, for a round and for a block
+inline constexpr float f32_atom_step = 1.69F;                   // takes the place of either
 // A round's step on inner products: by type, for an operand whose quads are not aligned, and for a bank conflict.
-inline constexpr float f32_step = 14.4F, bf16_step = 29.9F, byte_step = 13, narrow_step = 7.46F, conflict_step = 2.45F;
+inline constexpr float f32_step = 18, bf16_step = 30.5F, byte_step = 13.1F, narrow_step = 7.65F, conflict_step = 2.77F;
 // An operand's fragment for a matrix atom: if it is shifted, for each load of a word, and for a conflict.
-inline constexpr float shifted_step = 9.44F, element_step = 2.09F, atom_conflict = 0.619F;
+inline constexpr float shifted_step = 11.1F, element_step = 2.35F, atom_conflict = 0.891F;
 
 // These two tables are from the makers' figures.
 

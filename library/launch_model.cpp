@@ -90,8 +90,8 @@ Estimate LaunchModel::cut_last_round(float uncut) const {
     const float mean = cycles_ / tiles_;
     const float rest = std::fmod(tiles_, units_);
     Estimate best{.cycles = uncut};
-    if (instance_.family != device::Family::tiled || instance_.jobs > 0 || tiles_ <= units_ * resident_ ||
-        tiles_ > most_rounds * units_ || longest_ > 1.1F * mean || rest == 0)
+    if (!instance_.can_be_cut() || tiles_ <= units_ * resident_ || tiles_ > most_rounds * units_ ||
+        longest_ > 1.1F * mean || rest == 0)
         return best;
     const float most = std::min({real(device::most_cut_slices), deepest_ / least_depth, 2 * units_ / rest});
     for (int slices = 2; real(slices) <= most; ++slices) {

@@ -112,6 +112,7 @@ TEST_P(SmallInstances, SayWhyTheyRefuseAMatrix) {
 }
 
 TEST_P(SmallInstances, SayWhyAPlainOneRefusesAChainOrPadding) {
+    int tested = 0;
     for (const wavegemm_instance& i : instances_for(GetParam(), {WAVEGEMM_SMALL})) {
         if (!std::string_view(i.name).ends_with("_plain")) continue;
         for (const int padding : {0, 1}) {
@@ -119,7 +120,9 @@ TEST_P(SmallInstances, SayWhyAPlainOneRefusesAChainOrPadding) {
             EXPECT_THAT([&] { runs_right({recipe}, {.instance = i.name}); },
                         testing::ThrowsMessage<Error>(HasSubstr("takes no beta, post-op or padding in C")));
         }
+        ++tested;
     }
+    EXPECT_GT(tested, 0);
 }
 
 INSTANTIATE_TEST_SUITE_P(, SmallInstances, testing::Values(f32, bf16_to_f32, s8_to_s32, u8_to_s32),

@@ -71,9 +71,6 @@ private:
     std::int64_t ld_ = 0;
 };
 
-/// The better of the two for a wave whose lanes have one matrix.
-using WaveChain = std::conditional_t<arch::architecture != Architecture::nvidia, ChainInTable, ChainInLanes>;
-
 /// For a kernel that takes only products with no steps.
 struct NoChain {};
 

@@ -28,7 +28,7 @@ template <Instance I, Inputs In>
 class FittedFeeder {
     using Lds = FittedLds<I, In>;
     using Copier = RunCopier<element_bytes(In), I.threads(), stage_room(I)>;
-    static constexpr int ends = I.threads() < 64 ? 2 : 1;  // 32 threads take the ends of each operand
+    static_assert(I.threads() >= 64, "32 threads take the ends of each operand");
 
 public:
     /// Otherwise a step waits in registers, and the next can start as soon as it has landed.
@@ -49,8 +49,8 @@ public:
         finish_start();
         if (step.depth > 0 && (step.done == 0 || step.more < chunk_bytes)) {
             const int thread = static_cast<int>(arch::thread());
-            if (thread < 32) job.a.load_end(step, stage, thread, ends_[0]);
-            if (ends == 2 || thread / 32 == 1) job.b.load_end(step, stage, thread % 32, ends_[ends - 1]);
+            if (thread < 32) job.a.load_end(step, stage, thread, end_);
+            if (thread / 32 == 1) job.b.load_end(step, stage, thread % 32, end_);
         }
         if (step.done == 0) prefetch_share(Table(launch_), job, wave_, I.wave_count());
         done_ = step.more > 0 ? done_ + step.depth : 0;
@@ -60,23 +60,18 @@ public:
     /// Of the oldest step. A barrier must follow.
     WAVEGEMM_DEVICE void land() {
         copier_.template finish<I.stages - 1>();
-        if constexpr (I.stages == 1) store_ends();
+        if constexpr (I.stages == 1) end_.store();
     }
 
 private:
     WAVEGEMM_DEVICE void finish_start() {
         arch::close_copy_group();
-        if constexpr (I.stages > 1) store_ends();
-    }
-
-    WAVEGEMM_DEVICE void store_ends() {
-#pragma unroll
-        for (EndByte& end : ends_) end.store();
+        if constexpr (I.stages > 1) end_.store();
     }
 
     const Launch& launch_;
     Copier copier_;
-    EndByte ends_[ends];
+    EndByte end_;
     int jobs_, wave_;
     int job_ = 0, done_ = 0;
 };
@@ -90,7 +85,7 @@ struct Shift {
 
     template <class Job>
     WAVEGEMM_DEVICE Shift(const Job& job, int wave)
-        : turn(Crew::quotient(wave, job.crew.per_parts)), turns(I.wave_count() > 1 ? job.crew.turns : 1) {
+        : turn(Crew::quotient(wave, job.crew.per_parts)), turns(job.crew.turns) {
         const int part = wave - turn * job.crew.parts;
         const int row = Crew::quotient(part, job.crew.per_across);
         corner = {.row = row * I.wave_m(), .column = (part - row * job.crew.across) * I.wave_n()};
@@ -134,9 +129,7 @@ WAVEGEMM_DEVICE void fitted_gemm(const Launch& launch) {
     arch::sync_workgroup();
 
     // The last waves have the least to do, so each workgroup starts its count on another SIMD.
-    const int wave = I.wave_count() > 1
-                         ? static_cast<int>((arch::scalar_wave() + (blockIdx.x * 0x9E3779B1U >> 28)) % I.wave_count())
-                         : 0;
+    const int wave = static_cast<int>((arch::scalar_wave() + (blockIdx.x * 0x9E3779B1U >> 28)) % I.wave_count());
     Feeder feeder(launch, jobs, wave);
     before_operands(launch);
 #pragma unroll 1

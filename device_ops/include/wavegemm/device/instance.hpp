@@ -150,6 +150,8 @@ struct Instance {
         return waves.m * waves.n * k_waves + (feed == Feed::tensor ? tensor_feeders + finishers : 0);
     }
     [[nodiscard]] constexpr int workgroups_together() const { return pairs ? 2 : 1; }
+    /// Whether the tiles of its last round can be cut along K.
+    [[nodiscard]] constexpr bool can_be_cut() const { return family == Family::tiled && jobs == 0; }
     [[nodiscard]] constexpr int threads() const { return wave_count() * shape_of(atom).wave_size(); }
     [[nodiscard]] constexpr int stage_bytes(Inputs inputs) const {
         return (tile_m() + tile_n()) * tile_k() * element_bytes(inputs);

@@ -19,10 +19,15 @@ inline constexpr int region_slack = 3 * sector_bytes;
 /// banks.
 constexpr int pitch_unit(int element_bytes) { return element_bytes == 1 ? sector_bytes : 2 * sector_bytes; }
 
+/// The bytes of the most chunks that a line of `width` bytes can touch.
+constexpr int line_window(int width, bool aligned) {
+    return (width + (aligned ? 1 : 2) * (chunk_bytes - 1)) & -chunk_bytes;
+}
+
 /// The pitch in LDS of lines of `width` bytes. It equals `memory_pitch` modulo a sector, and leaves room for any chunk
 /// that a line touches.
 constexpr int line_pitch(int width, int memory_pitch, bool aligned, int element_bytes) {
-    const int least = (width + (aligned ? 1 : 2) * (chunk_bytes - 1)) & -chunk_bytes;
+    const int least = line_window(width, aligned);
     const int odd = ((memory_pitch - chunk_bytes) & (sector_bytes - 1)) + chunk_bytes;
     return ((least - odd + pitch_unit(element_bytes) - 1) & -pitch_unit(element_bytes)) + odd;
 }

@@ -20,8 +20,8 @@ WAVEGEMM_DEVICE void reshape(const Launch& launch) {
     const auto stretches = static_cast<std::uint32_t>(layout.stretches());
     const auto bands_of_a = static_cast<std::uint32_t>(ReshapedLayout::bands(layout.rows_of_a));
     const auto bands = bands_of_a + static_cast<std::uint32_t>(ReshapedLayout::bands(layout.rows_of_b));
-    const std::uint32_t bands_before = arch::divide(work.tile, stretches);
-    const std::uint32_t matrix = arch::divide(bands_before, larger(bands, 1U));
+    const std::uint32_t bands_before = quotient(work.tile, stretches);
+    const std::uint32_t matrix = quotient(bands_before, larger(bands, 1U));
     const std::uint32_t band = bands_before - matrix * bands;
     const bool of_b = band >= bands_of_a;
     const auto either = [of_b](auto a, auto b) { return of_b ? b : a; };

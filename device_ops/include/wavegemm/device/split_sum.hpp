@@ -8,7 +8,8 @@ namespace wavegemm::device::inline WAVEGEMM_TARGET {
 
 /// A few lines of a block of C, and where their sums are.
 struct SplitBlock {
-    std::uint32_t product, matrix;
+    Output output;
+    std::uint32_t matrix;
     Spot corner, extent;
     int slices;
     std::int64_t first, slice_bytes, ld;  // in the scratch
@@ -27,7 +28,7 @@ WAVEGEMM_DEVICE SplitBlock block_of_product(const Launch& launch) {
     const std::uint32_t matrix = work.tile / across / down;
     const Spot corner{.line = static_cast<int>(work.tile / across % down * lines),
                       .position = static_cast<int>(work.tile % across * block_side)};
-    return {.product = work.product,
+    return {.output = product.output,
             .matrix = matrix,
             .corner = corner,
             .extent = {smaller(size.line - corner.line, lines), smaller(size.position - corner.position, block_side)},
@@ -58,7 +59,7 @@ WAVEGEMM_DEVICE SplitBlock block_of_cut_tile(const Launch& launch) {
     const Spot corner = in_order(product.output, place.corner);
     const bool inside = extent.row > 0 && extent.column > 0;
     const std::int64_t ld = product.output.column_major ? cut.tile_m : cut.tile_n;
-    return {.product = work.product,
+    return {.output = product.output,
             .matrix = place.matrix,
             .corner = inside ? Spot{corner.line + in_tile.line, corner.position + in_tile.position} : corner,
             .extent = inside ? in_order(product.output, extent) : Spot{0, 0},
@@ -116,10 +117,8 @@ WAVEGEMM_DEVICE void split_sum(const Launch& launch) {
         arch::sync_workgroup();
     }
     if (arch::wave() > 0) return;
-    const Table table(launch);
-    const Epilogue<Sum> epilogue(table, table.product(arch::afresh(static_cast<int>(block.product))).output,
-                                 block.matrix);
-    finish_block<block_side, block_side>(epilogue, 0, block.corner, block.extent);
+    finish_block<block_side, block_side>(Epilogue<Sum>(Table(launch), block.output, block.matrix), 0, block.corner,
+                                         block.extent);
 }
 
 }  // namespace wavegemm::device::inline WAVEGEMM_TARGET

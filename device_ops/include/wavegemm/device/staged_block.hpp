@@ -95,8 +95,8 @@ private:
 };
 
 /// One wave turns the sums at LDS offset `staging` into the `extent` of C that starts at `corner`.
-template <int Width, int Pitch, class Sum, class Chain>
-WAVEGEMM_DEVICE void finish_block(const Epilogue<Sum, 16, Chain>& epilogue, int staging, Spot corner, Spot extent) {
+template <int Width, int Pitch, class Sum>
+WAVEGEMM_DEVICE void finish_block(const Epilogue<Sum>& epilogue, int staging, Spot corner, Spot extent) {
     using Patch = WavePatch<Width, Pitch>;
     const Spot last{.line = corner.line + (extent.line - 1), .position = corner.position + (extent.position - 1)};
 #pragma unroll 1

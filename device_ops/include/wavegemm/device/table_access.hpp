@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "wavegemm/device/arch.hpp"
+#include "wavegemm/device/quotients.hpp"
 #include "wavegemm/device/work_table.hpp"
 
 namespace wavegemm::device::inline WAVEGEMM_TARGET {
@@ -36,11 +36,6 @@ struct Table {
         return reinterpret_cast<std::byte*>(result);
     }
 };
-
-/// For a dividend below 2^20. The reciprocal's error cannot move (dividend + 1/2) / divisor past a whole number.
-WAVEGEMM_DEVICE int small_quotient(int dividend, int divisor) {
-    return static_cast<int>((static_cast<float>(dividend) + 0.5F) * arch::reciprocal(static_cast<float>(divisor)));
-}
 
 /// What one workgroup has to do: tile `tile` of a product, counted through all of the product's matrices.
 struct Work {

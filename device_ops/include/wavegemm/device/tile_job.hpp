@@ -28,7 +28,7 @@ WAVEGEMM_DEVICE FoundTile find_tile(const Launch& launch, std::uint32_t tile) {
     const Grid size{product.sharing.tile_m * tile_unit, product.sharing.tile_n * tile_unit};
     const TilePlace place = place_tile<false>(product, work.tile, size, I.tile_k());
 
-    Output output = output_of<In>(launch, product, place);
+    Output output = output_of<I, In>(launch, product, place);
     const auto on_device = [](const Matrix& operand) { return operand.at.stride == Address::array_on_device; };
     if (on_device(product.a) || on_device(product.b) || on_device(output.c)) before_operands(launch);
     output.c.at = {.base = reinterpret_cast<std::uint64_t>(table.resolve<true>(output.c.at, place.matrix)),
@@ -55,9 +55,9 @@ public:
         : first_(launch.first_tile),
           workers_(workers),
           worker_(worker),
-          rounds_(arch::divide(launch.tile_count, workers)),
+          rounds_(quotient(launch.tile_count, workers)),
           rest_(launch.tile_count - rounds_ * workers),
-          pieces_(most_pieces == 1 ? 1 : smaller<int>(arch::divide(workers, larger(rest_, 1U)), most_pieces)) {}
+          pieces_(most_pieces == 1 ? 1 : smaller<int>(quotient(workers, larger(rest_, 1U)), most_pieces)) {}
 
     /// Of this worker's rounds.
     [[nodiscard]] WAVEGEMM_DEVICE std::uint32_t count() const {
@@ -66,7 +66,7 @@ public:
 
     [[nodiscard]] WAVEGEMM_DEVICE Share share(std::uint32_t round) const {
         const int pieces = round < rounds_ ? 1 : pieces_;
-        const std::uint32_t tile = pieces == 1 ? seat(round) : arch::divide(seat(round), pieces);
+        const std::uint32_t tile = pieces == 1 ? seat(round) : quotient(seat(round), pieces);
         return {first_ + round * workers_ + tile, static_cast<int>(seat(round) - tile * pieces), pieces};
     }
 

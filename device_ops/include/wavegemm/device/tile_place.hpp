@@ -9,15 +9,18 @@
 namespace wavegemm::device::inline WAVEGEMM_TARGET {
 
 struct TilePlace {
-    std::uint32_t matrix, slice;
+    std::uint32_t matrix;
+    int slice;     // of its product's, or the complement of its number among those of all cut tiles
     Coord corner;  // in C
     int first_k, depth;
+
+    [[nodiscard]] WAVEGEMM_DEVICE bool is_cut() const { return slice < 0; }
 
     /// Leaves it one slice of its whole depth, which may be empty.
     WAVEGEMM_DEVICE void keep_slice(std::uint32_t number, std::uint32_t slices, std::uint32_t tile_k) {
         const std::uint32_t k = depth;
-        const std::uint32_t most = arch::divide((k + tile_k - 1) / tile_k + slices - 1, slices) * tile_k;
-        slice = number;
+        const std::uint32_t most = quotient((k + tile_k - 1) / tile_k + slices - 1, slices) * tile_k;
+        slice = static_cast<int>(number);
         first_k = static_cast<int>(number * most < k ? number * most : 0);
         depth = static_cast<int>(number * most < k ? smaller(most, k - number * most) : 0);
     }
@@ -29,24 +32,24 @@ template <bool ConstantSize>
 WAVEGEMM_DEVICE TilePlace place_tile(const Product& product, std::uint32_t tile, Grid size, int tile_k) {
     constexpr std::uint32_t band_rows = 8;
     const auto tiles_along = [](std::uint32_t length, std::uint32_t side) {
-        return (ConstantSize ? (length - 1) / side : arch::divide(length - 1, side)) + 1;
+        return (ConstantSize ? (length - 1) / side : quotient(length - 1, side)) + 1;
     };
     const std::uint32_t down = tiles_along(product.m, size.m);
     const std::uint32_t across = tiles_along(product.n, size.n);
 
     TilePlace place{.matrix = tile, .slice = 0, .corner = {0, 0}, .first_k = 0, .depth = product.k};
     if (down * across > 1) {
-        place.matrix = tile < down * across ? 0 : arch::divide(tile, down * across);
+        place.matrix = tile < down * across ? 0 : quotient(tile, down * across);
         tile -= place.matrix * down * across;
-        const std::uint32_t band = down > band_rows ? arch::divide(tile, band_rows * across) : 0;
+        const std::uint32_t band = down > band_rows ? quotient(tile, band_rows * across) : 0;
         const std::uint32_t rows = smaller(down - band * band_rows, band_rows);
         tile -= band * band_rows * across;
-        const std::uint32_t column = arch::divide(tile, rows);
+        const std::uint32_t column = quotient(tile, rows);
         place.corner = {.row = static_cast<int>((band * band_rows + tile - column * rows) * size.m),
                         .column = static_cast<int>(column * size.n)};
     }
     if (product.sharing.slices > 1) {
-        const std::uint32_t matrix = arch::divide(place.matrix, product.sharing.slices);
+        const std::uint32_t matrix = quotient(place.matrix, product.sharing.slices);
         place.keep_slice(place.matrix - matrix * product.sharing.slices, product.sharing.slices, tile_k);
         place.matrix = matrix;
     }
@@ -106,8 +109,17 @@ WAVEGEMM_DEVICE void merge_sums(WaveTile<I, In>& sums, int staging, int apart, i
 }
 
 /// Where the tile's sums go: to C, or as they are to their slice's scratch.
-template <Inputs In>
+template <Instance I, Inputs In>
 WAVEGEMM_DEVICE Output output_of(const Launch& launch, const Product& product, const TilePlace& place) {
+    if (I.can_be_cut() && place.is_cut()) {
+        const bool column_major = product.output.column_major;
+        const std::int64_t ld = column_major ? I.tile_m() : I.tile_n();
+        const Spot first = in_order(column_major, place.corner);
+        return raw_output<Sum<In>>(launch.scratch + launch.own +
+                                       ~place.slice * Cut{.tile_m = I.tile_m(), .tile_n = I.tile_n()}.slice_bytes() -
+                                       (first.line * ld + first.position) * 4,
+                                   ld, column_major);
+    }
     if (product.sharing.slices == 1) return product.output;
     const PartialLayout layout(product.m, product.n, product.output.column_major);
     const std::int64_t slice = std::int64_t{place.matrix} * product.sharing.slices + place.slice;
@@ -115,19 +127,9 @@ WAVEGEMM_DEVICE Output output_of(const Launch& launch, const Product& product, c
                                product.output.column_major);
 }
 
-/// The same for slice `number` of all the cut tiles.
-template <Inputs In>
-WAVEGEMM_DEVICE Output output_of_cut(const Launch& launch, bool column_major, Coord corner, std::uint32_t number) {
-    const std::int64_t ld = column_major ? launch.cut.tile_m : launch.cut.tile_n;
-    const Spot first = in_order(column_major, corner);
-    return raw_output<Sum<In>>(
-        launch.scratch + launch.own + number * launch.cut.slice_bytes() - (first.line * ld + first.position) * 4, ld,
-        column_major);
-}
-
 template <BlockShape Block, Instance I, Inputs In>
-WAVEGEMM_DEVICE void store_blocks(const Epilogue<Sum<In>, 16, WaveChain>& epilogue, bool column_major, Coord corner,
-                                  Coord extent, const WaveTile<I, In>& wave_tile, int staging) {
+WAVEGEMM_DEVICE void store_blocks(const Epilogue<Sum<In>>& epilogue, bool column_major, Coord corner, Coord extent,
+                                  const WaveTile<I, In>& wave_tile, int staging) {
     constexpr int rows = Block.size.m, columns = Block.size.n, across = ceil_div(I.wave_n(), columns);
 #pragma unroll 1
     for (int block = 0; block < WaveTile<I, In>::blocks; ++block) {
@@ -147,7 +149,7 @@ WAVEGEMM_DEVICE void store_blocks(const Epilogue<Sum<In>, 16, WaveChain>& epilog
 template <Instance I, Inputs In>
 WAVEGEMM_DEVICE void store_sums(const Table& table, const Output& output, std::uint32_t matrix, Coord corner,
                                 Coord extent, const WaveTile<I, In>& wave_tile, int staging) {
-    const Epilogue<Sum<In>, 16, WaveChain> epilogue(table, output, matrix);
+    const Epilogue<Sum<In>> epilogue(table, output, matrix);
     if constexpr (I.block_width == block_side) {
         store_blocks<I.block(false)>(epilogue, output.column_major, corner, extent, wave_tile, staging);
     } else if (output.column_major) {

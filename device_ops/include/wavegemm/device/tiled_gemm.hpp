@@ -23,14 +23,17 @@ WAVEGEMM_DEVICE void tiled_gemm(const Launch& launch) {
     static_assert(I.lds_bytes(In) <= lds_limit_of(arch::architecture), "the staged tiles do not fit in LDS");
 
     const Table table(launch);
-    const auto is_cut = [&](std::uint32_t tile) { return I.family == Family::tiled && tile >= launch.cut.first_tile; };
     const std::uint32_t number = own_tile(launch);
+    const bool cut = I.can_be_cut() && number >= launch.cut.first_tile;
     const std::uint32_t in_cut = number - launch.cut.first_tile;
-    const std::uint32_t cut_tile = is_cut(number) ? arch::divide(in_cut, launch.cut.slices) : 0;
-    const Work work = find_work(launch, is_cut(number) ? launch.cut.first_tile + cut_tile : number);
+    const std::uint32_t cut_tile = cut ? quotient(in_cut, launch.cut.slices) : 0;
+    const Work work = find_work(launch, cut ? launch.cut.first_tile + cut_tile : number);
     const Product product = table.product(work.product);
     TilePlace place = place_tile<true>(product, work.tile, {I.tile_m(), I.tile_n()}, I.tile_k());
-    if (is_cut(number)) place.keep_slice(in_cut - cut_tile * launch.cut.slices, launch.cut.slices, I.tile_k());
+    if (cut) {
+        place.keep_slice(in_cut - cut_tile * launch.cut.slices, launch.cut.slices, I.tile_k());
+        place.slice = ~static_cast<int>(in_cut);
+    }
 
     const int wave = I.wave_count() > 1 ? arch::wave() : 0;
     const Coord in_tile = wave_corner<I>(I.k_waves > 1 ? 0 : wave);
@@ -42,7 +45,7 @@ WAVEGEMM_DEVICE void tiled_gemm(const Launch& launch) {
     if (place.depth > 0) {
         const auto [a, b] = panels_of<I, In>(launch, product, place);
         const auto once_started = [&] {
-            if (product.output.reads_matrices && product.sharing.slices == 1 && !is_cut(number) && inside) {
+            if (product.output.reads_matrices && product.sharing.slices == 1 && !place.is_cut() && inside) {
                 prefetch_operands(table, product.output, place.matrix, in_order(product.output, corner),
                                   in_order(product.output, wave_extent<I>(product, corner)));
             }
@@ -69,11 +72,9 @@ WAVEGEMM_DEVICE void tiled_gemm(const Launch& launch) {
     }
     // The product is read again, so that it takes no registers during the main loop.
     const Product again = table.product(arch::opaque_uniform(work.product));
-    const std::uint32_t own = arch::afresh(static_cast<int>(number));
-    const Output output =
-        is_cut(own) ? output_of_cut<In>(launch, again.output.column_major, place.corner, own - launch.cut.first_tile)
-                    : output_of<In>(launch, again, place);
-    store_sums(table, output, place.matrix, corner, wave_extent<I>(again, corner), wave_tile, wave * I.staging_bytes());
+    place.slice = arch::afresh(place.slice);
+    store_sums(table, output_of<I, In>(launch, again, place), place.matrix, corner, wave_extent<I>(again, corner),
+               wave_tile, wave * I.staging_bytes());
 }
 
 }  // namespace wavegemm::device::inline WAVEGEMM_TARGET

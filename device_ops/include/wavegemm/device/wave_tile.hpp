@@ -213,6 +213,7 @@ public:
     /// Writes the sums to LDS at `lds`, for another wave to add to its own.
     WAVEGEMM_DEVICE void publish(int lds) const {
         static_assert(sum_count * 4 * arch::wave_size <= I.staging_bytes());
+        lds += own_chunk();
 #pragma unroll
         for (int first = 0; first < sum_count; first += 4) {
             Vector<Sum<In>, 4> four;
@@ -225,6 +226,7 @@ public:
     }
 
     WAVEGEMM_DEVICE void add_published(int lds) {
+        lds += own_chunk();
         Vector<Sum<In>, 4> four{};
         add_to_each([&](int number, Sum<In> /*own*/) {
             if (number % 4 == 0) four = arch::load_lds<decltype(four)>(published(lds, number));
@@ -249,9 +251,10 @@ public:
 private:
     static constexpr int sum_count = I.m0 * I.n0;
 
-    WAVEGEMM_DEVICE static int published(int lds, int number) {
-        return lds + (number * arch::wave_size + arch::lane() * 4) * 4;
+    WAVEGEMM_DEVICE static int own_chunk() {
+        return static_cast<int>(arch::opaque(arch::thread()) % arch::wave_size) * chunk_bytes;
     }
+    WAVEGEMM_DEVICE static int published(int lds, int number) { return lds + number * arch::wave_size * 4; }
 
     /// Adds `more(number, sum)` to each of the lane's sums. Integers wrap.
     template <class More>

@@ -358,8 +358,6 @@ WAVEGEMM_DEVICE void sync_workgroup_during_copies() {
 
 // ---- Arithmetic
 
-WAVEGEMM_DEVICE std::uint32_t divide(std::uint32_t dividend, std::uint32_t divisor) { return dividend / divisor; }
-
 WAVEGEMM_DEVICE int lowest_bit(std::uint32_t bits) { return __builtin_ctz(bits); }
 
 /// The low word of (high, low) >> (bits % 32).

@@ -16,8 +16,9 @@ namespace wavegemm::device::inline WAVEGEMM_TARGET {
 /// for. What the operand lacks lies outside the buffer, and becomes zeros.
 ///
 /// The last tile along K comes first. The others are whole, so their copies take no vector arithmetic.
-template <class Tile, int ElementBytes, int Threads, bool AlongK>
+template <class Tile, int ElementBytes, int Threads, bool AlongK, int PieceBytes = chunk_bytes>
 class TileCopier {
+    static_assert(PieceBytes == chunk_bytes);
     static constexpr int tile_k = AlongK ? Tile::row_bytes / ElementBytes : Tile::rows;
     static constexpr int wave_lines = Tile::rows * arch::wave_size / Threads;
     static constexpr int copy_bytes = arch::wave_size * chunk_bytes;
@@ -135,8 +136,7 @@ private:
     public:
         WAVEGEMM_DEVICE explicit Numbered(const LineRun& run)
             : run_(run),
-              window_((run.width + ((run.to | run.pitch) % chunk_bytes == 0 ? 1 : 2) * (chunk_bytes - 1)) &
-                      -chunk_bytes),
+              window_(line_window(run.width, (run.to | run.pitch) % chunk_bytes == 0)),
               per_window_(arch::reciprocal(static_cast<float>(window_))) {}
 
         /// `at` is the chunk's number times its size.
@@ -151,7 +151,7 @@ private:
 
     private:
         LineRun run_;
-        int window_;  // the bytes of the most chunks that a line touches
+        int window_;
         float per_window_;
     };
 

@@ -269,13 +269,6 @@ WAVEGEMM_DEVICE float reciprocal(float x) {
     return x;
 }
 
-/// Below 2^20 the reciprocal's error cannot move (dividend + 1/2) / divisor past a whole number.
-WAVEGEMM_DEVICE std::uint32_t divide(std::uint32_t dividend, std::uint32_t divisor) {
-    if (dividend >= 1U << 20) [[unlikely]]
-        return dividend / divisor;
-    return static_cast<std::uint32_t>((static_cast<float>(dividend) + 0.5F) * reciprocal(static_cast<float>(divisor)));
-}
-
 WAVEGEMM_DEVICE float fma(float x, float y, float z) { return fmaf(x, y, z); }
 
 // ---- Dot products of two words
