@@ -1,6 +1,6 @@
 add_library(wavegemm_library STATIC
     cost_model.cpp fitting.cpp gpu.cpp instance_names.cpp kernels.cpp launch_model.cpp memory.cpp planner.cpp
-    reorder.cpp run.cpp selection.cpp)
+    reorder.cpp run.cpp selection.cpp small_costs.cpp tensor_costs.cpp)
 target_include_directories(wavegemm_library PUBLIC "${PROJECT_SOURCE_DIR}")
 target_link_libraries(wavegemm_library PUBLIC wavegemm::device_ops)
 

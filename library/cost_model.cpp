@@ -1,31 +1,20 @@
 #include "library/cost_model.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <mutex>
 
-#include "library/costs.hpp"
-#include "wavegemm/device/reshaped_layout.hpp"
+#include "library/cost_terms.hpp"
+#include "library/small_costs.hpp"
+#include "library/tensor_costs.hpp"
 
 namespace wavegemm::library {
 namespace {
 
-using cost::real;
-using device::ceil_div;
 using device::Family;
 using device::Feed;
 
-constexpr int atom_side = 16;
 constexpr float block_area = device::block_side * device::block_side;
-
-/// How many tiles a size needs, from the reciprocal of their side. It is exact below 2^22, and near enough above.
-float tiles_along(float size, float per_side) { return real(static_cast<int>((size - 0.5F) * per_side) + 1); }
-
-/// A step that the epilogue interprets at length counts as several.
-float chain_of(const Problem& problem, float slow_step) {
-    return real(problem.step_count) + slow_step * real(problem.slow_steps);
-}
 
 /// Each is also all that the ones before it are.
 enum Fitness { far, unaligned, aligned, along_k, narrow };
@@ -43,63 +32,6 @@ Fitness fitness_needed(const Instance& i, Inputs inputs) {
     if (i.packs == device::Packs::both || i.feed != Feed::direct) return far;
     if (copies_words(i, inputs)) return unaligned;
     return takes_direct_copies(i, inputs, false) ? aligned : along_k;
-}
-
-/// An operand's lines, which are taken to have no padding.
-struct Lines {
-    bool along_k, aligned;
-    unsigned bytes;  // modulo 2^32
-
-    [[nodiscard]] int access() const {
-        return (along_k ? cost::along_aligned : cost::across_aligned) + (aligned ? 0 : 1);
-    }
-};
-
-std::array<Lines, 2> lines_of(const Problem& p) {
-    const auto size = static_cast<unsigned>(element_bytes(p.inputs));
-    return {Lines{p.a_along_k, p.a_alignment == Alignment::whole, (p.a_along_k ? p.k : p.m) * size},
-            Lines{p.b_along_k, p.b_alignment == Alignment::whole, (p.b_along_k ? p.k : p.n) * size}};
-}
-
-bool is_along(int access) { return access < cost::across_aligned; }
-bool is_aligned(int access) { return access % 2 == 0; }
-bool in_chunks(const Instance& i, Inputs inputs, int access) {
-    return is_aligned(access) && takes_direct_copies(i, inputs, is_along(access));
-}
-
-/// A round's step of four elements along K in the small family.
-float lane_step(const Problem& problem) {
-    const int size = element_bytes(problem.inputs);
-    const auto operands = lines_of(problem);
-    float cycles = std::array{cost::byte_step, cost::bf16_step, cost::f32_step}[size / 2];
-    for (const Lines& lines : operands) cycles += lines.bytes % (4 * size) != 0 ? cost::narrow_step : 0;
-
-    // Neighbouring lanes read rows that are four apart. If those are lines, they may share banks.
-    const Lines& by_position = operands[problem.column_major ? 0 : 1];
-    if (!by_position.along_k) return cycles;
-    const auto [down, across] =
-        problem.column_major ? std::pair{problem.n, problem.m} : std::pair{problem.m, problem.n};
-    const int lanes = std::min(std::max(ceil_div(across, 4), 32 / ceil_div(down, 4)), 32);
-    return cycles + cost::conflict_step * real(ceil_div(lanes << std::countr_zero(by_position.bytes | 32U), 32) - 1);
-}
-
-/// Reading one block's operand for a step of 32 bytes along K there.
-float fragment(const Instance& instance, Inputs inputs, const Lines& lines) {
-    const float conflicts = cost::atom_conflict * real((1 << std::countr_zero(lines.bytes | 128U)) / 32);
-    if (in_chunks(instance, inputs, lines.access())) return conflicts;
-    return conflicts + (lines.along_k ? cost::shifted_step : cost::element_step * 4 / real(element_bytes(inputs)));
-}
-
-/// All blocks of one matrix on a matrix atom. Those in a wave's part of C share fragments.
-float atom_blocks(const Instance& instance, const Problem& problem, const cost::Small& costs) {
-    const auto [a, b] = lines_of(problem);
-    const int down = ceil_div(problem.m, atom_side);
-    const int across = ceil_div(problem.n, atom_side);
-    const float step = real(down * across) * (problem.inputs == Inputs::f32 ? cost::f32_atom_step : costs.atom_step) +
-                       real(down * ceil_div(problem.n, instance.wave_n())) * fragment(instance, problem.inputs, a) +
-                       real(across * ceil_div(problem.m, instance.wave_m())) * fragment(instance, problem.inputs, b);
-    return real(down * across) * (costs.block + chain_of(problem, cost::slow_step) * cost::block_step) +
-           real(ceil_div(problem.k * element_bytes(problem.inputs), 32)) * step;
 }
 
 }  // namespace
@@ -268,70 +200,14 @@ Tally CostModel::tally(const Problem& problem, bool must_split, int narrowing) c
         tally.reshaped[r] = count * steps * tile_k_[r] * (rows * a.reshaped[r] + columns * b.reshaped[r]);
     }
     for (int r = 0; r < first_fitted_; ++r) {
-        if (instances_[r].feed == Feed::tensor) tally_tensor(problem, r, narrowing, tally);
+        if (instances_[r].feed == Feed::tensor)
+            tally_tensor(instances_[r], fitters_[r].tile(problem, narrowing), problem, r, tally);
     }
     for (int r = first_small_; r < rows() && !must_split; ++r) {
         if (fits_whole(instances_[r], problem) && is_plain_enough(instances_[r], problem))
-            tally_small(problem, r, tally);
+            tally_small(instances_[r], resident_[r], problem, r, tally);
     }
     return tally;
-}
-
-void CostModel::tally_tensor(const Problem& problem, int row, int narrowing, Tally& tally) const {
-    const Instance& instance = instances_[row];
-    const auto in_order = [&](device::Grid x) { return problem.column_major ? device::Grid{x.n, x.m} : x; };
-    const device::Grid size = in_order({problem.m, problem.n});
-    const device::Grid tile = in_order(fitters_[row].tile(problem, narrowing));
-    const float down = tiles_along(real(size.m), 1 / real(tile.m));
-    const float across = tiles_along(real(size.n), 1 / real(tile.n));
-
-    // The busier workgroup of a pair, on average: its groups of waves that have lines, and its positions.
-    const int together = instance.workgroups_together();
-    const bool tall = tile.m > instance.tile_m();
-    const float groups = tall ? 2 : tiles_along(real(size.m), 2 / real(instance.tile_m())) / down;
-    const float width = device::tensor_width_unit *
-                        tiles_along(real(size.n) / across / real(tall ? 1 : together), 1.F / device::tensor_width_unit);
-    const bool relays = instance.finishers > 0;
-    const cost::Tensor& costs = cost::tensor[relays ? 2 : together - 1];
-    const float steps = tiles_along(real(problem.k), per_tile_k_[row]);
-    const float lines = tall ? real(instance.tile_m()) : real(size.m) / down;
-    const float step = cost::soft_maximum(costs.multiply * groups * width, costs.step + costs.row * (lines + width), 0);
-
-    // A finisher's patch has whole lines, and a multiplier's has all its wave's lines.
-    const bool wide = size.n % (relays ? 4 : device::chunk_bytes / problem.c_bytes) == 0;
-    const float patches = relays ? lines : width * std::lerp(1.F, groups, cost::second_group);
-    const float epilogue = patches * (costs.patch + chain_of(problem, costs.slow_step) * costs.chain +
-                                      real(problem.c_bytes) * costs.byte + (wide ? 0 : costs.narrow));
-    const float overhead = costs.tile + epilogue;
-
-    tally.tiles[row] = real(problem.count) * down * across * real(together);
-    tally.longest[row] = overhead + steps * step - costs.overlap * std::min(epilogue, steps * step);
-    tally.cycles[row] = tally.tiles[row] * tally.longest[row];
-    tally.overhead[row] = tally.tiles[row] * overhead;
-    tally.depth[row] = tally.tiles[row] * real(problem.k);
-    const auto band = [](int rows) { return real(std::max(rows, device::reshaped_rows / 2)); };  // few are no quicker
-    const float rows =
-        (reshapes(instance, inputs_, false, problem.a_alignment, problem.a_along_k) ? band(problem.m) : 0) +
-        (reshapes(instance, inputs_, true, problem.b_alignment, problem.b_along_k) ? band(problem.n) : 0);
-    tally.reshaped[row] = real(problem.count) * rows * steps * device::reshaped_step_bytes;
-}
-
-void CostModel::tally_small(const Problem& problem, int row, Tally& tally) const {
-    const Instance& instance = instances_[row];
-    const int together = matrices_together(instance, problem);
-    const cost::Small& costs = instance.plain ? cost::plain : cost::chained;
-    float cycles =
-        costs.latency / resident_[row] + real(together * problem.flat_chunks * device::chunk_bytes) * costs.byte;
-    if (const device::AtomShape atom = shape_of(instance.atom); atom.on_matrix_unit()) {
-        cycles += real(device::round_up(together, instance.wave_count())) * atom_blocks(instance, problem, costs);
-    } else {
-        cycles += real(ceil_div(together * lane_blocks(problem), atom.wave_size())) *
-                  (costs.round + chain_of(problem, cost::slow_step) * cost::round_step +
-                   real(ceil_div(problem.k, 4)) * lane_step(problem) * real(atom.wave_size()) / 32);
-    }
-    tally.tiles[row] = real(ceil_div(problem.count, together));
-    tally.longest[row] = cycles;
-    tally.cycles[row] = tally.tiles[row] * cycles;
 }
 
 int CostModel::cheapest(const Tally& tally) const {

@@ -32,8 +32,6 @@ public:
 private:
     void price_tiled(int row);
     void price_fitted(int row);
-    void tally_tensor(const Problem& problem, int row, int narrowing, Tally& tally) const;
-    void tally_small(const Problem& problem, int row, Tally& tally) const;
 
     Architecture architecture_;
     Inputs inputs_;

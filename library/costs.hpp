@@ -15,27 +15,29 @@ enum Access { along_aligned, along_unaligned, across_aligned, across_unaligned }
 using ByAccess = std::array<float, 4>;
 
 // A whole launch.
-inline constexpr float launch = 5360;
-inline constexpr float making_jobs = 2740;
-inline constexpr float summing_slices = 8430, partial_byte = 0.164F;
-inline constexpr float reshaping = 6080, reshaping_passes = 2.18F;  // over its bytes, at the rate of the memory
-inline constexpr float lone_share = 0.516F;        // of its time among others, that a workgroup takes alone
-inline constexpr float tail_share = 0.126F;        // of the longest one's time, in which the GPU runs empty
-inline constexpr float last_round_share = 0.348F;  // of the places that a last round of workgroups leaves empty
+inline constexpr float launch = 5120;
+inline constexpr float making_jobs = 1900;
+inline constexpr float summing_slices = 7850, partial_byte = 0.143F;
+inline constexpr float reshaping = 5910, reshaping_passes = 2.17F;  // over its bytes, at the rate of the memory
+// The time for the bytes, over that at the memory's rate: through registers, straight, by the engine, fitted and small.
+inline constexpr std::array<float, 5> memory_pace{0.97F, 0.999F, 1.08F, 1.05F, 0.995F};
+inline constexpr float lone_share = 0.511F;        // of its time among others, that a workgroup takes alone
+inline constexpr float tail_share = 0.129F;        // of the longest one's time, in which the GPU runs empty
+inline constexpr float last_round_share = 0.337F;  // of the places that a last round of workgroups leaves empty
 
 // A wave's epilogue on one staged block, each step of a chain there, and stores of single elements.
-inline constexpr float block_latency = 80.4F, chain_latency = 1040, narrow_latency = 2060;
-inline constexpr float slow_step = 1;  // more, for one that reads a matrix or is a smooth activation
+inline constexpr float block_latency = 32.9F, chain_latency = 1130, narrow_latency = 2000;
+inline constexpr float slow_step = 0.88F;  // more, for one that reads a matrix or is a smooth activation
 
 // The tiled and streaming families.
-inline constexpr float tile_latency = 4440;  // finding a tile, and its first loads
-inline constexpr float load_latency = 407;   // a step's, shared between the steps in flight
+inline constexpr float tile_latency = 4390;  // finding a tile, and its first loads
+inline constexpr float load_latency = 509;   // a step's, shared between the steps in flight
 inline constexpr float packing_tile = 1;     // it only settles ties
-inline constexpr float loaded_byte = 0.0135F;
-inline constexpr ByAccess register_byte{0.0147F, 0.0259F, 0.0178F, 0.035F};  // of a tile that passes through them
-inline constexpr float copied_word = 0.067F;
-inline constexpr float weight = 0.0827F;        // dequantising one
-inline constexpr float exposed_share = 0.577F;  // of the multiplying, that does not hide behind the rest
+inline constexpr float loaded_byte = 0.0129F;
+inline constexpr ByAccess register_byte{0.0138F, 0.0245F, 0.0173F, 0.0338F};  // of a tile that passes through them
+inline constexpr float copied_word = 0.0663F;
+inline constexpr float weight = 0.0788F;        // dequantising one
+inline constexpr float exposed_share = 0.587F;  // of the multiplying, that does not hide behind the rest
 
 // Feed::tensor: alone, in pairs, and with finishers.
 struct Tensor {
@@ -46,22 +48,22 @@ struct Tensor {
     float overlap;                                // of the shorter of the epilogue and the steps
 };
 inline constexpr std::array<Tensor, 3> tensor{{
-    {1400, 1.86F, 400, 1.66F, 3.9F, 10.7F, 2.62F, 1.89F, 11, 0.0913F},
-    {1290, 2.03F, 505, 1, 3.3F, 9.22F, 2.96F, 2.47F, 12.2F, 0.189F},
-    {644, 1.77F, 456, 1.23F, 13.1F, 9.97F, 0.994F, 2.34F, 14.6F, 0.486F},
+    {1440, 1.99F, 417, 1.52F, 5.32F, 11.5F, 2.4F, 1.57F, 10.9F, 0.059F},
+    {1320, 2.12F, 532, 0.791F, 4.76F, 9.94F, 2.8F, 2.21F, 13.5F, 0.192F},
+    {606, 1.75F, 469, 1.18F, 14.7F, 10.9F, 0.72F, 1.81F, 14.6F, 0.446F},
 }};
-inline constexpr float second_group = 0.756F;  // what it adds to the first's epilogue
-inline constexpr float making_maps = 5510;
-inline constexpr float piece_share = 0.467F;   // of a tile's time, that cutting it does not divide
-inline constexpr float uneven_share = 0.119F;  // of what the longest tile takes more than the mean
+inline constexpr float second_group = 0.617F;  // what it adds to the first's epilogue
+inline constexpr float making_maps = 4620, dealt_partial_byte = 0.191F;
+inline constexpr float piece_share = 0.521F;   // of a tile's time, that cutting it does not divide
+inline constexpr float uneven_share = 0.131F;  // of what the longest tile takes more than the mean
 
 // The fitted family.
-inline constexpr float job_latency = 2610, job_of_wave = 87.9F;
-inline constexpr std::array stage_latency{671.F, 279.F};  // with one stage, and with more
-inline constexpr float atom_step_latency = 50;
-inline constexpr ByAccess copied_byte{0.02F, 0.0274F, 0.0197F, 0.0227F};
-inline constexpr float chunk_byte = 0.0052F, shifted_byte = 0.0253F, single_element = 0.0407F;  // that a wave gathers
-inline constexpr float fitted_exposed_share = 0.503F;
+inline constexpr float job_latency = 3140, job_of_wave = 52.9F;
+inline constexpr std::array stage_latency{449.F, 354.F};  // with one stage, and with more
+inline constexpr float atom_step_latency = 17.8F;
+inline constexpr ByAccess copied_byte{0.0194F, 0.0267F, 0.0195F, 0.0222F};
+inline constexpr float chunk_byte = 0.0063F, shifted_byte = 0.0259F, single_element = 0.0416F;  // that a wave gathers
+inline constexpr float fitted_exposed_share = 0.524F;
 
 // The small family.
 struct Small {
@@ -69,14 +71,15 @@ struct Small {
     float round;             // a wave's round of blocks
     float block, atom_step;  // a block on a matrix atom, and its step
 };
-inline constexpr Small chained{.latency = 1020, .byte = 0.0211F, .round = 63.7F, .block = 40.8F, .atom_step = 10.7F};
-inline constexpr Small plain{.latency = 1200, .byte = 0.0138F, .round = 36.4F, .block = 31.8F, .atom_step = 13.5F};
-inline constexpr float round_step = 23.8F, block_step = 22.6F;  // a step of the chain, for a round and for a block
-inline constexpr float f32_atom_step = 1.69F;                   // takes the place of either
+inline constexpr Small chained{.latency = 702, .byte = 0.0243F, .round = 60.6F, .block = 39.2F, .atom_step = 11.2F};
+inline constexpr Small plain{.latency = 1130, .byte = 0.015F, .round = 35.9F, .block = 31.1F, .atom_step = 13.7F};
+inline constexpr float round_step = 28, block_step = 23.9F;  // a step of the chain, for a round and for a block
+inline constexpr float f32_atom_step = 1.02F;                // takes the place of either
 // A round's step on inner products: by type, for an operand whose quads are not aligned, and for a bank conflict.
-inline constexpr float f32_step = 18, bf16_step = 30.5F, byte_step = 13.1F, narrow_step = 7.65F, conflict_step = 2.77F;
+inline constexpr float f32_step = 16.5F, bf16_step = 31.3F, byte_step = 13.8F, narrow_step = 7.47F,
+                       conflict_step = 2.83F;
 // An operand's fragment for a matrix atom: if it is shifted, for each load of a word, and for a conflict.
-inline constexpr float shifted_step = 11.1F, element_step = 2.35F, atom_conflict = 0.891F;
+inline constexpr float shifted_step = 11.4F, element_step = 2.46F, atom_conflict = 0.989F;
 
 // These two tables are from the makers' figures.
 

@@ -15,6 +15,13 @@ using cost::soft_maximum;
 constexpr float most_reshaped_bytes = 224 << 20;  // they should fit in what the pool keeps
 constexpr float least_depth = 128;                // of a slice
 
+/// For `memory_pace`.
+int kind_of(const Instance& instance) {
+    if (instance.family >= device::Family::fitted) return instance.family == device::Family::fitted ? 3 : 4;
+    if (instance.feed == device::Feed::tensor) return 2;
+    return instance.feed == device::Feed::direct || instance.family == device::Family::streaming ? 1 : 0;
+}
+
 float reshaping_cycles(float bytes, const Gpu& gpu) {
     if (bytes > most_reshaped_bytes) return INFINITY;
     return bytes == 0 ? 0 : cost::reshaping + bytes * cost::reshaped_byte(gpu.architecture) / real(gpu.compute_units);
@@ -33,7 +40,7 @@ LaunchModel::LaunchModel(const Tally& tally, int row, const Instance& instance, 
       tiles_of_a_slice_(tally.depth[row] / tally.deepest),
       deepest_(tally.deepest),
       outputs_(tally.outputs),
-      memory_(tally.bytes / units_ / cost::memory_rate(gpu.architecture)),
+      memory_(tally.bytes * cost::memory_pace[kind_of(instance)] / units_ / cost::memory_rate(gpu.architecture)),
       reshaping_(reshaping_cycles(tally.reshaped[row], gpu)) {}
 
 Estimate LaunchModel::best(bool may_split) const {
@@ -42,7 +49,7 @@ Estimate LaunchModel::best(bool may_split) const {
     Estimate best = cut_last_round(cycles(1));
 
     // As many slices as give each unit a whole number of workgroups.
-    for (const float fill : {0.25F, 0.5F, 0.75F, 1.F, 2.F}) {
+    for (const float fill : {0.25F, 0.5F, 0.75F, 1.F, 2.F, 3.F}) {
         const float slices =
             std::floor(std::min({std::ceil(fill * resident_ - 0.25F) * units_ / tiles_of_a_slice_ + 0.001F,
                                  deepest_ / least_depth, real(device::max_slices)}));
@@ -54,14 +61,16 @@ Estimate LaunchModel::best(bool may_split) const {
 
 float LaunchModel::cycles(float slices) const {
     const bool split = slices > 1;
+    const bool engine = instance_.feed == device::Feed::tensor;
     const float more_tiles = split ? std::max(tiles_of_a_slice_ * slices - tiles_, slices - 1) : 0;
     const float tiles = tiles_ + more_tiles;
     const float mean = (cycles_ + more_tiles * overhead_) / tiles;
     const float longest = split ? longest_ / slices + overhead_ : longest_;
     const float partials = (more_tiles + std::min(more_tiles, tiles_)) * outputs_ / tiles_;
-    return cost::launch + reshaping_ +
-           (instance_.feed == device::Feed::tensor ? dealt(tiles, mean, longest) : dispatched(tiles, mean, longest)) +
-           (split ? cost::summing_slices + partials * 4 * cost::partial_byte / units_ : 0);
+    return cost::launch + reshaping_ + (engine ? dealt(tiles, mean, longest) : dispatched(tiles, mean, longest)) +
+           (split ? cost::summing_slices +
+                        partials * 4 * (engine ? cost::dealt_partial_byte : cost::partial_byte) / units_
+                  : 0);
 }
 
 /// The memory, the busiest unit, or the workgroups that follow each other in one place.
