@@ -15,29 +15,29 @@ enum Access { along_aligned, along_unaligned, across_aligned, across_unaligned }
 using ByAccess = std::array<float, 4>;
 
 // A whole launch.
-inline constexpr float launch = 5120;
-inline constexpr float making_jobs = 1900;
-inline constexpr float summing_slices = 7850, partial_byte = 0.143F;
-inline constexpr float reshaping = 5910, reshaping_passes = 2.17F;  // over its bytes, at the rate of the memory
+inline constexpr float launch = 5110;
+inline constexpr float making_jobs = 1870;
+inline constexpr float summing_slices = 7860, partial_byte = 0.143F;
+inline constexpr float reshaping = 5920, reshaping_passes = 2.17F;  // over its bytes, at the rate of the memory
 // The time for the bytes, over that at the memory's rate: through registers, straight, by the engine, fitted and small.
-inline constexpr std::array<float, 5> memory_pace{0.97F, 0.999F, 1.08F, 1.05F, 0.995F};
+inline constexpr std::array<float, 5> memory_pace{0.97F, 0.999F, 1.08F, 1.06F, 0.993F};
 inline constexpr float lone_share = 0.511F;        // of its time among others, that a workgroup takes alone
 inline constexpr float tail_share = 0.129F;        // of the longest one's time, in which the GPU runs empty
 inline constexpr float last_round_share = 0.337F;  // of the places that a last round of workgroups leaves empty
 
 // A wave's epilogue on one staged block, each step of a chain there, and stores of single elements.
-inline constexpr float block_latency = 32.9F, chain_latency = 1130, narrow_latency = 2000;
-inline constexpr float slow_step = 0.88F;  // more, for one that reads a matrix or is a smooth activation
+inline constexpr float block_latency = 20.7F, chain_latency = 1140, narrow_latency = 1980;
+inline constexpr float slow_step = 0.864F;  // more, for one that reads a matrix or is a smooth activation
 
 // The tiled and streaming families.
 inline constexpr float tile_latency = 4390;  // finding a tile, and its first loads
-inline constexpr float load_latency = 509;   // a step's, shared between the steps in flight
+inline constexpr float load_latency = 510;   // a step's, shared between the steps in flight
 inline constexpr float packing_tile = 1;     // it only settles ties
 inline constexpr float loaded_byte = 0.0129F;
 inline constexpr ByAccess register_byte{0.0138F, 0.0245F, 0.0173F, 0.0338F};  // of a tile that passes through them
-inline constexpr float copied_word = 0.0663F;
+inline constexpr float copied_word = 0.0661F;
 inline constexpr float weight = 0.0788F;        // dequantising one
-inline constexpr float exposed_share = 0.587F;  // of the multiplying, that does not hide behind the rest
+inline constexpr float exposed_share = 0.586F;  // of the multiplying, that does not hide behind the rest
 
 // Feed::tensor: alone, in pairs, and with finishers.
 struct Tensor {
@@ -48,22 +48,22 @@ struct Tensor {
     float overlap;                                // of the shorter of the epilogue and the steps
 };
 inline constexpr std::array<Tensor, 3> tensor{{
-    {1440, 1.99F, 417, 1.52F, 5.32F, 11.5F, 2.4F, 1.57F, 10.9F, 0.059F},
-    {1320, 2.12F, 532, 0.791F, 4.76F, 9.94F, 2.8F, 2.21F, 13.5F, 0.192F},
-    {606, 1.75F, 469, 1.18F, 14.7F, 10.9F, 0.72F, 1.81F, 14.6F, 0.446F},
+    {1430, 2.01F, 424, 1.47F, 5.55F, 11.7F, 2.39F, 1.49F, 10.9F, 0.0442F},
+    {1310, 2.14F, 541, 0.713F, 4.97F, 10.1F, 2.77F, 2.16F, 13.6F, 0.186F},
+    {606, 1.77F, 470, 1.17F, 14.9F, 11, 0.687F, 1.67F, 14.5F, 0.442F},
 }};
-inline constexpr float second_group = 0.617F;  // what it adds to the first's epilogue
-inline constexpr float making_maps = 4620, dealt_partial_byte = 0.191F;
-inline constexpr float piece_share = 0.521F;   // of a tile's time, that cutting it does not divide
-inline constexpr float uneven_share = 0.131F;  // of what the longest tile takes more than the mean
+inline constexpr float second_group = 0.6F;  // what it adds to the first's epilogue
+inline constexpr float making_maps = 4600, dealt_partial_byte = 0.191F;
+inline constexpr float piece_share = 0.523F;   // of a tile's time, that cutting it does not divide
+inline constexpr float uneven_share = 0.139F;  // of what the longest tile takes more than the mean
 
 // The fitted family.
-inline constexpr float job_latency = 3140, job_of_wave = 52.9F;
-inline constexpr std::array stage_latency{449.F, 354.F};  // with one stage, and with more
-inline constexpr float atom_step_latency = 17.8F;
-inline constexpr ByAccess copied_byte{0.0194F, 0.0267F, 0.0195F, 0.0222F};
-inline constexpr float chunk_byte = 0.0063F, shifted_byte = 0.0259F, single_element = 0.0416F;  // that a wave gathers
-inline constexpr float fitted_exposed_share = 0.524F;
+inline constexpr float job_latency = 3180, job_of_wave = 50.4F;
+inline constexpr std::array stage_latency{400.F, 318.F};  // with one stage, and with more
+inline constexpr float atom_step_latency = 11.1F;
+inline constexpr ByAccess copied_byte{0.0197F, 0.0271F, 0.0199F, 0.0226F};
+inline constexpr float chunk_byte = 0.00639F, shifted_byte = 0.026F, single_element = 0.0417F;  // that a wave gathers
+inline constexpr float fitted_exposed_share = 0.526F;
 
 // The small family.
 struct Small {
@@ -71,15 +71,14 @@ struct Small {
     float round;             // a wave's round of blocks
     float block, atom_step;  // a block on a matrix atom, and its step
 };
-inline constexpr Small chained{.latency = 702, .byte = 0.0243F, .round = 60.6F, .block = 39.2F, .atom_step = 11.2F};
-inline constexpr Small plain{.latency = 1130, .byte = 0.015F, .round = 35.9F, .block = 31.1F, .atom_step = 13.7F};
-inline constexpr float round_step = 28, block_step = 23.9F;  // a step of the chain, for a round and for a block
-inline constexpr float f32_atom_step = 1.02F;                // takes the place of either
+inline constexpr Small chained{.latency = 610, .byte = 0.0258F, .round = 59, .block = 38.8F, .atom_step = 10.8F};
+inline constexpr Small plain{.latency = 1160, .byte = 0.0155F, .round = 34.9F, .block = 31, .atom_step = 12.1F};
+inline constexpr float round_step = 28.1F, block_step = 24.1F;  // a step of the chain, for a round and for a block
+inline constexpr float f32_atom_step = 0.766F;                  // takes the place of either
 // A round's step on inner products: by type, for an operand whose quads are not aligned, and for a bank conflict.
-inline constexpr float f32_step = 16.5F, bf16_step = 31.3F, byte_step = 13.8F, narrow_step = 7.47F,
-                       conflict_step = 2.83F;
+inline constexpr float f32_step = 16, bf16_step = 31.2F, byte_step = 13.6F, narrow_step = 7.43F, conflict_step = 2.82F;
 // An operand's fragment for a matrix atom: if it is shifted, for each load of a word, and for a conflict.
-inline constexpr float shifted_step = 11.4F, element_step = 2.46F, atom_conflict = 0.989F;
+inline constexpr float shifted_step = 11.2F, element_step = 2.57F, atom_conflict = 0.976F;
 
 // These two tables are from the makers' figures.
 
