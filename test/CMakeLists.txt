@@ -16,7 +16,7 @@ add_executable(wavegemm-test
     host_api/aocl_test.cpp host_api/arguments_test.cpp host_api/no_device_test.cpp host_api/plan_test.cpp
     host_api/reused_test.cpp library/fitted_instances_test.cpp library/full_device_test.cpp library/instances_test.cpp
     library/planner_test.cpp library/random_calls_test.cpp library/small_instances_test.cpp
-    library/streaming_instances_test.cpp)
+    library/streaming_instances_test.cpp library/tensor_instances_test.cpp)
 target_link_libraries(wavegemm-test PRIVATE wavegemm_test_support)
 add_library(wavegemm_inner_product_test OBJECT device_ops/inner_product_test.cpp)
 target_link_libraries(wavegemm_inner_product_test PUBLIC wavegemm_test_support wavegemm::device_ops)
@@ -64,7 +64,6 @@ if(WAVEGEMM_PLATFORM STREQUAL "emulator")
         add_suite(Layouts wavegemm-test Layouts.* "WAVEGEMM_LAYOUT_TABLES=${WAVEGEMM_REFERENCE_DATA}/amd/layouts")
     endif()
 elseif(WAVEGEMM_PLATFORM STREQUAL "nvidia")
-    target_sources(wavegemm-test PRIVATE library/tensor_instances_test.cpp)
     add_device_suites(gpu TensorInstances)
 else()
     add_device_suites(gpu)

@@ -1,5 +1,7 @@
 // What only the instances on Hopper's copy engine do: every width of their instruction, both ways for a pair to share a
 // tile, pieces of a last round, and several lists of jobs. instances_test.cpp has the rest.
+#include <functional>
+
 #include "test/support/support.hpp"
 
 namespace wavegemm::test {
@@ -7,14 +9,17 @@ namespace {
 
 class TensorInstances : public InputsTest {
 protected:
+    void SetUp() override {
+        if (!has_gpu() || std::ranges::none_of(instances(), is_on_copy_engine))
+            GTEST_SKIP() << "there is no Hopper GPU";
+    }
+
     static void expect_right(const std::vector<Recipe>& recipes) {
-        int tested = 0;
-        for (const wavegemm_instance& i : instances_for(GetParam(), {WAVEGEMM_TILED})) {
-            if (!is_on_copy_engine(i)) continue;
+        auto all = instances_for(GetParam(), {WAVEGEMM_TILED});
+        std::erase_if(all, std::not_fn(is_on_copy_engine));
+        EXPECT_THAT(all, testing::Not(testing::IsEmpty()));
+        for (const wavegemm_instance& i : all)
             EXPECT_TRUE(runs_right(recipes, {.instance = i.name, .split_k = 1}, Placement::packed)) << i.name;
-            ++tested;
-        }
-        EXPECT_GT(tested, 0);
     }
 
     /// Enough tiles to fill a round, so that those with more work stay whole.

@@ -147,7 +147,7 @@ private:
 
     /// Returns the number of the last step that it took.
     template <bool Several, class Unrolled, class Rolled>
-    WAVEGEMM_DEVICE int take_step(int number, Unrolled unrolled, Rolled rolled) const {
+    [[nodiscard]] WAVEGEMM_DEVICE int take_step(int number, Unrolled unrolled, Rolled rolled) const {
         const Step step = chain_.step(number);
         // Most steps are an f32 bias or scale, or a ReLU. Deciding how to read others costs more than these do.
         const bool simple = step.action <= Action::at_least && step.combine == Step::Combine::none;

@@ -122,7 +122,7 @@ WAVEGEMM_DEVICE void small_gemm(const Launch& launch) {
 
     const Product& product = flat.product;
     const std::uint32_t first = arch::in_vector(static_cast<int>(flat.run.first));
-    const auto epilogue_of = [&](int matrix, bool crossed, auto size) {
+    const auto epilogue_of = [&]([[maybe_unused]] int matrix, [[maybe_unused]] bool crossed, auto size) {
         if constexpr (I.plain) {
             return Epilogue<Sum<In>, size(), NoChain>({}, product.output, nullptr);
         } else {

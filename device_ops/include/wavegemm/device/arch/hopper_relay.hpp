@@ -89,7 +89,8 @@ private:
     /// instruction reaches there, so a word of each sector is copied to the padding of the square's lines.
     WAVEGEMM_DEVICE void warm_matrix(const Job& job, const ChainInLanes& chain, int half) const {
         constexpr int team = arch::wave_size / Patch::lines, words = relay_side * 4 / sector_bytes / team;
-        const int number = std::bit_width(__ballot_sync(arch::all_lanes, chain.own_form() == Step::Form::matrix)) - 1;
+        const int number =
+            std::bit_width(__ballot_sync(arch::all_lanes, chain.own_form() == Step::Form::matrix ? 1 : 0)) - 1;
         const Step step = chain.step(number);
         const int size = size_of(step.type);
         const Spot corner = in_order(job.output, job.corner);
