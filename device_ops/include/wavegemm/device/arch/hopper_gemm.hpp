@@ -103,7 +103,8 @@ class TensorGemm {
     static constexpr bool relays = I.finishers > 0;
 
     // The feeders give up registers, and those who run the epilogue take all that the others leave.
-    static constexpr int registers = 2048 / I.wave_count() / 8 * 8, feeder_registers = 40, giver_registers = 96;
+    static constexpr int registers = 2048 / I.wave_count() / 8 * 8;
+    static constexpr int feeder_registers = relays ? 48 : 56, giver_registers = 96;
     static constexpr int last_registers =
         (I.wave_count() * registers - tensor_feeders * feeder_registers - (relays ? I.waves.m * giver_registers : 0)) /
         (relays ? I.finishers : I.waves.m) / 8 * 8;

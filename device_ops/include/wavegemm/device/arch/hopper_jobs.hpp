@@ -36,8 +36,9 @@ class Jobs {
 
 public:
     WAVEGEMM_DEVICE static int member() { return static_cast<int>(blockIdx.x % members); }
+    /// It is worked out at each use, so that it holds no registers during a list.
     WAVEGEMM_DEVICE static Deal deal(const Launch& launch) {
-        return {launch, gridDim.x / members, blockIdx.x / members, most_pieces};
+        return {launch, arch::opaque(gridDim.x / members), blockIdx.x / members, most_pieces};
     }
 
     WAVEGEMM_DEVICE static Job at(int number) { return load_shared_record<Job>(First + number * tensor_job_bytes); }

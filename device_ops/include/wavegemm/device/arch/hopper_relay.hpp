@@ -64,12 +64,14 @@ public:
     WAVEGEMM_DEVICE void take_list(int count) {
 #pragma unroll 1
         for (int number = 0; number < count; ++number) {
-            const Job job = JobList::at(number);
-            const Spot extent = in_order(job.output, job.extent);
-            const ChainInLanes chain(Table(launch_), job.output, job.matrix);
+            const ChainInLanes chain(Table(launch_), JobList::at(number).output, JobList::at(number).matrix);
 #pragma unroll 1
-            for (int half = 0; half * Own::half_lines < extent.line && extent.position > 0; ++half) {
+            for (int half = 0; half < 2; ++half) {
+                // The job is read again for each use, as the epilogue needs all the registers.
+                const Job job = JobList::at(arch::opaque(number));
+                const Spot extent = in_order(job.output, job.extent);
                 const int lines = smaller(extent.line - half * Own::half_lines, Own::half_lines);
+                if (lines <= 0 || extent.position == 0) break;
                 if (job.output.reads_matrices && turn_ < lines) warm_matrix(job, chain, half);
                 Own::filled(half).wait_for_end_of(phases_ >> half);
                 phases_ ^= 1 << half;
