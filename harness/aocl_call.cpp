@@ -4,6 +4,7 @@
 #include <array>
 #include <stdexcept>
 
+#include "classic/aocl_fp16_convert.h"
 #include "harness/host_batch.hpp"
 #include "host_api/storage.hpp"
 
@@ -32,7 +33,9 @@ public:
                     .seq_vector = to_.sequence.data(),
                     .error_hndl = {DLP_CLSC_ERROR_MAX}};
         if (const wavegemm_dequantization* weights = g_.dequantization) {
-            to_.pre_op = {zp(weights->zero_point), sf(weights->scale), 1, weights->group_size};
+            const bool offsets = weights->offset.extent != WAVEGEMM_ABSENT;
+            to_.pre_op = {zp(offsets ? weights->offset : weights->zero_point), sf(weights->scale), 1,
+                          weights->group_size};
             to_.root.pre_ops = &to_.pre_op;
         }
     }
@@ -82,19 +85,10 @@ private:
     AoclCall::Metadata& to_;
 };
 
-template <class S>
-const S* scalars(const std::vector<float>& real, const std::vector<std::int32_t>& whole) {
-    if constexpr (std::is_same_v<S, float>) {
-        return real.data();
-    } else {
-        return whole.data();
-    }
-}
-
 template <class A, class B, class S, class C, auto Batch, auto Single>
 void call(AoclCall& x, bool singly) {
-    const S* alpha = scalars<S>(x.real_alpha, x.whole_alpha);
-    const S* beta = scalars<S>(x.real_beta, x.whole_beta);
+    const S* alpha = std::get<std::vector<S>>(x.alpha).data();
+    const S* beta = std::get<std::vector<S>>(x.beta).data();
     auto* a = const_cast<const A**>(reinterpret_cast<A**>(x.a.data()));
     auto* b = const_cast<const B**>(reinterpret_cast<B**>(x.b.data()));
     auto* c = reinterpret_cast<C**>(x.c.data());
@@ -138,10 +132,12 @@ AoclCall::AoclCall(std::span<const wavegemm_group> groups)
                                            {&group_size, g.count}}) {
             array->push_back(value);
         }
-        real_alpha.push_back(static_cast<float>(g.alpha));
-        real_beta.push_back(static_cast<float>(g.beta));
-        whole_alpha.push_back(static_cast<std::int32_t>(g.alpha));
-        whole_beta.push_back(static_cast<std::int32_t>(g.beta));
+        for (const auto& [scalars, value] : {std::pair{&alpha, g.alpha}, {&beta, g.beta}}) {
+            auto& [real, half, whole] = *scalars;
+            real.push_back(static_cast<float>(value));
+            half.push_back(f32_to_fp16(real.back()));
+            whole.push_back(static_cast<std::int32_t>(value));
+        }
         for (const auto& [array, matrix] : {std::pair{&a, &g.a}, {&b, &g.b}, {&c, &g.c}}) {
             for (std::int64_t t = 0; t < g.count; ++t)
                 array->push_back(const_cast<std::byte*>(address_of(matrix->at, t)));

@@ -3,6 +3,7 @@
 
 #include <deque>
 #include <span>
+#include <tuple>
 #include <vector>
 
 #include "aocl_dlp.h"
@@ -41,8 +42,7 @@ struct AoclCall {
     Types types;
     std::vector<char> order, transa, transb, format_a, format_b;
     std::vector<md_t> m, n, k, lda, ldb, ldc, group_size;
-    std::vector<float> real_alpha, real_beta;
-    std::vector<std::int32_t> whole_alpha, whole_beta;
+    std::tuple<std::vector<float>, std::vector<float16>, std::vector<std::int32_t>> alpha, beta;
     std::vector<void*> a, b, c;
     std::deque<Metadata> records;
     std::vector<dlp_metadata_t*> metadata;  // if empty, the call gets null

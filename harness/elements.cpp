@@ -44,11 +44,12 @@ double read_element(const void* elements, wavegemm_type type, std::int64_t index
         case WAVEGEMM_S32: return get<std::int32_t>(elements, index);
         case WAVEGEMM_S8: return get<std::int8_t>(elements, index);
         case WAVEGEMM_U8: return get<std::uint8_t>(elements, index);
-        case WAVEGEMM_S4: break;
+        case WAVEGEMM_S4:
+        case WAVEGEMM_U4: break;
     }
     const int byte = get<std::uint8_t>(elements, index / 2);
     const int nibble = index % 2 == 0 ? byte % 16 : byte / 16;
-    return nibble < 8 ? nibble : nibble - 16;
+    return nibble < 8 || type == WAVEGEMM_U4 ? nibble : nibble - 16;
 }
 
 void write_element(void* elements, wavegemm_type type, std::int64_t index, double value) {
@@ -63,7 +64,8 @@ void write_element(void* elements, wavegemm_type type, std::int64_t index, doubl
         case WAVEGEMM_S32: put(elements, index, static_cast<std::int32_t>(value)); break;
         case WAVEGEMM_S8:
         case WAVEGEMM_U8: put(elements, index, static_cast<std::uint8_t>(static_cast<int>(value))); break;
-        case WAVEGEMM_S4: {
+        case WAVEGEMM_S4:
+        case WAVEGEMM_U4: {
             const int byte = get<std::uint8_t>(elements, index / 2);
             const int nibble = (static_cast<int>(value) + 16) % 16;
             put(elements, index / 2,
@@ -80,6 +82,7 @@ double nearest(wavegemm_type type, double value) {
         case WAVEGEMM_S32: return nearest_integer(value, INT32_MIN, INT32_MAX);
         case WAVEGEMM_S8: return nearest_integer(value, -128, 127);
         case WAVEGEMM_U8: return nearest_integer(value, 0, 255);
+        case WAVEGEMM_U4: return nearest_integer(value, 0, 15);
         case WAVEGEMM_S4: break;
     }
     return nearest_integer(value, -8, 7);

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "wavegemm/wavegemm.h"
+#include "host_api/storage.hpp"
 
 namespace wavegemm::harness {
 
@@ -15,8 +15,7 @@ void write_element(void* elements, wavegemm_type type, std::int64_t index, doubl
 /// The type's nearest value, ties to even. Integers saturate, and for them NaN gives 0.
 double nearest(wavegemm_type type, double value);
 
-constexpr bool is_integer(wavegemm_type type) {
-    return type != WAVEGEMM_F32 && type != WAVEGEMM_BF16 && type != WAVEGEMM_F16;
-}
+using host::is_4_bit;
+using host::is_integer;
 
 }  // namespace wavegemm::harness

@@ -32,11 +32,18 @@ std::span<const std::byte> pool_of(wavegemm_type type) {
     };
     static const auto f32 = make(WAVEGEMM_F32, 1);
     static const auto bf16 = make(WAVEGEMM_BF16, 1);
+    static const auto f16 = make(WAVEGEMM_F16, 1);
     static const auto s32 = make(WAVEGEMM_S32, 1 << 19);
     static const auto bytes = make(WAVEGEMM_S8, 128.5);
     if (bits_of(type) <= 8) return bytes;
     if (type == WAVEGEMM_S32) return s32;
+    if (type == WAVEGEMM_F16) return f16;
     return type == WAVEGEMM_F32 ? f32 : bf16;
+}
+
+bool has_dequantization(const Recipe& r) {
+    const auto factors = {r.a_scale, r.a_zero_point, r.b_scale, r.b_zero_point};
+    return is_4_bit(r.types.b) || (is_integer(r.types.a) && std::ranges::any_of(factors, &ValuesRecipe::extent));
 }
 
 enum Role { role_a, role_b, role_c, role_rest, role_count };
@@ -54,18 +61,12 @@ public:
         matrix(g.a, r, host::lines_of_a(g), r.count, role_a, true);
         matrix(g.b, r, host::lines_of_b(g), r.shared_b ? 1 : r.count, role_b, true);
         matrix(g.c, r, host::lines_of_c(g), r.count, role_c, r.beta != 0);
-        if (r.types.b == WAVEGEMM_S4) {
-            weights.group_size = r.weight_group;
-            const Lines lines = host::lines_of_weight_factors(r.k, r.n, weights);
-            // AOCL-DLP's scales are shared by a group and have no padding.
-            const Recipe layout = r.own_extras ? r : Recipe{.n = r.n, .offset = r.offset};
-            values(weights.scale, r.weight_scale, layout, lines, -0.25, 0.25);
-            values(weights.zero_point, r.weight_zero_point, layout, lines, -4, 4);
-        }
+        if (is_4_bit(r.types.b)) factors_of_4_bits(r, weights);
 
         // Operands suit the size of the sums, so that a chain neither saturates nor vanishes.
         double size =
             std::sqrt(static_cast<double>(r.k + 1)) * (is_integer(r.types.a) ? 8000 : 0.4) * std::abs(r.alpha);
+        if (is_integer(r.types.a)) factors_of_8_bits(r, weights, size);
         for (std::size_t i = 0; i < post_ops.size(); ++i) post_op(post_ops[i], r.post_ops[i], r, size);
     }
 
@@ -93,7 +94,7 @@ private:
         sizes_[buffer] = first + (count > 0 ? (count - 1) * stride + bytes_of(elements, type) : 0) + guard;
 
         // Lines without padding, and 4-bit lines, which may share bytes, are filled as one.
-        const Lines filled = ld == lines.width || type == WAVEGEMM_S4 ? Lines{1, elements} : lines;
+        const Lines filled = ld == lines.width || is_4_bit(type) ? Lines{1, elements} : lines;
         jobs_.emplace_back([=, this, &at] {
             std::byte* start = buffers_[buffer].bytes.data() + first;
             at = {start, count > 1 ? stride : 0, WAVEGEMM_STRIDED};
@@ -143,6 +144,29 @@ private:
                 to[i] = to[i - bytes_of(period, type)];
         };
         v.ld = place(v.at, v.type, r, lines, r.own_extras ? r.count : 1, role_rest, drawn);
+    }
+
+    void factors_of_4_bits(const Recipe& r, wavegemm_dequantization& d) {
+        d.group_size = r.weight_group;
+        const Lines lines = host::lines_of_weight_factors(r.k, r.n, d);
+        // AOCL-DLP's scales are shared by a group and have no padding.
+        const Recipe layout = r.own_extras ? r : Recipe{.n = r.n, .offset = r.offset};
+        const double middle = r.types.b == WAVEGEMM_U4 ? 8 : 0;
+        values(d.scale, r.weight_scale, layout, lines, -0.25, 0.25);
+        values(d.zero_point, r.weight_zero_point, layout, lines, middle - 8, middle + 7);
+        values(d.offset, r.weight_offset, layout, lines, -0.5, 0.5);
+        if (d.offset.extent != WAVEGEMM_ABSENT) d.zero_point.constant = 8;
+    }
+
+    void factors_of_8_bits(const Recipe& r, wavegemm_dequantization& d, double& size) {
+        const double middle = r.types.a == WAVEGEMM_U8 ? 128 : 0;
+        values(d.a_zero_point, r.a_zero_point, r, {}, middle - 128, middle + 127);
+        values(d.zero_point, r.b_zero_point, r, {}, -128, 127);
+        for (wavegemm_values* zero : {&d.a_zero_point, &d.zero_point}) zero->constant = std::round(zero->constant);
+        for (const auto& [scale, recipe] : {std::pair{&d.a_scale, r.a_scale}, {&d.scale, r.b_scale}}) {
+            values(*scale, recipe, r, {}, 0.01, 0.03);
+            if (recipe.extent != WAVEGEMM_ABSENT) size *= 0.02;
+        }
     }
 
     void post_op(wavegemm_post_op& op, const PostOpRecipe& recipe, const Recipe& r, double& size) {
@@ -202,7 +226,7 @@ HostBatch::HostBatch(std::vector<Recipe> recipes, Placement placement, unsigned 
                    .order = r.order,
                    .post_op_count = static_cast<int>(post_ops.size()),
                    .post_ops = post_ops.data(),
-                   .dequantization = r.types.b == WAVEGEMM_S4 ? &weights : nullptr});
+                   .dequantization = has_dequantization(r) ? &weights : nullptr});
         generator.add(r, list_.groups.back(), list_.post_ops.back(), list_.dequantizations.back());
     }
     generator.fill();

@@ -43,7 +43,8 @@ public:
             }
         };
         for (auto& op : post_ops[g]) visit_values({&op.values, &op.scale, &op.zero_point, &op.upper});
-        visit_values({&dequantizations[g].scale, &dequantizations[g].zero_point});
+        wavegemm_dequantization& d = dequantizations[g];
+        visit_values({&d.scale, &d.zero_point, &d.offset, &d.a_scale, &d.a_zero_point});
     }
 
     std::vector<wavegemm_group> groups;

@@ -4,11 +4,12 @@
 #include <sstream>
 
 #include "aocl_dlp.h"
+#include "host_api/storage.hpp"
 
 namespace wavegemm::harness {
 namespace {
 
-constexpr std::array<std::string_view, 7> type_names{"f32", "bf16", "f16", "s32", "s8", "u8", "s4"};
+constexpr std::array<std::string_view, 8> type_names{"f32", "bf16", "f16", "s32", "s8", "u8", "s4", "u4"};
 
 /// Takes a type's name off the front of `text`.
 constexpr wavegemm_type take_type(std::string_view& text) {
@@ -27,11 +28,15 @@ constexpr EntryPoint entry_point(std::string_view name) {
 
 }  // namespace
 
-std::span<const EntryPoint> entry_points() {
+std::span<const EntryPoint> named_types() {
 #define ENTRY_POINT(name, ...) entry_point(#name),
-    static constexpr std::array all{WAVEGEMM_AOCL_GEMMS(ENTRY_POINT)};
+    static constexpr std::array all{WAVEGEMM_AOCL_GEMMS(ENTRY_POINT) entry_point("f16s4f32of32"),
+                                    entry_point("f16s4f32of16"), entry_point("f16u4f32of32"),
+                                    entry_point("f16u4f32of16")};
     return all;
 }
+
+std::span<const EntryPoint> entry_points() { return named_types().first(named_types().size() - 4); }
 
 PostOpRecipe usual_post_op(wavegemm_post_op_kind kind, wavegemm_type c_type) {
     switch (kind) {
@@ -54,7 +59,7 @@ std::string describe(const Recipe& r) {
          << "nt"[r.transb] << (r.reorder_b ? " reordered" : "") << ", alpha " << r.alpha << ", beta " << r.beta
          << ", ld multiple " << r.ld_multiple << ", padding " << r.padding << ", offset " << r.offset << ", batching "
          << r.batching;
-    if (r.types.b == WAVEGEMM_S4) text << ", weight group " << r.weight_group;
+    if (host::is_4_bit(r.types.b)) text << ", weight group " << r.weight_group;
     for (const PostOpRecipe& op : r.post_ops) text << ", post-op " << op.kind;
     return text.str();
 }

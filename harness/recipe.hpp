@@ -22,8 +22,11 @@ struct EntryPoint {
     Types types;
 };
 
-/// The 15 of them.
+/// Those of the AOCL-DLP interface.
 std::span<const EntryPoint> entry_points();
+
+/// Those, and then f16 with 4-bit weights, which only the native API has.
+std::span<const EntryPoint> named_types();
 
 struct ValuesRecipe {
     wavegemm_extent extent = WAVEGEMM_ABSENT;
@@ -47,9 +50,12 @@ struct Recipe {
     double alpha = 1, beta = 0;
     std::vector<PostOpRecipe> post_ops{};
 
-    std::int64_t weight_group = 0;  // these three are for an s4 B
+    std::int64_t weight_group = 0;  // these four are for a 4-bit B
     ValuesRecipe weight_scale{WAVEGEMM_MATRIX, WAVEGEMM_BF16};
     ValuesRecipe weight_zero_point{};
+    ValuesRecipe weight_offset{};  // with it, a constant zero point is 8
+
+    ValuesRecipe a_scale{}, a_zero_point{}, b_scale{}, b_zero_point{};  // for 8-bit inputs
 
     int ld_multiple = 1;  // a leading dimension is the line's width rounded up to this, plus `padding`
     int padding = 0;

@@ -11,6 +11,8 @@
 namespace wavegemm::harness {
 namespace {
 
+using host::is_s32;
+
 constexpr double epsilon = 0x1p-23;
 constexpr double activation_error = 1e-6;
 
@@ -28,8 +30,39 @@ struct Bounded {
 };
 
 Bounded as_f32(double value) { return {value, std::abs(nearest(WAVEGEMM_F32, value) - value)}; }
-bool is_s32(double value) { return nearest(WAVEGEMM_S32, value) == value; }
 std::uint64_t modular(double value) { return static_cast<std::uint64_t>(static_cast<std::int64_t>(value)); }
+
+/// A 4-bit weight. With an offset or a fraction in its zero point it is a sum of two terms, and `size` adds theirs.
+struct Weight {
+    double exact, size;
+    Bounded rounded;
+};
+
+struct Column {
+    std::vector<double> values;
+    std::vector<Weight> weights{};  // if they are 4-bit
+};
+
+/// Modulo 2^32.
+double integer_sum(std::span<const double> row, std::span<const double> column) {
+    std::uint64_t sum = 0;
+    for (std::size_t l = 0; l < row.size(); ++l) sum += modular(row[l]) * modular(column[l]);
+    return static_cast<std::int32_t>(sum);
+}
+
+Bounded real_sum(std::span<const double> row, const Column& column, bool rounded, double slack) {
+    Bounded sum{0};
+    double mass = 0;
+    for (std::size_t l = 0; l < row.size(); ++l) {
+        const Bounded b = rounded ? column.weights[l].rounded : Bounded{column.values[l]};
+        sum.value += row[l] * b.value;
+        if (b.error != 0) sum.error += std::abs(row[l]) * b.error;
+        mass += std::abs(row[l] * (rounded || column.weights.empty() ? b.value : column.weights[l].size));
+    }
+    // Roundings of either sign add up like a random walk.
+    const double walk = std::sqrt(static_cast<double>(row.size()) + 1);
+    return {sum.value, sum.error + mass * (epsilon * (2 + walk) + slack / walk)};
+}
 
 /// One matrix product of a group.
 class Product {
@@ -42,32 +75,31 @@ public:
         return g_.order == WAVEGEMM_ROW_MAJOR ? row * ld + column : column * ld + row;
     }
 
+    /// With 8-bit inputs, both lack only their scales.
     [[nodiscard]] std::vector<double> row_of_a(std::int64_t i) const {
+        const double zero_point = factor(&wavegemm_dequantization::a_zero_point, i, 0, 0);
         std::vector<double> row(g_.k);
-        for (std::int64_t l = 0; l < g_.k; ++l) row[l] = element(g_.a, i, l);
+        for (std::int64_t l = 0; l < g_.k; ++l) row[l] = element(g_.a, i, l) - zero_point;
         return row;
     }
 
-    [[nodiscard]] std::vector<double> column_of_b(std::int64_t j) const {
-        std::vector<double> column(g_.k);
-        for (std::int64_t l = 0; l < g_.k; ++l)
-            column[l] = g_.b.type == WAVEGEMM_S4 ? weight(l, j) : element(g_.b, l, j);
+    [[nodiscard]] Column column_of_b(std::int64_t j) const {
+        Column column{.values = std::vector<double>(g_.k)};
+        if (!is_4_bit(g_.b.type)) {
+            const double zero_point = factor(&wavegemm_dequantization::zero_point, 0, j, 0);
+            for (std::int64_t l = 0; l < g_.k; ++l) column.values[l] = element(g_.b, l, j) - zero_point;
+            return column;
+        }
+        for (std::int64_t l = 0; l < g_.k; ++l) column.values[l] = column.weights.emplace_back(weight(l, j)).exact;
         return column;
     }
 
-    [[nodiscard]] Bounded result(std::int64_t i, std::int64_t j, std::span<const double> row,
-                                 std::span<const double> column, double slack) const {
-        double sum = 0;
-        double mass = 0;
-        for (std::size_t l = 0; l < row.size(); ++l) {
-            sum += row[l] * column[l];
-            mass += std::abs(row[l] * column[l]);
-        }
+    /// A kernel may use a product's 4-bit weights as they are, or all `rounded` to the type of A.
+    [[nodiscard]] Bounded result(std::int64_t i, std::int64_t j, std::span<const double> row, const Column& column,
+                                 bool rounded, double slack) const {
         const double old = g_.beta != 0 ? element(g_.c, i, j) : 0;
-        // Roundings of either sign add up like a random walk.
-        const double walk = std::sqrt(static_cast<double>(g_.k) + 1);
-        Bounded x = is_integer(g_.a.type) ? scaled_integer(sum, old)
-                                          : scaled({sum, mass * (epsilon * (2 + walk) + slack / walk)}, old);
+        Bounded x = is_integer(g_.a.type) ? scaled_integer(integer_sum(row, column.values), old, i, j)
+                                          : scaled(real_sum(row, column, rounded, slack), old);
         for (const wavegemm_post_op& op : std::span(g_.post_ops, g_.post_op_count)) x = apply(op, x, i, j);
         return x;
     }
@@ -92,22 +124,43 @@ private:
         return read(in_matrix);
     }
 
-    [[nodiscard]] double weight(std::int64_t l, std::int64_t j) const {
-        const auto& [group_size, scale, zero_point] = *g_.dequantization;
-        const std::int64_t group = group_size == 0 ? 0 : l / group_size;
-        const auto factor = [&](const wavegemm_values& v) {
-            return static_cast<float>(value(v, 0, j, group * v.ld + j, 0));
+    [[nodiscard]] double factor(wavegemm_values wavegemm_dequantization::* member, std::int64_t i, std::int64_t j,
+                                double absent, std::int64_t group = 0) const {
+        if (g_.dequantization == nullptr) return absent;
+        const wavegemm_values& v = g_.dequantization->*member;
+        return value(v, i, j, group * v.ld + j, absent);
+    }
+
+    [[nodiscard]] Weight weight(std::int64_t l, std::int64_t j) const {
+        const std::int64_t group = l / host::weight_group_size(g_.k, *g_.dequantization);
+        const auto own = [&](auto member) {
+            return static_cast<double>(static_cast<float>(factor(member, 0, j, 0, group)));
         };
-        return nearest(WAVEGEMM_BF16, (static_cast<float>(element(g_.b, l, j)) - factor(zero_point)) * factor(scale));
+        const double scale = own(&wavegemm_dequantization::scale);
+        const double zero_point = own(&wavegemm_dequantization::zero_point);
+        const double offset = own(&wavegemm_dequantization::offset);
+        const double q = element(g_.b, l, j);
+        const double whole = std::clamp(std::nearbyint(zero_point), -120.0, 120.0);
+        const double exact = (q - zero_point) * scale + offset;
+        const double size = std::abs((q - whole) * scale) + std::abs((whole - zero_point) * scale) + std::abs(offset);
+        const auto stored = [&](double x) { return nearest(g_.a.type, static_cast<float>(x)); };
+        // The f32 sum of two terms may fall on either side of a tie.
+        const double doubt = whole == zero_point ? 0 : stored(exact + epsilon * size) - stored(exact - epsilon * size);
+        return {exact, size, {stored(exact), doubt}};
     }
 
     [[nodiscard]] Bounded scaled(Bounded sum, double old) const {
         return as_f32(g_.alpha) * sum + as_f32(g_.beta) * as_f32(old);
     }
 
-    [[nodiscard]] Bounded scaled_integer(double sum, double old) const {
+    [[nodiscard]] Bounded scaled_integer(double sum, double old, std::int64_t i, std::int64_t j) const {
+        if (host::has_8_bit_scales(g_)) {
+            return scaled(as_f32(sum) * as_f32(factor(&wavegemm_dequantization::a_scale, i, j, 1)) *
+                              as_f32(factor(&wavegemm_dequantization::scale, i, j, 1)),
+                          old);
+        }
         const auto wrapped = [](std::uint64_t bits) { return static_cast<double>(static_cast<std::int32_t>(bits)); };
-        if (!is_s32(g_.alpha)) return scaled(as_f32(wrapped(modular(sum))), old);
+        if (!is_s32(g_.alpha)) return scaled(as_f32(sum), old);
         const std::uint64_t product = modular(g_.alpha) * modular(sum);
         if (!is_integer(g_.c.type) || !is_s32(g_.beta)) {
             const Bounded x{nearest(WAVEGEMM_F32, wrapped(product))};
@@ -157,7 +210,7 @@ public:
         const wavegemm_group& g = batch_.groups()[group];
         for (std::int64_t t = 0; t < g.count; ++t) {
             const Product product(g, t);
-            std::vector<std::vector<double>> columns(g.n);
+            std::vector<Column> columns(g.n);
             for (std::int64_t j = 0; j < g.n; ++j) columns[j] = product.column_of_b(j);
             for (std::int64_t i = 0; i < g.m; ++i) {
                 const std::vector<double> row = product.row_of_a(i);
@@ -203,7 +256,7 @@ public:
 
 private:
     std::optional<std::string> one(std::size_t group, std::int64_t t, std::int64_t i, std::int64_t j,
-                                   std::span<const double> row, std::span<const double> column) {
+                                   std::span<const double> row, const Column& column) {
         const wavegemm_group& g = batch_.groups()[group];
         const Product product(g, t);
         const auto [buffer, offset] = batch_.locate(address_of(g.c.at, t));
@@ -214,8 +267,10 @@ private:
         in_c_[buffer].resize(after_[buffer].size());
         std::fill_n(in_c_[buffer].begin() + static_cast<std::int64_t>(offset) + index * bytes, bytes, true);
 
-        const Bounded expected = product.result(i, j, row, column, slack_);
+        const Bounded expected = product.result(i, j, row, column, false, slack_);
         if (accepts(g.c.type, expected, got)) return std::nullopt;
+        if (is_4_bit(g.b.type) && accepts(g.c.type, product.result(i, j, row, column, true, slack_), got))
+            return std::nullopt;
         std::ostringstream text;
         text.precision(10);
         text << "group " << group << ", matrix " << t << ": C[" << i << ", " << j << "] is " << got

@@ -19,10 +19,15 @@ constexpr int bits_of(wavegemm_type type) {
         case WAVEGEMM_F16: return 16;
         case WAVEGEMM_S8:
         case WAVEGEMM_U8: return 8;
-        case WAVEGEMM_S4: return 4;
+        case WAVEGEMM_S4:
+        case WAVEGEMM_U4: return 4;
     }
     return 0;
 }
+
+constexpr bool is_4_bit(wavegemm_type type) { return type == WAVEGEMM_S4 || type == WAVEGEMM_U4; }
+
+constexpr bool is_integer(wavegemm_type type) { return type >= WAVEGEMM_S32 && type <= WAVEGEMM_U4; }
 
 /// A matrix is stored as `count` lines of `width` adjacent elements.
 struct Lines {
@@ -35,7 +40,7 @@ struct Lines {
 constexpr std::int64_t span_bytes(Lines lines, std::int64_t ld, wavegemm_type type) {
     if (lines.empty()) return 0;
     const std::int64_t elements = (lines.count - 1) * ld + lines.width;
-    return type == WAVEGEMM_S4 ? (elements + 1) / 2 : elements * (bits_of(type) / 8);
+    return is_4_bit(type) ? (elements + 1) / 2 : elements * (bits_of(type) / 8);
 }
 
 /// Whether a line is a row of op(X).
@@ -63,6 +68,10 @@ constexpr Lines lines_of_weight_factors(std::int64_t k, std::int64_t n, const wa
     return {(k + weight_group_size(k, d) - 1) / weight_group_size(k, d), n};
 }
 
+constexpr bool is_s32(double value) {
+    return value >= INT32_MIN && value <= INT32_MAX && static_cast<std::int32_t>(value) == value;
+}
+
 inline constexpr std::int64_t max_size = INT32_MAX;
 constexpr bool is_size(std::int64_t size) { return size >= 0 && size <= max_size; }
 
@@ -77,6 +86,12 @@ inline std::optional<std::int64_t> even_stride(std::span<const void* const> poin
 }
 
 constexpr bool is_empty(const wavegemm_group& g) { return g.m == 0 || g.n == 0 || g.count == 0; }
+
+constexpr bool has_8_bit_scales(const wavegemm_group& g) {
+    const wavegemm_dequantization* d = g.dequantization;
+    return d != nullptr && g.b.type == WAVEGEMM_S8 &&
+           (d->scale.extent != WAVEGEMM_ABSENT || d->a_scale.extent != WAVEGEMM_ABSENT);
+}
 
 constexpr bool is_in_memory(const wavegemm_values& values) {
     return values.extent != WAVEGEMM_ABSENT && values.extent != WAVEGEMM_CONSTANT;

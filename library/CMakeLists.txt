@@ -9,7 +9,8 @@ add_library(wavegemm_kernels INTERFACE)
 function(add_kernel_objects name built_for)
     add_library(${name} OBJECT)
     wavegemm_hip_sources(${name} EMULATE "${built_for}"
-        kernels/gemm_bf16.hip kernels/gemm_bf16_s4.hip kernels/gemm_f32.hip kernels/gemm_s8.hip kernels/gemm_u8_s8.hip
+        kernels/gemm_bf16.hip kernels/gemm_bf16_s4.hip kernels/gemm_f16.hip kernels/gemm_f16_s4.hip
+        kernels/gemm_f32.hip kernels/gemm_s8.hip kernels/gemm_u8_s8.hip kernels/gemm_with_zero_points.hip
         kernels/support.hip)
     target_compile_definitions(${name} PRIVATE WAVEGEMM_BUILT_FOR="${built_for}")
     target_link_libraries(${name} PRIVATE wavegemm::device_ops)

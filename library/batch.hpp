@@ -15,8 +15,9 @@ namespace wavegemm::library {
 
 /// What an operand's lines offer straight copies. Each is also all that the ones before it are.
 enum class Alignment : std::uint8_t {
-    far,     // nothing: they are beyond their reach
-    none,    // they are within it
+    far,   // nothing: they are beyond their reach, or they are 4-bit weights whose lines or groups end inside bytes or
+           // chunks
+    none,  // they are within it
     starts,  // they start on whole chunks
     whole,   // and end on them
 };

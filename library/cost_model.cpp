@@ -28,10 +28,16 @@ Fitness fitness_of(const Problem& problem) {
 }
 
 Fitness fitness_needed(const Instance& i, Inputs inputs) {
+    if (i.streams_nibbles(inputs)) return i.feed == Feed::direct ? along_k : unaligned;
     if (i.family == Family::streaming) return narrow;
     if (i.packs == device::Packs::both || i.feed != Feed::direct) return far;
     if (copies_words(i, inputs)) return unaligned;
     return takes_direct_copies(i, inputs, false) ? aligned : along_k;
+}
+
+/// How many lanes read each element of an operand's fragment, which has so many `rows`. Costs are for one.
+float readers(device::AtomShape atom, int rows) {
+    return std::max(real(atom.wave_size()) / real(atom.k_lanes * rows), 1.F);
 }
 
 }  // namespace
@@ -70,7 +76,7 @@ CostModel::CostModel(Architecture architecture, Inputs inputs)
         const int halves = i.family == Family::fitted ? 2 : 1;
         piece_m_[r] = real(i.wave_m() / halves);
         piece_n_[r] = real(i.wave_n() / halves);
-        tile_k_[r] = real(i.tile_k());
+        tile_k_[r] = real(i.tile_k() * (i.streams_nibbles(inputs) ? i.k_waves : 1));
         per_piece_m_[r] = 1 / piece_m_[r];
         per_piece_n_[r] = 1 / piece_n_[r];
         per_tile_m_[r] = 1 / real(i.tile_m());
@@ -85,6 +91,8 @@ CostModel::CostModel(Architecture architecture, Inputs inputs)
         narrow_[r] = cost::narrow_latency * share;
         if (i.family == Family::fitted) {
             price_fitted(r);
+        } else if (i.streams_nibbles(inputs)) {
+            price_streamed_nibbles(r);
         } else {
             price_tiled(r);
         }
@@ -95,7 +103,7 @@ void CostModel::price_tiled(int r) {
     const Instance& i = instances_[r];
     const bool direct = i.feed == Feed::direct;
     const bool streaming = i.family == Family::streaming;
-    const bool weights = inputs_ == Inputs::bf16_s4;
+    const bool weights = has_nibbles(inputs_);
     const float size = real(element_bytes(inputs_));
 
     // Gathering the waves' sums is taken to cost as much as a block.
@@ -105,8 +113,7 @@ void CostModel::price_tiled(int r) {
     // No other workgroup hides its first loads, or its stores of at least two bytes an element.
     if (resident_[r] == 1)
         tile_[r] += real(i.stage_bytes(inputs_) + 2 * i.tile_m() * i.tile_n()) / cost::memory_rate(architecture_);
-    step_[r] = cost::load_latency / (direct || streaming ? real((i.stages - 1) * i.k_waves) : 1) / resident_[r] +
-               (weights ? cost::weight * real(i.tile_n() * i.tile_k()) : 0);
+    step_[r] = cost::load_latency / (direct || streaming ? real((i.stages - 1) * i.k_waves) : 1) / resident_[r];
     multiply_[r] = cost::exposed_share / cost::multiply_rate(architecture_, inputs_, i.atom);
     for (int access = 0; access < 4; ++access) {
         const auto price = [&](OperandPrices& prices, int rows, float bytes) {
@@ -121,6 +128,25 @@ void CostModel::price_tiled(int r) {
         };
         price(of_a_[access], i.tile_m(), size);
         price(of_b_[access], i.tile_n(), weights ? 0.5F : size);
+        if (weights)
+            of_b_[access].step[r] = real(i.tile_n() * i.tile_k()) *
+                                    (access == cost::along_aligned ? cost::weight : cost::gathered_weight) /
+                                    cost::vector_rate(architecture_);
+    }
+}
+
+void CostModel::price_streamed_nibbles(int r) {
+    const Instance& i = instances_[r];
+    const cost::Nibbles& costs = cost::streamed_nibbles[i.feed == Feed::direct ? 1 : 0];
+    const device::AtomShape atom = shape_of(i.atom);
+    const float weights = real(i.tile_n()) * tile_k_[r];
+    tile_[r] = costs.tile_latency / resident_[r];
+    step_[r] = costs.step_latency / resident_[r] + costs.wave_step * real(i.wave_count()) +
+               weights * costs.weight * readers(atom, atom.columns()) / cost::vector_rate(architecture_);
+    multiply_[r] = costs.exposed_share / cost::multiply_rate(architecture_, inputs_, i.atom);
+    for (int access = 0; access < 4; ++access) {
+        of_a_[access].load[r] = costs.byte_of_a * 2;
+        of_b_[access].load[r] = is_along(access) ? 0 : cost::transposed_weight;
     }
 }
 
@@ -134,14 +160,12 @@ void CostModel::price_fitted(int r) {
         cost::stage_latency[i.stages > 1 ? 1 : 0] / real(i.lds_bytes(inputs_) / i.stages) / resident_[r];
     // AMD's copies pass through registers.
     const float staged = architecture_ == Architecture::nvidia ? 0 : cost::register_byte[cost::along_aligned];
-    // The costs are for an atom in which no two lanes read the same.
     const device::AtomShape atom = shape_of(i.atom);
-    const auto readers = [&](int rows) { return std::max(real(atom.wave_size()) / real(atom.k_lanes * rows), 1.F); };
     for (int access = 0; access < 4; ++access) {
         float read = is_along(access) ? cost::shifted_byte * std::min(size, 2.F) : cost::single_element;
         if (in_chunks(i, inputs_, access)) read = cost::chunk_byte * size;
-        of_a_[access].read[r] = read * readers(atom.rows());
-        of_b_[access].read[r] = read * readers(atom.columns());
+        of_a_[access].read[r] = read * readers(atom, atom.rows());
+        of_b_[access].read[r] = read * readers(atom, atom.columns());
         of_a_[access].load[r] = of_b_[access].load[r] = (waiting + staged + cost::copied_byte[access]) * size;
     }
 }
@@ -174,10 +198,10 @@ Tally CostModel::tally(const Problem& problem, bool must_split, int narrowing) c
     }
 
     const float size = real(element_bytes(inputs_));
-    Tally tally{.bytes = count * (k * (m * size + n * (inputs_ == Inputs::bf16_s4 ? 0.5F : size)) +
-                                  real(problem.c_bytes) * m * n),
-                .outputs = count * m * n,
-                .deepest = k};
+    Tally tally{
+        .bytes = count * (k * (m * size + n * (has_nibbles(inputs_) ? 0.5F : size)) + real(problem.c_bytes) * m * n),
+        .outputs = count * m * n,
+        .deepest = k};
     for (int r = 0; r < max_instances; ++r) {
         const float down = tiles_along(m, per_tile_m[r]);
         const float across = tiles_along(n, per_tile_n[r]);

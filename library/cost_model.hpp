@@ -31,6 +31,7 @@ public:
 
 private:
     void price_tiled(int row);
+    void price_streamed_nibbles(int row);
     void price_fitted(int row);
 
     Architecture architecture_;

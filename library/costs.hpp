@@ -36,8 +36,20 @@ inline constexpr float packing_tile = 1;     // it only settles ties
 inline constexpr float loaded_byte = 0.0129F;
 inline constexpr ByAccess register_byte{0.0138F, 0.0245F, 0.0173F, 0.0338F};  // of a tile that passes through them
 inline constexpr float copied_word = 0.0661F;
-inline constexpr float weight = 0.0788F;        // dequantising one
-inline constexpr float exposed_share = 0.586F;  // of the multiplying, that does not hide behind the rest
+inline constexpr float weight = 5.3F, gathered_weight = 100;  // dequantising one, in cycles of a lane
+inline constexpr float exposed_share = 0.586F;                // of the multiplying, that does not hide behind the rest
+
+// Streaming 4-bit weights: through registers, and straight to LDS.
+struct Nibbles {
+    float tile_latency, step_latency, wave_step;
+    float weight;  // in cycles of a lane
+    float exposed_share, byte_of_a;
+};
+inline constexpr std::array<Nibbles, 2> streamed_nibbles{{
+    {4000, 1000, 40, 2.4F, 0.5F, 0.01F},
+    {4000, 600, 20, 2.4F, 0.5F, 0.01F},
+}};
+inline constexpr float transposed_weight = 0.008F;
 
 // Feed::tensor: alone, in pairs, and with finishers.
 struct Tensor {
@@ -52,7 +64,8 @@ inline constexpr std::array<Tensor, 3> tensor{{
     {1310, 2.14F, 541, 0.713F, 4.97F, 10.1F, 2.77F, 2.16F, 13.6F, 0.186F},
     {606, 1.77F, 470, 1.17F, 14.9F, 11, 0.687F, 1.67F, 14.5F, 0.442F},
 }};
-inline constexpr float second_group = 0.6F;  // what it adds to the first's epilogue
+inline constexpr float weights_step = 300, weights_column = 2;  // the feeders' work on a step of 4-bit weights
+inline constexpr float second_group = 0.6F;                     // what it adds to the first's epilogue
 inline constexpr float making_maps = 4600, dealt_partial_byte = 0.191F;
 inline constexpr float piece_share = 0.523F;   // of a tile's time, that cutting it does not divide
 inline constexpr float uneven_share = 0.139F;  // of what the longest tile takes more than the mean
@@ -80,7 +93,7 @@ inline constexpr float f32_step = 16, bf16_step = 31.2F, byte_step = 13.6F, narr
 // An operand's fragment for a matrix atom: if it is shifted, for each load of a word, and for a conflict.
 inline constexpr float shifted_step = 11.2F, element_step = 2.57F, atom_conflict = 0.976F;
 
-// These two tables are from the makers' figures.
+// These three tables are from the makers' figures.
 
 /// Multiply-adds of a unit in a cycle, with the instructions in use.
 constexpr float multiply_rate(Architecture architecture, Inputs inputs, device::AtomId atom) {
@@ -91,17 +104,20 @@ constexpr float multiply_rate(Architecture architecture, Inputs inputs, device::
     const bool has_wmma = architecture == Architecture::rdna3 || architecture == Architecture::rdna4;
     if (has_wmma && !shape_of(atom).on_matrix_unit()) return rates(128, 256, 512);
     switch (architecture) {
-        case Architecture::gcn: return rates(64, 56, 256);
+        case Architecture::gcn: return rates(64, is_f16(inputs) ? 128 : 56, 256);
         case Architecture::cdna2: return rates(128, 512, 512);
         case Architecture::cdna3: return rates(128, 1024, 2048);
         case Architecture::cdna4: return rates(128, 2048, 4096);
-        case Architecture::rdna2: return rates(128, 112, 512);
+        case Architecture::rdna2: return rates(128, is_f16(inputs) ? 256 : 112, 512);
         case Architecture::rdna3: return rates(128, 512, 512);
         case Architecture::rdna4: return rates(128, 1024, 2048);
         case Architecture::nvidia: break;
     }
     return rates(128, 1024, 2048);
 }
+
+/// The lanes of a unit that take a vector instruction in a cycle.
+constexpr float vector_rate(Architecture architecture) { return wave_size_of(architecture) == 64 ? 64 : 128; }
 
 /// A unit's share of the memory's bandwidth, in bytes a cycle.
 constexpr float memory_rate(Architecture architecture) {

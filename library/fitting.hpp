@@ -25,12 +25,14 @@ constexpr bool is_plain_enough(const Instance& instance, const Problem& problem)
 
 /// Whether the instance would first reshape an A or a B with these lines.
 constexpr bool reshapes(const Instance& instance, Inputs inputs, bool of_b, Alignment alignment, bool along_k) {
-    if (instance.packs < (of_b ? device::Packs::b : device::Packs::both)) return false;
+    if (instance.packs < (of_b ? device::Packs::b : device::Packs::both) || (of_b && has_nibbles(inputs))) return false;
     if (alignment < (instance.feed == device::Feed::tensor ? Alignment::starts : Alignment::whole)) return true;
     return !(instance.feed >= device::Feed::direct ? takes_direct_copies(instance, inputs, along_k) : along_k);
 }
 
-constexpr bool can_stream(const Problem& problem) {
+constexpr bool can_stream(const Instance& instance, const Problem& problem) {
+    if (has_nibbles(problem.inputs) && problem.k > 0)
+        return problem.b_alignment != Alignment::far && (problem.b_along_k || instance.feed != device::Feed::direct);
     const bool has_a_chunk = problem.k >= device::chunk_bytes / element_bytes(problem.inputs);
     return problem.k == 0 || (problem.a_along_k && problem.b_along_k && has_a_chunk);
 }

@@ -14,11 +14,14 @@ const char* name_of(device::AtomId atom) {
         case dot_4x8:
         case dot_8x8:
         case dot_1x4x8:
-        case dot_1x4x16: return "dot";
+        case dot_1x4x16:
+        case dot_1x8x4:
+        case dot_1x16x4: return "dot";
         case mfma: return "mfma";
         case wmma_gfx11:
         case wmma_gfx12: return "wmma";
         case wgmma: return "wgmma";
+        case mma_sync_8:
         case mma_sync: break;
     }
     return "mma";
@@ -35,7 +38,8 @@ std::string name_of(const Instance& i, Inputs inputs) {
     constexpr std::array feeds{"_s", "_p", "_d", "_t"};
     const std::string tile = text(arithmetic, "_", i.tile_m(), "x", i.tile_n(), "x", i.tile_k(), lanes);
     if (i.family == device::Family::streaming)
-        return text("streaming_native_", tile, "x", i.k_waves, "_s", i.stages, "o", i.occupancy);
+        return text("streaming_native_", tile, "x", i.k_waves, feeds[static_cast<int>(i.feed)], i.stages, "o",
+                    i.occupancy);
     return text(types[static_cast<int>(i.packs)], tile, feeds[static_cast<int>(i.feed)], i.stages, "o", i.occupancy,
                 i.pairs ? "_pair" : "", i.finishers > 0 ? "_relay" : "");
 }
@@ -54,7 +58,8 @@ std::vector<NamedInstance> list(Architecture architecture) {
 }  // namespace
 
 const char* name_of(Inputs inputs) {
-    constexpr std::array<const char*, device::inputs_count> names{"f32", "bf16", "bf16s4", "s8", "u8s8"};
+    constexpr std::array<const char*, device::inputs_count> names{"f32",  "bf16", "bf16s4", "s8",
+                                                                  "u8s8", "f16",  "f16s4",  "i8zp"};
     return names[static_cast<int>(inputs)];
 }
 

@@ -1,17 +1,21 @@
 #include "library/reorder.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "library/failure.hpp"
 
 namespace wavegemm::library {
 
 void reorder(const Gpu& gpu, device::PackJob job, hipStream_t stream) {
-    const std::int64_t chunks = reordered_bytes(job.k, job.n, job.element_bits) / device::chunk_bytes * job.count;
-    const auto workgroups =
-        std::min(device::ceil_div<std::int64_t>(chunks, support_threads), std::int64_t{32} * gpu.compute_units);
-    check_hip(gpu.kernels->pack(&job, {static_cast<std::uint32_t>(workgroups), support_threads, 0}, stream),
-              "launch the reorder kernel");
+    constexpr std::int64_t most_tiles = UINT32_MAX / support_threads;  // AMD counts a grid's threads in 32 bits
+    const Launcher launcher = gpu.kernels->pack[std::countr_zero(static_cast<unsigned>(job.element_bits / 4))];
+    const std::int64_t tiles = job.count * job.bands() * job.stretches();
+    for (job.first_tile = 0; job.first_tile < tiles; job.first_tile += most_tiles) {
+        const auto workgroups = static_cast<std::uint32_t>(std::min(tiles - job.first_tile, most_tiles));
+        check_hip(launcher(&job, {workgroups, support_threads, device::packed_columns * device::packed_bytes}, stream),
+                  "launch the reorder kernel");
+    }
 }
 
 }  // namespace wavegemm::library

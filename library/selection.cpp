@@ -14,18 +14,24 @@ namespace {
 
 using device::ceil_div;
 
+std::string needs_of_streaming(const NamedInstance& named) {
+    if (!has_nibbles(named.inputs)) return "lines of A and B that are along K and at least 16 bytes long";
+    return text(
+        "weights that are in groups of a multiple of 32 or whole columns, with k and an even leading dimension below "
+        "2^25",
+        named.instance.feed == device::Feed::direct ? ", and lines along K" : "");
+}
+
 void check_pinned(const NamedInstance& pinned, std::span<const Problem> problems) {
     for (const Problem& p : problems) {
         if (pinned.inputs != p.inputs) {
             throw Failure(Cause::setting, text("the instance ", pinned.name, " takes ", name_of(pinned.inputs),
                                                " inputs, and a group has ", name_of(p.inputs)));
         }
-        if (pinned.instance.family == device::Family::streaming && !can_stream(p)) {
-            throw Failure(
-                Cause::setting,
-                text("the instance ", pinned.name,
-                     " needs lines of A and B that run along K and have at least 16 bytes, and those with m = ", p.m,
-                     ", n = ", p.n, " and k = ", p.k, " do not"));
+        if (pinned.instance.family == device::Family::streaming && !can_stream(pinned.instance, p)) {
+            throw Failure(Cause::setting,
+                          text("the instance ", pinned.name, " needs ", needs_of_streaming(pinned),
+                               ", and those with m = ", p.m, ", n = ", p.n, " and k = ", p.k, " are not"));
         }
         if (!is_plain_enough(pinned.instance, p)) {
             throw Failure(Cause::setting, text("the instance ", pinned.name,

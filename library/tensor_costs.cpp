@@ -6,6 +6,15 @@
 #include "wavegemm/device/reshaped_layout.hpp"
 
 namespace wavegemm::library {
+namespace {
+
+/// A step's 4-bit weights.
+float dequantizing(const Problem& problem, float columns) {
+    const bool whole = lines_of(problem)[1].access() == cost::along_aligned;
+    return cost::weights_step + columns * (whole ? cost::weights_column : cost::gathered_weight);
+}
+
+}  // namespace
 
 void tally_tensor(const Instance& instance, device::Grid fitted, const Problem& problem, int row, Tally& tally) {
     const auto in_order = [&](device::Grid x) { return problem.column_major ? device::Grid{x.n, x.m} : x; };
@@ -24,7 +33,9 @@ void tally_tensor(const Instance& instance, device::Grid fitted, const Problem& 
     const cost::Tensor& costs = cost::tensor[relays ? 2 : together - 1];
     const float steps = tiles_along(real(problem.k), 1 / real(instance.tile_k()));
     const float lines = tall ? real(instance.tile_m()) : real(size.m) / down;
-    const float step = cost::soft_maximum(costs.multiply * groups * width, costs.step + costs.row * (lines + width), 0);
+    const float feeding = has_nibbles(problem.inputs) ? dequantizing(problem, problem.column_major ? lines : width)
+                                                      : costs.step + costs.row * (lines + width);
+    const float step = cost::soft_maximum(costs.multiply * groups * width, feeding, 0);
 
     // A finisher's patch has whole lines, and a multiplier's has all its wave's lines.
     const bool wide = size.n % (relays ? 4 : device::chunk_bytes / problem.c_bytes) == 0;

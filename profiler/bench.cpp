@@ -40,8 +40,11 @@ void measure(const Workload& workload, const BenchOptions& options, Result& resu
                             [&](std::size_t i) { batch_gemm(copies[i].batch.groups(), stream.get(), settings); }};
     const Rotation aocl{copies.size(), [&](std::size_t i) { copies[i].aocl.run(); }};
 
+    const bool has_aocl =
+        std::ranges::count(harness::entry_points(), workload.groups[0].types, &harness::EntryPoint::types) > 0;
     for (const auto& [name, rotation] :
          {std::pair{"the plan", &plan}, {"the one-shot call", &one_shot}, {"the AOCL call", &aocl}}) {
+        if (rotation == &aocl && !has_aocl) continue;
         copies[0].batch.restore();
         rotation->call(0);
         if (rotation == &aocl && copies[0].aocl.codes().back() != DLP_CLSC_SUCCESS)
@@ -55,7 +58,7 @@ void measure(const Workload& workload, const BenchOptions& options, Result& resu
     // A graph would hide the host's work, which is what sets the last two apart.
     result.plan_us = best_us(plan, stream.get());
     result.one_shot_us = eager_us(one_shot);
-    result.aocl_us = eager_us(aocl);
+    if (has_aocl) result.aocl_us = eager_us(aocl);
 }
 
 }  // namespace

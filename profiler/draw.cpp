@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <random>
 
+#include "host_api/storage.hpp"
 #include "profiler/workload.hpp"
 
 namespace wavegemm::profiler {
@@ -61,12 +62,12 @@ public:
 
     /// The inputs are drawn first, as 8-bit ones have most of the entry points.
     const harness::EntryPoint& entry_point(Kinds kinds) {
-        constexpr std::array inputs{WAVEGEMM_S4, WAVEGEMM_S8, WAVEGEMM_BF16, WAVEGEMM_F32};
-        const wavegemm_type b = inputs[kinds == Kinds::s4 ? 0 : between(1, kinds == Kinds::int8 ? 1 : 3)];
+        constexpr std::array bits_of_b{4, 8, 16, 32};
+        const int bits = bits_of_b[kinds == Kinds::s4 ? 0 : between(1, kinds == Kinds::int8 ? 1 : 3)];
         while (true) {
             const harness::EntryPoint& entry =
-                harness::entry_points()[between(0, std::ssize(harness::entry_points()) - 1)];
-            if (entry.types.b == b) return entry;
+                harness::named_types()[between(0, std::ssize(harness::named_types()) - 1)];
+            if (host::bits_of(entry.types.b) == bits) return entry;
         }
     }
 

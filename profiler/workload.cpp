@@ -66,9 +66,9 @@ public:
         });
         if (!object.is_object()) refuse("a line must be one JSON object");
         for (const auto& [key, value] : object.items()) {
-            one_of(
-                key, "a key",
-                {"name", "class", "type", "order", "transa", "transb", "groups", "beta", "post_ops", "weight_group"});
+            one_of(key, "a key",
+                   {"name", "class", "type", "order", "transa", "transb", "groups", "beta", "post_ops", "weight_group",
+                    "format_b"});
             if (!value.is_null()) fields_[lower(key)] = std::move(value);
         }
     }
@@ -92,11 +92,20 @@ std::string text_from(const json& value, std::string_view what) {
     return value.get<std::string>();
 }
 
+void quantize(const Fields& fields, harness::Recipe& recipe) {
+    const bool nibbles = host::is_4_bit(recipe.types.b);
+    recipe.reorder_b = one_of(fields.optional("format_b", nibbles ? "r" : "n"), "format_b", {"n", "r"}) == 1;
+    recipe.weight_group = size_from(fields.optional("weight_group", 0), "weight_group");
+    if (recipe.weight_group != 0 && !nibbles) refuse("weight_group is given, but the type has no 4-bit weights");
+    if (nibbles) recipe.weight_scale.type = recipe.types.a;
+    if (recipe.types.b == WAVEGEMM_U4) recipe.weight_zero_point = {WAVEGEMM_MATRIX, WAVEGEMM_S8};
+}
+
 /// All that a workload's groups have in common.
 harness::Recipe common_recipe(const Fields& fields) {
     Names types;
-    for (const harness::EntryPoint& entry : harness::entry_points()) types.push_back(entry.name);
-    harness::Recipe recipe{.types = harness::entry_points()[one_of(fields.required("type"), "the type", types)].types};
+    for (const harness::EntryPoint& entry : harness::named_types()) types.push_back(entry.name);
+    harness::Recipe recipe{.types = harness::named_types()[one_of(fields.required("type"), "the type", types)].types};
     recipe.order = wavegemm_order{one_of(fields.optional("order", "r"), "the order", {"r", "c"})};
     recipe.transa = wavegemm_transpose{one_of(fields.optional("transa", "n"), "transa", {"n", "t"})};
     recipe.transb = wavegemm_transpose{one_of(fields.optional("transb", "n"), "transb", {"n", "t"})};
@@ -120,9 +129,7 @@ harness::Recipe common_recipe(const Fields& fields) {
         recipe.post_ops.push_back(harness::usual_post_op(wavegemm_post_op_kind{WAVEGEMM_BIAS + kind}, recipe.types.c));
     }
 
-    recipe.reorder_b = recipe.types.b == WAVEGEMM_S4;
-    recipe.weight_group = size_from(fields.optional("weight_group", 0), "weight_group");
-    if (recipe.weight_group != 0 && !recipe.reorder_b) refuse("weight_group is given, but the type has no s4 weights");
+    quantize(fields, recipe);
     return recipe;
 }
 
@@ -162,9 +169,10 @@ double Workload::bytes() const {
         total += static_cast<double>(r.count) * (bytes_of(r.m * r.k, r.types.a) + bytes_of(r.k * r.n, r.types.b) +
                                                  bytes_of(r.m * r.n, r.types.c) * (r.beta != 0 ? 2 : 1));
         for (const harness::PostOpRecipe& op : r.post_ops) total += extra(op.values, r.m * r.n);
-        if (r.types.b == WAVEGEMM_S4) {
-            total += extra(r.weight_scale,
-                           host::lines_of_weight_factors(r.k, r.n, {.group_size = r.weight_group}).count * r.n);
+        if (host::is_4_bit(r.types.b)) {
+            const std::int64_t factors =
+                host::lines_of_weight_factors(r.k, r.n, {.group_size = r.weight_group}).count * r.n;
+            total += extra(r.weight_scale, factors) + extra(r.weight_zero_point, factors);
         }
     }
     return total;

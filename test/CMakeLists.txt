@@ -12,10 +12,12 @@ function(add_suite name program filter)
 endfunction()
 
 add_executable(wavegemm-test
-    device_ops/epilogue_test.cpp device_ops/weights_test.cpp harness/reference_test.cpp host_api/aocl_errors_test.cpp
-    host_api/aocl_test.cpp host_api/arguments_test.cpp host_api/no_device_test.cpp host_api/plan_test.cpp
+    device_ops/epilogue_test.cpp device_ops/weights_test.cpp device_ops/zero_points_test.cpp
+    harness/reference_test.cpp host_api/aocl_errors_test.cpp
+    host_api/aocl_test.cpp host_api/arguments_test.cpp host_api/f16_test.cpp host_api/no_device_test.cpp host_api/plan_test.cpp
     host_api/reused_test.cpp library/fitted_instances_test.cpp library/full_device_test.cpp library/instances_test.cpp
-    library/planner_test.cpp library/random_calls_test.cpp library/small_instances_test.cpp
+    library/nibble_instances_test.cpp library/planner_test.cpp library/random_calls_test.cpp
+    library/reorder_test.cpp library/small_instances_test.cpp
     library/streaming_instances_test.cpp library/tensor_instances_test.cpp)
 target_link_libraries(wavegemm-test PRIVATE wavegemm_test_support)
 add_library(wavegemm_inner_product_test OBJECT device_ops/inner_product_test.cpp)
@@ -24,8 +26,8 @@ target_link_libraries(wavegemm_inner_product_test PUBLIC wavegemm_test_support w
 # The suites that need a device. On a GPU they run once, and in the emulator once for each target.
 function(add_device_suites device)
     set(environment WAVEGEMM_EMULATE=${device})
-    foreach(suite Instances FittedInstances SmallInstances StreamingInstances Planner RandomCalls Reorder Epilogue Weights
-            Plans Arguments Aocl AoclErrors ${ARGN})
+    foreach(suite Instances FittedInstances SmallInstances StreamingInstances NibbleInstances Planner RandomCalls Reorder
+            Epilogue Weights ZeroPoints Plans Arguments Aocl AoclErrors ${ARGN})
         add_suite(${device}.${suite} wavegemm-test ${suite}.* ${environment})
     endforeach()
     add_suite(${device}.FullDevice wavegemm-test FullDevice.* ${environment}:cu=2)
@@ -70,6 +72,7 @@ else()
 endif()
 
 add_suite(Reference wavegemm-test Reference.*)
+add_suite(F16 wavegemm-test F16.*)
 add_suite(Reused wavegemm-test Reused.*)
 add_suite(NoDevice wavegemm-test NoDevice.* WAVEGEMM_EMULATE= HIP_VISIBLE_DEVICES=-1 CUDA_VISIBLE_DEVICES=-1)
 

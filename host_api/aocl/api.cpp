@@ -21,14 +21,16 @@ template <class T>
 constexpr wavegemm_type type_of() {
     if constexpr (std::is_same_v<T, float>) return WAVEGEMM_F32;
     if constexpr (std::is_same_v<T, bfloat16>) return WAVEGEMM_BF16;
+    if constexpr (std::is_same_v<T, float16>) return WAVEGEMM_F16;
     if constexpr (std::is_same_v<T, std::int32_t>) return WAVEGEMM_S32;
     return std::is_same_v<T, std::int8_t> ? WAVEGEMM_S8 : WAVEGEMM_U8;
 }
 
-/// Beside a bf16 A, an int8_t of B holds two 4-bit values.
+/// Beside a bf16 A, a byte of B holds two 4-bit values.
 template <class A, class B>
 constexpr wavegemm_type type_of_b() {
-    return sizeof(A) != sizeof(B) ? WAVEGEMM_S4 : type_of<B>();
+    if constexpr (sizeof(A) == sizeof(B)) return type_of<B>();
+    return std::is_signed_v<B> ? WAVEGEMM_S4 : WAVEGEMM_U4;
 }
 
 /// Runs `body`, and returns the code of what it throws after printing the message.

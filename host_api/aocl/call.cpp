@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "classic/aocl_fp16_convert.h"
 #include "host_api/prefetch.hpp"
 #include "host_api/storage.hpp"
 #include "library/failure.hpp"
@@ -45,6 +46,7 @@ wavegemm_operand operand_of(const void* const* array, md_t count) {
 void translate_core(const Types& types, const Arguments& x, md_t g, md_t first_matrix, wavegemm_group& group) {
     const auto scalar = [&](const void* array) -> double {
         if (host::bits_of(types.a) == 8) return static_cast<const std::int32_t*>(array)[g];
+        if (types.a == WAVEGEMM_F16) return fp16_to_f32(static_cast<const float16*>(array)[g]);
         return static_cast<const float*>(array)[g];
     };
     const bool used = host::is_size(x.group_size[g]) && x.group_size[g] > 0 && x.m[g] > 0 && x.n[g] > 0;
@@ -118,7 +120,7 @@ void check_arrays(const Arguments& x) {
         if (host::is_empty(group)) continue;
 
         const dlp_metadata_t* metadata = x.metadata != nullptr ? x.metadata[g] : nullptr;
-        if (types.b == WAVEGEMM_S4 || (metadata != nullptr && metadata->seq_length > 0)) {
+        if (host::is_4_bit(types.b) || (metadata != nullptr && (metadata->seq_length > 0 || types.a == WAVEGEMM_F16))) {
             Extras& extras = used_extras < call.extras.size() ? call.extras[used_extras] : call.extras.emplace_back();
             ++used_extras;
             call.fault = translate(metadata, group, extras);

@@ -13,7 +13,8 @@ struct Types {
     wavegemm_type a, b, c;
 };
 
-/// The arguments of any aocl_batch_gemm_*. alpha and beta are int32_t for 8-bit inputs, and otherwise float.
+/// The arguments of any aocl_batch_gemm_*. alpha and beta are int32_t for 8-bit inputs, float16 for f16, and otherwise
+/// float.
 struct Arguments {
     const char *order, *transa, *transb;
     const md_t *m, *n, *k;

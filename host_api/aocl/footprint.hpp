@@ -80,7 +80,7 @@ void for_each_extra(const wavegemm_group& g, std::span<PostOp> post_ops, Dequant
         for (auto* values : {&op.values, &op.scale, &op.zero_point, &op.upper}) offer(*values, host::lines_of_c(g));
     }
     if (dequantization == nullptr) return;
-    for (auto* values : {&dequantization->scale, &dequantization->zero_point}) {
+    for (auto* values : {&dequantization->scale, &dequantization->zero_point, &dequantization->offset}) {
         offer(*values, host::lines_of_weight_factors(g.k, g.n, *dequantization));
     }
 }

@@ -1,6 +1,7 @@
 #include "host_api/aocl/metadata.hpp"
 
 #include <array>
+#include <utility>
 
 #include "host_api/storage.hpp"
 #include "library/failure.hpp"
@@ -37,7 +38,10 @@ public:
     Translator(const wavegemm_group& group, Extras& extras) : g_(group), extras_(extras) {}
 
     std::optional<Fault> run(const dlp_metadata_t* metadata) {
-        if (g_.b.type == WAVEGEMM_S4) pre_ops(metadata != nullptr ? metadata->pre_ops : nullptr);
+        if (host::is_4_bit(g_.b.type)) pre_ops(metadata != nullptr ? metadata->pre_ops : nullptr);
+        if (g_.a.type == WAVEGEMM_F16 && metadata != nullptr &&
+            (metadata->pre_ops != nullptr || metadata->post_op_grp != nullptr))
+            note(Stage::structure, DLP_CLSC_NOT_SUPPORTED, "f16 inputs take no pre_ops or post_op_grp");
         if (metadata != nullptr && !stopped()) chain(*metadata);
         return std::move(fault_);
     }
@@ -93,16 +97,22 @@ private:
 
     void pre_ops(const dlp_pre_op* pre) {
         // Until the real one is known, a stand-in keeps the native check from reporting it as missing.
-        extras_.dequantization.scale = values({&extras_, 1, DLP_U8, ""}, WAVEGEMM_SCALAR);
+        extras_.dequantization = {.scale = values({&extras_, 1, DLP_U8, ""}, WAVEGEMM_SCALAR)};
         if (pre == nullptr || pre->b_scl == nullptr) {
             note(Stage::structure, DLP_CLSC_NULL_POINTER, "a 4-bit B needs metadata with pre_ops and its b_scl");
+        } else if (g_.b.type == WAVEGEMM_U4 && Factors(pre->b_zp).absent()) {
+            note(Stage::structure, DLP_CLSC_NULL_POINTER, "a u4 B needs the b_zp of its pre_ops");
         } else if (pre->seq_length < 1 || pre->seq_length > AOCL_DLP_MAX_PRE_OPS) {
             note(Stage::structure, DLP_CLSC_UNEXPECTED_VECTOR_DIM, "the seq_length of pre_ops is ", pre->seq_length,
                  ", but must be 1");
         } else {
-            extras_.dequantization.group_size = pre->group_size;
-            extras_.dequantization.scale = weight_factors(Factors(pre->b_scl, "b_scl"), DLP_CLSC_INVALID_SF_LEN);
-            extras_.dequantization.zero_point = weight_factors(Factors(pre->b_zp, "b_zp"), DLP_CLSC_INVALID_ZP_LEN);
+            wavegemm_dequantization& d = extras_.dequantization;
+            d.group_size = pre->group_size;
+            d.scale = weight_factors(Factors(pre->b_scl, "b_scl"), DLP_CLSC_INVALID_SF_LEN);
+            d.zero_point = weight_factors(Factors(pre->b_zp, "b_zp"), DLP_CLSC_INVALID_ZP_LEN);
+            // AOCL-DLP adds a float b_zp to (q - 8) * scale.
+            if (g_.b.type == WAVEGEMM_U4 && !host::is_integer(d.zero_point.type))
+                d.offset = std::exchange(d.zero_point, {.extent = WAVEGEMM_CONSTANT, .constant = 8});
         }
     }
 
@@ -205,7 +215,6 @@ private:
 
 std::optional<Fault> translate(const dlp_metadata_t* metadata, const wavegemm_group& group, Extras& extras) {
     extras.post_ops.clear();
-    extras.dequantization = {};
     return Translator(group, extras).run(metadata);
 }
 

@@ -6,6 +6,7 @@
 
 #include "classic/aocl_gemm_post_ops.h"
 #include "host_api/aocl/fault.hpp"
+#include "host_api/storage.hpp"
 
 namespace wavegemm::aocl {
 
@@ -17,7 +18,7 @@ struct Extras {
     void attach_to(wavegemm_group& group) const {
         group.post_ops = post_ops.data();
         group.post_op_count = static_cast<int>(post_ops.size());
-        group.dequantization = group.b.type == WAVEGEMM_S4 ? &dequantization : nullptr;
+        group.dequantization = host::is_4_bit(group.b.type) ? &dequantization : nullptr;
     }
 };
 

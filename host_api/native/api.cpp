@@ -98,15 +98,28 @@ wavegemm_instance public_form(const library::NamedInstance& named) {
          {WAVEGEMM_BF16, WAVEGEMM_BF16},
          {WAVEGEMM_BF16, WAVEGEMM_S4},
          {WAVEGEMM_S8, WAVEGEMM_S8},
-         {WAVEGEMM_U8, WAVEGEMM_S8}}};
+         {WAVEGEMM_U8, WAVEGEMM_S8},
+         {WAVEGEMM_F16, WAVEGEMM_F16},
+         {WAVEGEMM_F16, WAVEGEMM_S4},
+         {WAVEGEMM_S8, WAVEGEMM_S8}}};
     const auto [a, b] = types[static_cast<int>(named.inputs)];
     const device::Instance& i = named.instance;
-    if (i.family == device::Family::small) return {named.name.c_str(), WAVEGEMM_SMALL, a, b, i.m0, i.n0, i.k0};
-    if (i.family == device::Family::fitted)
-        return {named.name.c_str(), WAVEGEMM_FITTED, a,          b,       i.m0, i.n0, i.k0,
-                i.wave_m(),         i.wave_n(),      i.tile_k(), i.stages};
-    const wavegemm_family family = i.family == device::Family::tiled ? WAVEGEMM_TILED : WAVEGEMM_STREAMING;
-    return {named.name.c_str(), family, a, b, i.m0, i.n0, i.k0, i.tile_m(), i.tile_n(), i.tile_k(), i.stages};
+    constexpr std::array families{WAVEGEMM_TILED, WAVEGEMM_STREAMING, WAVEGEMM_FITTED, WAVEGEMM_SMALL};
+    wavegemm_instance made{named.name.c_str(),
+                           families[static_cast<int>(i.family)],
+                           a,
+                           b,
+                           named.inputs == device::Inputs::with_zero_points ? 1 : 0,
+                           i.m0,
+                           i.n0,
+                           i.k0};
+    if (i.family == device::Family::small) return made;
+    const bool fitted = i.family == device::Family::fitted;
+    made.tile_m = fitted ? i.wave_m() : i.tile_m();
+    made.tile_n = fitted ? i.wave_n() : i.tile_n();
+    made.tile_k = i.tile_k();
+    made.stages = i.stages;
+    return made;
 }
 
 }  // namespace

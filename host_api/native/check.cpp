@@ -23,7 +23,7 @@ template <class... Parts>
 }
 
 const char* name_of(wavegemm_type type) {
-    constexpr std::array names{"f32", "bf16", "f16", "s32", "s8", "u8", "s4"};
+    constexpr std::array names{"f32", "bf16", "f16", "s32", "s8", "u8", "s4", "u4"};
     return bits_of(type) != 0 ? names[type - WAVEGEMM_F32] : "no valid type";
 }
 
@@ -103,13 +103,11 @@ void check_types(const wavegemm_group& g) {
     const auto inputs = inputs_of(g.a.type, g.b.type);
     if (!inputs) {
         refuse(WAVEGEMM_ERROR_TYPE, "A is ", name_of(g.a.type), " and B is ", name_of(g.b.type),
-               ", but they must be f32 and f32, bf16 and bf16 or s4, or u8 or s8 and s8");
+               ", but they must be f32 and f32, bf16 or f16 and the same or s4 or u4, or u8 or s8 and s8");
     }
-    const wavegemm_type c = g.c.type;
-    const bool integer = c == WAVEGEMM_S32 || c == WAVEGEMM_S8 || c == WAVEGEMM_U8;
-    if (c != WAVEGEMM_F32 && c != WAVEGEMM_BF16 && !(integer && is_integer(*inputs))) {
-        refuse(WAVEGEMM_ERROR_TYPE, "C is ", name_of(c),
-               ", but must be f32 or bf16, or for 8-bit inputs s32, s8 or u8");
+    if (bits_of(g.c.type) < 8 || (is_integer(g.c.type) && !is_integer(*inputs))) {
+        refuse(WAVEGEMM_ERROR_TYPE, "C is ", name_of(g.c.type),
+               ", but must be f32, bf16 or f16, or for 8-bit inputs s32, s8 or u8");
     }
 }
 
@@ -126,22 +124,57 @@ void check_values(const wavegemm_values& values, Lines lines, std::int64_t count
     }
 }
 
-void check_dequantization(const wavegemm_group& g) {
-    if (g.b.type != WAVEGEMM_S4) {
-        if (g.dequantization != nullptr) refuse(WAVEGEMM_ERROR_TYPE, "a dequantization is given, but B is not s4");
-        return;
-    }
-    check_not_null(g.dequantization, "the dequantization of an s4 B");
-    const auto& [group_size, scale, zero_point] = *g.dequantization;
-    if (group_size < 0)
-        refuse(WAVEGEMM_ERROR_COUNT, "the weights' group size is ", group_size, ", but must not be negative");
-    if (scale.extent == WAVEGEMM_ABSENT) refuse(WAVEGEMM_ERROR_NULL_POINTER, "the weights' scale is missing");
-    for (const auto& [values, name] :
-         {std::pair{&scale, "the weights' scale"}, {&zero_point, "the weights' zero point"}}) {
-        if (values->extent == WAVEGEMM_CONSTANT || values->extent == WAVEGEMM_PER_ROW) {
+void check_absent(const wavegemm_values& values, const char* name, const char* inputs) {
+    if (values.extent != WAVEGEMM_ABSENT) refuse(WAVEGEMM_ERROR_OPERAND, name, " is given, but ", inputs, " have none");
+}
+
+void check_4_bit_factors(const wavegemm_group& g, const wavegemm_dequantization& d) {
+    if (d.group_size < 0)
+        refuse(WAVEGEMM_ERROR_COUNT, "the weights' group size is ", d.group_size, ", but must not be negative");
+    if (d.scale.extent == WAVEGEMM_ABSENT) refuse(WAVEGEMM_ERROR_NULL_POINTER, "the weights' scale is missing");
+    for (const auto& [values, name] : {std::pair{&d.scale, "the weights' scale"},
+                                       {&d.zero_point, "the weights' zero point"},
+                                       {&d.offset, "the weights' offset"}}) {
+        if ((values->extent == WAVEGEMM_CONSTANT && values != &d.zero_point) || values->extent == WAVEGEMM_PER_ROW) {
             refuse(WAVEGEMM_ERROR_OPERAND, name, " must be a scalar, per column or a matrix");
         }
-        check_values(*values, lines_of_weight_factors(g.k, g.n, *g.dequantization), g.count, name);
+        check_values(*values, lines_of_weight_factors(g.k, g.n, d), g.count, name);
+    }
+    if (is_in_memory(d.zero_point) && is_in_memory(d.offset))
+        refuse(WAVEGEMM_ERROR_OPERAND, "the weights have offsets, so their zero point must be absent or a constant");
+    check_absent(d.a_scale, "A's scale", "float inputs");
+    check_absent(d.a_zero_point, "A's zero point", "float inputs");
+}
+
+void check_8_bit_factors(const wavegemm_group& g, const wavegemm_dequantization& d) {
+    if (d.group_size != 0)
+        refuse(WAVEGEMM_ERROR_COUNT, "the weights' group size is ", d.group_size, ", but for 8-bit inputs must be 0");
+    check_absent(d.offset, "the weights' offset", "8-bit inputs");
+    const auto check_factor = [&](const wavegemm_values& values, wavegemm_extent vector, bool whole, const char* name) {
+        if (values.extent > WAVEGEMM_SCALAR && values.extent != vector) {
+            refuse(WAVEGEMM_ERROR_OPERAND, name, " must be a constant, a scalar or per ",
+                   vector == WAVEGEMM_PER_ROW ? "row" : "column");
+        }
+        check_values(values, lines_of_c(g), g.count, name);
+        if (whole && is_in_memory(values) && !is_integer(values.type))
+            refuse(WAVEGEMM_ERROR_TYPE, name, " is ", name_of(values.type), ", but must be s32, s8 or u8");
+        if (whole && values.extent == WAVEGEMM_CONSTANT && !is_s32(values.constant))
+            refuse(WAVEGEMM_ERROR_OPERAND, name, " is ", values.constant, ", but must be an s32");
+    };
+    check_factor(d.scale, WAVEGEMM_PER_COLUMN, false, "the weights' scale");
+    check_factor(d.zero_point, WAVEGEMM_PER_COLUMN, true, "the weights' zero point");
+    check_factor(d.a_scale, WAVEGEMM_PER_ROW, false, "A's scale");
+    check_factor(d.a_zero_point, WAVEGEMM_PER_ROW, true, "A's zero point");
+}
+
+void check_dequantization(const wavegemm_group& g) {
+    if (is_4_bit(g.b.type)) {
+        check_not_null(g.dequantization, "the dequantization of a 4-bit B");
+        check_4_bit_factors(g, *g.dequantization);
+    } else if (g.dequantization != nullptr) {
+        if (g.b.type != WAVEGEMM_S8)
+            refuse(WAVEGEMM_ERROR_TYPE, "a dequantization is given, but B is ", name_of(g.b.type));
+        check_8_bit_factors(g, *g.dequantization);
     }
 }
 
@@ -237,8 +270,8 @@ std::span<const wavegemm_group> check_array(const wavegemm_group* groups, std::s
 void check_reordered_shape(wavegemm_type type, std::int64_t k, std::int64_t n) {
     check_size(k, "k");
     check_size(n, "n");
-    if (type != WAVEGEMM_F32 && type != WAVEGEMM_BF16 && type != WAVEGEMM_S8 && type != WAVEGEMM_S4) {
-        refuse(WAVEGEMM_ERROR_TYPE, "B is ", name_of(type), ", but must be f32, bf16, s8 or s4");
+    if (bits_of(type) == 0 || type == WAVEGEMM_S32 || type == WAVEGEMM_U8) {
+        refuse(WAVEGEMM_ERROR_TYPE, "B is ", name_of(type), ", but must be f32, bf16, f16, s8, s4 or u4");
     }
     if (static_cast<double>(k) * static_cast<double>(n) * 4 > max_span_bytes) {
         refuse(WAVEGEMM_ERROR_SIZE, "B is ", k, " x ", n, ", so its offsets overflow");

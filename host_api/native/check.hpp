@@ -6,8 +6,8 @@
 #include <stdexcept>
 #include <string>
 
+#include "host_api/storage.hpp"
 #include "wavegemm/device/instance.hpp"
-#include "wavegemm/wavegemm.h"
 
 namespace wavegemm::host {
 
@@ -21,7 +21,9 @@ constexpr std::optional<device::Inputs> inputs_of(wavegemm_type a, wavegemm_type
     using enum device::Inputs;
     if (a == WAVEGEMM_F32 && b == WAVEGEMM_F32) return f32;
     if (a == WAVEGEMM_BF16 && b == WAVEGEMM_BF16) return bf16;
-    if (a == WAVEGEMM_BF16 && b == WAVEGEMM_S4) return bf16_s4;
+    if (a == WAVEGEMM_BF16 && is_4_bit(b)) return bf16_s4;
+    if (a == WAVEGEMM_F16 && b == WAVEGEMM_F16) return f16;
+    if (a == WAVEGEMM_F16 && is_4_bit(b)) return f16_s4;
     if (a == WAVEGEMM_S8 && b == WAVEGEMM_S8) return s8;
     if (a == WAVEGEMM_U8 && b == WAVEGEMM_S8) return u8_s8;
     return std::nullopt;

@@ -22,18 +22,14 @@ device::Type stored_type(wavegemm_type type) {
     return types[type - WAVEGEMM_F32];
 }
 
-bool is_s32(double value) {
-    return value >= INT32_MIN && value <= INT32_MAX && static_cast<std::int32_t>(value) == value;
-}
-
 struct Scalars {
     bool wrap_alpha, wrap_beta;
 };
 
-/// With 8-bit inputs, whole scalars act in wrapping s32 arithmetic as far as the type of C allows.
+/// With 8-bit inputs, whole scalars act in wrapping s32 arithmetic as far as scales and the type of C allow.
 Scalars scalars_of(const wavegemm_group& g, bool integer_sums) {
-    const bool wrap_alpha = integer_sums && is_s32(g.alpha);
-    return {wrap_alpha, wrap_alpha && g.c.type != WAVEGEMM_F32 && g.c.type != WAVEGEMM_BF16 && is_s32(g.beta)};
+    const bool wrap_alpha = integer_sums && is_s32(g.alpha) && !has_8_bit_scales(g);
+    return {wrap_alpha, wrap_alpha && is_integer(g.c.type) && is_s32(g.beta)};
 }
 
 /// Describes one group.
@@ -43,35 +39,44 @@ public:
         : g_(group), batch_(batch), arrays_(arrays) {}
 
     void add_to_batch() {
-        const device::Inputs inputs = inputs_of(g_.a.type, g_.b.type).value_or(device::Inputs{});
+        const device::Inputs inputs = has_8_bit_zero_points()
+                                          ? device::Inputs::with_zero_points
+                                          : inputs_of(g_.a.type, g_.b.type).value_or(device::Inputs{});
         const bool reordered = g_.b.format == WAVEGEMM_REORDERED;
         const bool a_along_k = lines_are_rows(g_.order, g_.a.transpose);
         const bool b_along_k = reordered || !lines_are_rows(g_.order, g_.b.transpose);
-        const auto input = [&](const wavegemm_operand& at, std::int64_t ld, std::int64_t width) {
+        const std::int64_t ldb = reordered ? device::reordered_ld(g_.k, bits_of(g_.b.type)) : g_.b.ld;
+        const auto input = [&](const wavegemm_operand& at, std::int64_t ld, std::int64_t width, int bits) {
             if (g_.k == 0) return std::pair{device::Matrix{}, Alignment::whole};
-            address_bits_ = ld * element_bytes(inputs);
+            const auto is_whole = [bits](std::uint64_t elements) {
+                return elements * bits % (8 * device::chunk_bytes) == 0;
+            };
+            address_bits_ = 0;
             const device::Matrix matrix{address(at), ld};
             if (ld >= device::copied_ld_limit) return std::pair{matrix, Alignment::far};
-            if (address_bits_ % device::chunk_bytes != 0) return std::pair{matrix, Alignment::none};
-            return std::pair{matrix, width * element_bytes(inputs) % device::chunk_bytes == 0 ? Alignment::whole
-                                                                                              : Alignment::starts};
+            if (address_bits_ % device::chunk_bytes != 0 || !is_whole(ld)) return std::pair{matrix, Alignment::none};
+            return std::pair{matrix, is_whole(width) ? Alignment::whole : Alignment::starts};
         };
-        const auto [a, a_alignment] = input(g_.a.at, g_.a.ld, a_along_k ? g_.k : g_.m);
-        const auto [b, b_alignment] = input(
-            g_.b.at, reordered ? device::reordered_ld(g_.k, bits_of(g_.b.type)) : g_.b.ld, b_along_k ? g_.k : g_.n);
+        const int bits = 8 * element_bytes(inputs);
+        const auto [a, a_alignment] = input(g_.a.at, g_.a.ld, a_along_k ? g_.k : g_.m, bits);
+        auto [b, b_alignment] = has_nibbles(inputs) ? input(g_.b.at, ldb,
+                                                            reordered   ? ldb
+                                                            : b_along_k ? g_.k
+                                                                        : g_.n,
+                                                            4)
+                                                    : input(g_.b.at, ldb, b_along_k ? g_.k : g_.n, bits);
+        if (has_nibbles(inputs) && g_.k > 0 && !has_regular_weights(ldb)) b_alignment = Alignment::far;
         const device::Matrix c{address(g_.c.at), g_.c.ld};
 
         const Scalars scalars = scalars_of(g_, is_integer(inputs));
+        if (has_8_bit_scales(g_)) {
+            emit_if_present(Step::Action::multiply, g_.dequantization->a_scale);
+            emit_if_present(Step::Action::multiply, g_.dequantization->scale);
+        }
         if (g_.beta != 0) emit_beta(c, scalars.wrap_beta);
         for (const wavegemm_post_op& op : std::span(g_.post_ops, g_.post_op_count)) compile(op);
-        if (inputs == device::Inputs::bf16_s4 && g_.k > 0) {
-            const device::Dequantization dequantization{
-                .scale = factors(g_.dequantization->scale),
-                .zero_point = factors(g_.dequantization->zero_point),
-                .group_size = static_cast<std::int32_t>(weight_group_size(g_.k, *g_.dequantization)),
-                .padded = reordered};
-            batch_.append(std::span(&dequantization, 1));
-        }
+        if (has_nibbles(inputs) && g_.k > 0) append_dequantization(*g_.dequantization);
+        if (inputs == device::Inputs::with_zero_points && g_.k > 0) append_zero_points(*g_.dequantization);
         const std::span<const Step> steps(steps_.data(), step_count_);
         const std::uint64_t first_step = batch_.append(steps);
 
@@ -104,6 +109,18 @@ public:
     }
 
 private:
+    [[nodiscard]] bool has_8_bit_zero_points() const {
+        const wavegemm_dequantization* d = g_.dequantization;
+        return d != nullptr && g_.b.type == WAVEGEMM_S8 &&
+               (d->zero_point.extent != WAVEGEMM_ABSENT || d->a_zero_point.extent != WAVEGEMM_ABSENT);
+    }
+
+    [[nodiscard]] bool has_regular_weights(std::int64_t ld) const {
+        const std::int64_t group = weight_group_size(g_.k, *g_.dequantization);
+        return ld % 2 == 0 && g_.k < device::copied_ld_limit &&
+               (group % device::nibbles_in_chunk == 0 || group == g_.k);
+    }
+
     Address address(const wavegemm_operand& at) {
         if (at.batching == WAVEGEMM_STRIDED) return strided(at.data, g_.count > 1 ? at.stride_bytes : 0);
         if (at.batching == WAVEGEMM_DEVICE_POINTERS)
@@ -131,6 +148,27 @@ private:
                 .column_stride = static_cast<std::uint8_t>(given.extent != WAVEGEMM_SCALAR),
                 .type = stored_type(given.type),
                 .present = true};
+    }
+
+    void append_dequantization(const wavegemm_dequantization& d) {
+        const device::Dequantization described{
+            .scale = factors(d.scale),
+            .second = factors(is_in_memory(d.offset) ? d.offset : d.zero_point),
+            .zero_point = d.zero_point.extent == WAVEGEMM_CONSTANT ? d.zero_point.constant : 0,
+            .group_size = static_cast<std::int32_t>(weight_group_size(g_.k, d)),
+            .has_offsets = is_in_memory(d.offset),
+            .is_signed = g_.b.type == WAVEGEMM_S4,
+            .padded = g_.b.format == WAVEGEMM_REORDERED};
+        batch_.append(std::span(&described, 1));
+    }
+
+    void append_zero_points(const wavegemm_dequantization& d) {
+        const auto side = [&](const wavegemm_values& given) {
+            return device::ZeroPoints::Side{
+                factors(given), given.extent == WAVEGEMM_CONSTANT ? static_cast<std::int32_t>(given.constant) : 0};
+        };
+        const device::ZeroPoints described{side(d.a_zero_point), side(d.zero_point), g_.a.type == WAVEGEMM_U8};
+        batch_.append(std::span(&described, 1));
     }
 
     void emit_beta(const device::Matrix& c, bool wraps) {
@@ -205,14 +243,14 @@ private:
         emit_if_present(add, op.zero_point);
     }
 
-    static constexpr std::size_t max_steps_per_op = 3;
+    static constexpr std::size_t max_steps_per_op = 3, steps_before_ops = 3;
 
     const wavegemm_group& g_;
     library::Batch& batch_;
     PointerArrays arrays_;
     std::uint64_t address_bits_ = 0;  // the OR of an operand's addresses, but for those in device arrays
     std::uint8_t step_count_ = 0;
-    std::array<Step, 1 + WAVEGEMM_MAX_POST_OPS * max_steps_per_op> steps_;
+    std::array<Step, steps_before_ops + WAVEGEMM_MAX_POST_OPS * max_steps_per_op> steps_;
 };
 
 }  // namespace

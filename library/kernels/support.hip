@@ -21,9 +21,10 @@ __global__ void __launch_bounds__(support_threads) reshape(WAVEGEMM_ADDRESSED co
     device::before_end(launch);
 }
 
+template <int Bits>
 __global__ void __launch_bounds__(support_threads) pack(const device::PackJob job) {
     device::arch::wait_for_turn();
-    device::pack(job);
+    device::pack<Bits, support_threads>(job);
 }
 
 __global__ void __launch_bounds__(support_threads) deliver(WAVEGEMM_ADDRESSED const Parcel parcel) {
@@ -40,16 +41,17 @@ __global__ void __launch_bounds__(support_threads) deliver(WAVEGEMM_ADDRESSED co
 
 namespace {
 
+template <auto Kernel>
+hipError_t launch(void* argument, device::LaunchShape shape, hipStream_t stream) {
+    return device::arch::launch(Kernel, argument, shape, stream);
+}
+
 [[maybe_unused]] const bool registered = [] {
-    using device::arch::launch;
     Kernels& kernels = kernels_built_for(WAVEGEMM_BUILT_FOR);
-    kernels.split_sum[0] = [](auto... arguments) { return launch(&split_sum<float>, arguments...); };
-    kernels.split_sum[1] = [](auto... arguments) { return launch(&split_sum<std::int32_t>, arguments...); };
-    kernels.reshape[0] = [](auto... arguments) { return launch(&reshape<1>, arguments...); };
-    kernels.reshape[1] = [](auto... arguments) { return launch(&reshape<2>, arguments...); };
-    kernels.reshape[2] = [](auto... arguments) { return launch(&reshape<4>, arguments...); };
-    kernels.pack = [](auto... arguments) { return launch(&pack, arguments...); };
-    kernels.deliver = [](auto... arguments) { return launch(&deliver, arguments...); };
+    kernels.split_sum = {&launch<&split_sum<float>>, &launch<&split_sum<std::int32_t>>};
+    kernels.reshape = {&launch<&reshape<1>>, &launch<&reshape<2>>, &launch<&reshape<4>>};
+    kernels.pack = {&launch<&pack<4>>, &launch<&pack<8>>, &launch<&pack<16>>, &launch<&pack<32>>};
+    kernels.deliver = &launch<&deliver>;
     return true;
 }();
 

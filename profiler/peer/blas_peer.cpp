@@ -23,7 +23,8 @@ void check_blas(hipblasStatus_t status) {
     if (status != HIPBLAS_STATUS_SUCCESS) throw Declined{};
 }
 
-/// The nearest thing that a BLAS can do: no post-ops, s8 for u8, s32 from 8-bit inputs, and weights already in bf16.
+/// The nearest thing that a BLAS can do: no post-ops, s8 for u8, s32 from 8-bit inputs, and weights already in the type
+/// of A.
 std::vector<harness::Recipe> plain_recipes(const Workload& workload) {
     std::vector<harness::Recipe> recipes;
     for (harness::Recipe r : workload.groups) {
@@ -40,6 +41,7 @@ hipDataType blas_type(wavegemm_type type) {
     switch (type) {
         case WAVEGEMM_F32: return HIP_R_32F;
         case WAVEGEMM_BF16: return HIP_R_16BF;
+        case WAVEGEMM_F16: return HIP_R_16F;
         case WAVEGEMM_S8: return HIP_R_8I;
         default: return HIP_R_32I;
     }

@@ -102,7 +102,7 @@ TEST_F(Epilogue, RunsTheLongestChainForEveryEntryPoint) {
     const ValuesRecipe column{WAVEGEMM_PER_COLUMN};
     const PostOpRecipe longest{.kind = WAVEGEMM_BIAS, .values = column, .scale = column, .zero_point = column};
     std::vector<Recipe> recipes;
-    for (const EntryPoint& entry : entry_points()) {
+    for (const EntryPoint& entry : named_types()) {
         Recipe recipe{.types = entry.types, .m = 20, .n = 33, .k = 8, .alpha = 2, .beta = -1};
         recipe.post_ops.assign(WAVEGEMM_MAX_POST_OPS, longest);
         recipes.push_back(recipe);

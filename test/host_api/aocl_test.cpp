@@ -49,7 +49,7 @@ protected:
 };
 
 TEST_F(Aocl, RunsEveryEntryPointInEveryLayoutWithEveryPostOp) {
-    ASSERT_EQ(entry_points().size(), 15);
+    ASSERT_EQ(entry_points().size(), 21);
     for (const EntryPoint& entry : entry_points()) {
         const Recipe recipe{.types = entry.types,
                             .m = 5,
@@ -60,6 +60,7 @@ TEST_F(Aocl, RunsEveryEntryPointInEveryLayoutWithEveryPostOp) {
                             .beta = 3,
                             .post_ops = rich_chain(),
                             .weight_group = 5,
+                            .weight_zero_point = {WAVEGEMM_MATRIX, WAVEGEMM_S8},
                             .padding = 1};
         EXPECT_TRUE(works(in_every_layout(recipe)));
     }
@@ -72,13 +73,39 @@ TEST_F(Aocl, RunsEverySingleForm) {
                                               .n = 4,
                                               .k = 6,
                                               .beta = 1,
-                                              .post_ops = {usual_post_op(WAVEGEMM_SCALE, entry.types.c)}}),
+                                              .post_ops = {usual_post_op(WAVEGEMM_SCALE, entry.types.c)},
+                                              .weight_zero_point = {WAVEGEMM_SCALAR, WAVEGEMM_S8}}),
                              Placement::packed);
         const DeviceBatch batch(host);
         AoclCall call(batch.groups());
         call.run_singly();
         EXPECT_THAT(call.codes(), Each(DLP_CLSC_SUCCESS));
         EXPECT_TRUE(is_right(batch));
+    }
+}
+
+TEST_F(Aocl, AddsAFloatZeroPointToU4WeightsLessEight) {
+    const Recipe recipe{.types = {WAVEGEMM_BF16, WAVEGEMM_U4, WAVEGEMM_F32},
+                        .m = 3,
+                        .n = 20,
+                        .k = 70,
+                        .reorder_b = true,
+                        .weight_group = 32,
+                        .weight_zero_point = {WAVEGEMM_CONSTANT},
+                        .weight_offset = {WAVEGEMM_MATRIX, WAVEGEMM_BF16}};
+    for (const Memory memory : {Memory::device, Memory::host}) EXPECT_TRUE(works({recipe}, memory));
+}
+
+TEST_F(Aocl, RefusesU4WithoutZeroPointsAndF16WithPreOps) {
+    const HostBatch u4({{.types = {WAVEGEMM_BF16, WAVEGEMM_U4, WAVEGEMM_F32}, .m = 1, .n = 2, .k = 2}});
+    const HostBatch halves({{.types = f16_to_f32, .m = 1, .n = 2, .k = 2}});
+    for (const auto& [host, code] : {std::pair{&u4, DLP_CLSC_NULL_POINTER}, {&halves, DLP_CLSC_NOT_SUPPORTED}}) {
+        const DeviceBatch batch(*host);
+        AoclCall call(batch.groups());
+        call.records[0].root.pre_ops = &call.records[0].pre_op;
+        call.run();
+        EXPECT_THAT(call.codes(), Each(code));
+        EXPECT_TRUE(is_untouched(batch));
     }
 }
 
@@ -193,7 +220,7 @@ TEST_F(Aocl, RunsGroupsInOrderWhenTheyDependOnEachOther) {
         const DeviceBatch batch(host, memory);
         AoclCall call(batch.groups());
         call.c[1] = call.c[0];  // C0 = 6, and then 6 + 10 * 6
-        call.real_beta[1] = 10;
+        std::get<0>(call.beta)[1] = 10;
         call.a[2] = call.c[0];  // C2 = 66 * 3
         call.c[3] = call.b[2];  // which must be read before this replaces its 3
         call.run();

@@ -1,5 +1,6 @@
 /* The public headers as C11: the struct layouts of AOCL-DLP, and one product through each interface. */
 #include <aocl_dlp.h>
+#include <classic/aocl_fp16_convert.h>
 #include <stdio.h>
 #include <wavegemm/aocl_stream.h>
 #include <wavegemm/wavegemm.h>
@@ -17,7 +18,7 @@ enum { skipped = 77 };
 int main(void) {
     float* x = NULL; /* A is 1 x 2, B is 2 x 1, and then come two results */
     if (hipMallocManaged((void**)&x, 6 * sizeof(float), hipMemAttachGlobal) != hipSuccess) return skipped;
-    for (int i = 0; i < 6; ++i) x[i] = (float)(i + 1);
+    for (int i = 0; i < 6; ++i) x[i] = fp16_to_f32(f32_to_fp16((float)(i + 1)));
 
     aocl_gemm_f32f32f32of32('r', 'n', 'n', 1, 1, 2, 1, x, 2, 'n', x + 2, 1, 'n', 0, x + 4, 1, NULL);
     const wavegemm_group group = {.m = 1,

@@ -53,7 +53,7 @@ TEST_P(FittedInstances, EndInAStepOfLessThanAChunk) {
     expect_right(recipes, Placement::flush);
 }
 
-INSTANTIATE_TEST_SUITE_P(, FittedInstances, testing::Values(f32, bf16_to_f32, s8_to_s32, u8_to_s32),
+INSTANTIATE_TEST_SUITE_P(, FittedInstances, testing::Values(f32, bf16_to_f32, f16_to_f32, s8_to_s32, u8_to_s32),
                          InputsTest::name_of);
 
 }  // namespace

@@ -260,7 +260,8 @@ TEST_P(Instances, ReachOffsetsPast4GiB) {
                                                            {5, true, 16, 1},
                                                            {4, true, 48, 1},
                                                            {2, true, 16, 20}}) {
-            if (instance.family == WAVEGEMM_STREAMING && layout != 4) continue;
+            if (instance.family == WAVEGEMM_STREAMING && (layout != 4 || (by_line && is_4_bit(instance.b_type))))
+                continue;
             recipe.m = rest;
             recipe.n = 16 + rest;
             recipe.k = steps * instance.tile_k + 32 + rest;

@@ -31,7 +31,7 @@ wavegemm_instance first_instance(const Plan& plan) {
 TEST_F(Planner, MixesEveryTypeLayoutAndChainInOneCall) {
     std::mt19937 random(7);
     std::vector<Recipe> recipes;
-    for (const EntryPoint& entry : entry_points()) {
+    for (const EntryPoint& entry : named_types()) {
         for (Recipe recipe : in_every_layout({.types = entry.types})) {
             for (std::int64_t* size : {&recipe.m, &recipe.n, &recipe.k})
                 *size = static_cast<std::int64_t>(random() % 45);
@@ -147,38 +147,6 @@ TEST_F(Planner, GivesEachInstanceItsOwnName) {
         EXPECT_TRUE(names.insert(instance.name).second) << instance.name;
     EXPECT_FALSE(names.empty());
 }
-
-class Reorder : public InputsTest {};
-
-TEST_P(Reorder, GivesTheSameBytesFromEveryLayoutAndStaysInsideItsSize) {
-    constexpr std::int64_t k = 13;
-    constexpr std::int64_t n = 19;
-    const wavegemm_type type = GetParam().b;
-    const std::size_t size = reordered_size(type, k, n);
-    std::vector<std::vector<std::byte>> results;
-    for (const Recipe& recipe : in_every_layout({.types = GetParam(), .m = 1, .n = n, .k = k, .padding = 2})) {
-        if (recipe.reorder_b) continue;
-        const HostBatch host({recipe}, Placement::flush);
-        const wavegemm_matrix& b = host.groups()[0].b;
-        const bool by_row = (recipe.order == WAVEGEMM_ROW_MAJOR) == (recipe.transb == WAVEGEMM_NO_TRANSPOSE);
-        for (std::int64_t i = 0; i < k * n; ++i) {
-            write_element(const_cast<void*>(b.at.data), type, by_row ? i / n * b.ld + i % n : i % n * b.ld + i / n,
-                          static_cast<double>(i % 15 - 7));
-        }
-        std::vector<std::byte> bytes(size + 64, std::byte{0xA5});
-        const Allocation out = allocate(bytes.size());
-        copy_now(out.get(), bytes.data(), bytes.size());
-        const DeviceBatch batch(host);
-        reorder(recipe.order, batch.groups()[0].b, k, n, 1, out.get());
-        copy_now(bytes.data(), out.get(), bytes.size());
-        EXPECT_EQ(std::count(bytes.end() - 64, bytes.end(), std::byte{0xA5}), 64);
-        EXPECT_EQ(read_element(bytes.data(), type, 1), n % 15 - 7) << "element (1, 0) follows (0, 0)";
-        results.push_back(bytes);
-    }
-    EXPECT_EQ(std::ranges::count(results, results[0]), 8);
-}
-
-FOR_EVERY_INPUT(Reorder);
 
 }  // namespace
 }  // namespace wavegemm::test

@@ -15,7 +15,7 @@ public:
 
     int below(int count) { return static_cast<int>(random_() % count); }
 
-    Recipe group(Types types) {
+    Recipe group(Types types, bool zero_points) {
         Recipe r{.types = types, .m = size(), .n = size(), .k = size() * (below(6) == 0 ? 8 : 1)};
         r.count = below(static_cast<int>(std::clamp<std::int64_t>(200'000 / (r.m * r.n * (r.k + 8) + 1), 3, 200)));
         r.order = wavegemm_order{below(2)};
@@ -25,7 +25,14 @@ public:
         r.alpha = one_of({1.0, 1.0, -2.0, 0.375});
         r.beta = one_of({0.0, 0.0, 1.0, -0.5});
         r.weight_group = one_of({0, 32, 64, 1 + below(40)});
-        r.weight_zero_point = {one_of({WAVEGEMM_ABSENT, WAVEGEMM_MATRIX}), WAVEGEMM_S8};
+        r.weight_scale.type = one_of({WAVEGEMM_BF16, WAVEGEMM_F16, WAVEGEMM_F32});
+        r.weight_zero_point = {one_of({WAVEGEMM_ABSENT, WAVEGEMM_CONSTANT, WAVEGEMM_MATRIX}),
+                               one_of({WAVEGEMM_S8, WAVEGEMM_BF16})};
+        if (r.weight_zero_point.extent != WAVEGEMM_MATRIX && below(3) == 0) r.weight_offset = {WAVEGEMM_MATRIX};
+        if (below(4) == 0) r.a_scale = factor(WAVEGEMM_PER_ROW, WAVEGEMM_F32);
+        if (below(4) == 0) r.b_scale = factor(WAVEGEMM_PER_COLUMN, WAVEGEMM_BF16);
+        if (zero_points) r.a_zero_point = factor(WAVEGEMM_PER_ROW, types.a);
+        if (zero_points && below(2) == 0) r.b_zero_point = factor(WAVEGEMM_PER_COLUMN, WAVEGEMM_S32);
         r.ld_multiple = one_of({1, 1, 4, 32});
         r.padding = one_of({0, 0, 0, below(20)});
         r.offset = one_of({0, 0, below(20)});
@@ -53,6 +60,10 @@ private:
         return std::max(0, one_of({below(20), below(150), (1 << below(8)) + below(3) - 1, 16 * below(10)}));
     }
 
+    ValuesRecipe factor(wavegemm_extent vector, wavegemm_type type) {
+        return {one_of({WAVEGEMM_CONSTANT, WAVEGEMM_SCALAR, vector}), type};
+    }
+
     ValuesRecipe values() {
         return {wavegemm_extent{1 + below(WAVEGEMM_MATRIX)}, wavegemm_type{1 + below(WAVEGEMM_U8)}};
     }
@@ -69,9 +80,9 @@ TEST_F(RandomCalls, AgreeWithTheReference) {
         const bool pinned = instance.family == WAVEGEMM_TILED && drawer.below(2) == 0;
         std::vector<Recipe> recipes;
         for (const std::size_t groups = 1 + drawer.below(4); recipes.size() < groups;) {
-            const Types types = entry_points()[drawer.below(static_cast<int>(entry_points().size()))].types;
+            const Types types = named_types()[drawer.below(static_cast<int>(named_types().size()))].types;
             if (!pinned || (types.a == instance.a_type && types.b == instance.b_type))
-                recipes.push_back(drawer.group(types));
+                recipes.push_back(drawer.group(types, pinned ? instance.zero_points != 0 : drawer.below(4) == 0));
         }
         const wavegemm_settings settings{pinned ? instance.name : nullptr, drawer.below(4) == 0 ? drawer.below(6) : 0};
         ASSERT_TRUE(runs_right(recipes, settings, static_cast<Placement>(drawer.below(3)))) << "seed " << seed;

@@ -125,7 +125,7 @@ TEST_P(SmallInstances, SayWhyAPlainOneRefusesAChainOrPadding) {
     EXPECT_GT(tested, 0);
 }
 
-INSTANTIATE_TEST_SUITE_P(, SmallInstances, testing::Values(f32, bf16_to_f32, s8_to_s32, u8_to_s32),
+INSTANTIATE_TEST_SUITE_P(, SmallInstances, testing::Values(f32, bf16_to_f32, f16_to_f32, s8_to_s32, u8_to_s32),
                          InputsTest::name_of);
 
 }  // namespace

@@ -94,7 +94,7 @@ TEST_P(StreamingInstances, SayWhyTheyRefuseAMatrix) {
     const Recipe too_short = along_k({.types = GetParam(), .m = 4, .n = 4, .k = per_chunk() - 1})[0];
     for (const Recipe& recipe : {across_k, too_short}) {
         EXPECT_THAT([&] { runs_right({recipe}, {.instance = own[0].name}); },
-                    testing::ThrowsMessage<Error>(HasSubstr("run along K and have at least 16 bytes")));
+                    testing::ThrowsMessage<Error>(HasSubstr("are along K and at least 16 bytes long")));
     }
 }
 
@@ -107,7 +107,7 @@ TEST_P(StreamingInstances, AreChosenForFewRowsAndNotForMany) {
     EXPECT_THAT(first_kernel(2048), testing::StartsWith("tiled_"));
 }
 
-INSTANTIATE_TEST_SUITE_P(, StreamingInstances, testing::Values(f32, bf16_to_f32, s8_to_s32, u8_to_s32),
+INSTANTIATE_TEST_SUITE_P(, StreamingInstances, testing::Values(f32, bf16_to_f32, f16_to_f32, s8_to_s32, u8_to_s32),
                          InputsTest::name_of);
 
 }  // namespace

@@ -80,7 +80,8 @@ TEST_P(TensorInstances, MakeSeveralListsOfJobs) {
     expect_right({recipe, misaligned});
 }
 
-INSTANTIATE_TEST_SUITE_P(, TensorInstances, testing::Values(bf16_to_f32, s8_to_s32, u8_to_s32), InputsTest::name_of);
+INSTANTIATE_TEST_SUITE_P(, TensorInstances, testing::Values(bf16_to_f32, f16_to_f32, s4_to_f32, s8_to_s32, u8_to_s32),
+                         InputsTest::name_of);
 
 }  // namespace
 }  // namespace wavegemm::test

@@ -34,12 +34,13 @@ std::set<std::string> rows_of(const MatrixInstruction& step) {
     return rows;
 }
 
-/// gfx950 keeps gfx942's instructions, and gfx90a spells two of them differently.
+/// gfx950 keeps gfx942's instructions, and gfx90a spells three of them differently.
 std::string file_of(const MatrixInstruction& step, Isa isa) {
     const std::string mnemonic(step.mnemonic);
     if (isa == Isa::cdna2) {
         if (&step == &emulator::instruction::mfma_f32) return "cdna2_v_mfma_f32_16x16x4f32.csv";
         if (&step == &emulator::instruction::mfma_bf16_16) return "cdna2_v_mfma_f32_16x16x16bf16_1k.csv";
+        if (&step == &emulator::instruction::mfma_f16_16) return "cdna2_v_mfma_f32_16x16x16f16.csv";
         return "cdna2_" + mnemonic + ".csv";
     }
     if (step.isas == Isa::cdna4) return "cdna4_" + mnemonic + ".derived.csv";

@@ -63,7 +63,7 @@ TEST(Workloads, AreRefusedWithTheLineAndTheCause) {
         {changed("[2,3,8,5]", "[2.5,3,8,5]"), "m is 2.5"},
         {changed("[2,3,8,5]", "[2000000,3000000,8,5]"), "the limit is 256 GiB"},
         {changed(R"("beta":1)", R"("beta":"1")"), R"(beta is "1")"},
-        {changed("bf16s4f32obf16", "f32f32f32of32"), "has no s4 weights"},
+        {changed("bf16s4f32obf16", "f32f32f32of32"), "has no 4-bit weights"},
         {changed("]]}", "]]"), "not JSON"},
         {std::string(100'000, '['), "nested too deeply"},
         {"[]", "one JSON object"},
@@ -79,7 +79,7 @@ TEST(Workloads, AreRefusedWithTheLineAndTheCause) {
 TEST(Workloads, ThatAreDrawnFollowTheirSeedAndCoverEveryTypeAndLayout) {
     const auto drawn = [](unsigned seed) {
         std::ostringstream file;
-        draw_workloads(drawable_classes(), 160, seed, file);
+        draw_workloads(drawable_classes(), 400, seed, file);
         return file.str();
     };
     EXPECT_TRUE(drawn(1) == drawn(1));
@@ -92,7 +92,7 @@ TEST(Workloads, ThatAreDrawnFollowTheirSeedAndCoverEveryTypeAndLayout) {
         types.insert({first.types.a, first.types.b, first.types.c});
         layouts.insert({first.order, first.transa, first.transb});
     }
-    EXPECT_EQ(types.size(), entry_points().size());
+    EXPECT_EQ(types.size(), named_types().size());
     EXPECT_EQ(layouts.size(), 8);
 }
 

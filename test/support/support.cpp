@@ -10,7 +10,7 @@ bool has_gpu() {
 }
 
 std::string InputsTest::name_of(const testing::TestParamInfo<Types>& info) {
-    return std::string(std::ranges::find(entry_points(), info.param, &EntryPoint::types)->name);
+    return std::string(std::ranges::find(named_types(), info.param, &EntryPoint::types)->name);
 }
 
 testing::AssertionResult is_right(const DeviceBatch& batch) {
@@ -34,7 +34,8 @@ testing::AssertionResult is_untouched(const DeviceBatch& batch) {
 std::vector<wavegemm_instance> instances_for(Types types, std::initializer_list<wavegemm_family> families) {
     std::vector<wavegemm_instance> found = instances();
     std::erase_if(found, [&](const wavegemm_instance& i) {
-        return i.a_type != types.a || i.b_type != types.b || std::ranges::count(families, i.family) == 0;
+        return i.a_type != types.a || i.b_type != types.b || i.zero_points != 0 ||
+               std::ranges::count(families, i.family) == 0;
     });
     return found;
 }

@@ -21,7 +21,9 @@ inline constexpr Types bf16_to_bf16{WAVEGEMM_BF16, WAVEGEMM_BF16, WAVEGEMM_BF16}
 inline constexpr Types s4_to_f32{WAVEGEMM_BF16, WAVEGEMM_S4, WAVEGEMM_F32};
 inline constexpr Types s8_to_s32{WAVEGEMM_S8, WAVEGEMM_S8, WAVEGEMM_S32};
 inline constexpr Types u8_to_s32{WAVEGEMM_U8, WAVEGEMM_S8, WAVEGEMM_S32};
-inline constexpr std::array every_input{f32, bf16_to_f32, s4_to_f32, s8_to_s32, u8_to_s32};
+inline constexpr Types f16_to_f32{WAVEGEMM_F16, WAVEGEMM_F16, WAVEGEMM_F32};
+inline constexpr Types f16_s4_to_f32{WAVEGEMM_F16, WAVEGEMM_S4, WAVEGEMM_F32};
+inline constexpr std::array every_input{f32, bf16_to_f32, f16_to_f32, s4_to_f32, f16_s4_to_f32, s8_to_s32, u8_to_s32};
 
 constexpr Types with_c(Types types, wavegemm_type c) { return {types.a, types.b, c}; }
 
@@ -52,7 +54,7 @@ testing::AssertionResult runs_right(std::vector<Recipe> recipes, const wavegemm_
 /// No byte has changed.
 testing::AssertionResult is_untouched(const DeviceBatch& batch);
 
-/// The current device's instances of these families that take the inputs.
+/// The current device's instances of these families that take the inputs, with no 8-bit zero points.
 std::vector<wavegemm_instance> instances_for(Types types, std::initializer_list<wavegemm_family> families);
 
 inline bool is_on_copy_engine(const wavegemm_instance& instance) {

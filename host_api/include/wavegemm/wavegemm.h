@@ -48,7 +48,8 @@ WAVEGEMM_API const char* wavegemm_last_error(void);
 
 typedef WAVEGEMM_ENUM(wavegemm_type){
     WAVEGEMM_F32 = 1, WAVEGEMM_BF16, WAVEGEMM_F16, WAVEGEMM_S32,
-    WAVEGEMM_S8,      WAVEGEMM_U8,   WAVEGEMM_S4, /* two to a byte, the even element in the low half */
+    WAVEGEMM_S8,      WAVEGEMM_U8,   WAVEGEMM_S4, /* these come two to a byte, the even element in the low half */
+    WAVEGEMM_U4,
 } wavegemm_type;
 
 typedef WAVEGEMM_ENUM(wavegemm_order){WAVEGEMM_ROW_MAJOR, WAVEGEMM_COLUMN_MAJOR} wavegemm_order;
@@ -84,7 +85,7 @@ typedef WAVEGEMM_ENUM(wavegemm_extent){
     WAVEGEMM_MATRIX,                        /* m x n, in the order of C, with `ld` for its leading dimension */
 } wavegemm_extent;
 
-/* A number for each element of C. Any type but s4 will do: it is converted to f32. */
+/* A number for each element of C. Any type of 8 bits or more will do: it is converted to f32. */
 typedef struct wavegemm_values {
     wavegemm_extent extent;
     wavegemm_type type;
@@ -114,20 +115,28 @@ typedef struct wavegemm_post_op {
     wavegemm_values values, scale, zero_point, upper;
 } wavegemm_post_op;
 
-/* Weight (l, j) of an s4 B is (q - zero_point) * scale. Each of the two is a scalar, one value per column, or a
- * WAVEGEMM_MATRIX whose element (l / group_size) * ld + j belongs to the weight. `zero_point` may be absent. */
+/* How quantised inputs become numbers.
+ *
+ * Weight (l, j) of a 4-bit B is (q - zero_point) * scale + offset. Each of the three is a scalar, one value per column,
+ * or a WAVEGEMM_MATRIX whose element (l / group_size) * ld + j belongs to the weight. `zero_point` may also be a
+ * constant. Only `scale` is needed, and only one of the other two may be in memory. A has no scale or zero point.
+ *
+ * With 8-bit inputs, element (i, l) of A is (a - a_zero_point) * a_scale, and (l, j) of B is (b - zero_point) * scale.
+ * Each of the four is absent, a constant, a scalar, or one value per row of A or per column of B. Zero points are
+ * integers. There is no offset or group size. */
 typedef struct wavegemm_dequantization {
     int64_t group_size; /* 0 means k */
-    wavegemm_values scale, zero_point;
+    wavegemm_values scale, zero_point, offset;
+    wavegemm_values a_scale, a_zero_point;
 } wavegemm_dequantization;
 
 /* `count` products C = post_ops(alpha * op(A) * op(B) + beta * C), with op(A) m x k and op(B) k x n.
  *
- *   A       B       C
- *   f32     f32     f32, bf16
- *   bf16    bf16    f32, bf16
- *   bf16    s4      f32, bf16
- *   u8, s8  s8      s32, s8, u8, f32, bf16
+ *   A       B               C
+ *   f32     f32             f32, bf16, f16
+ *   bf16    bf16, s4, u4    f32, bf16, f16
+ *   f16     f16, s4, u4     f32, bf16, f16
+ *   u8, s8  s8              f32, bf16, f16, s32, s8, u8
  *
  * The products of a call run in no order, so no C may overlap another C or anything that the call reads. */
 typedef struct wavegemm_group {
@@ -137,7 +146,7 @@ typedef struct wavegemm_group {
     wavegemm_order order;
     int post_op_count;
     const wavegemm_post_op* post_ops;
-    const wavegemm_dequantization* dequantization; /* exactly when B is s4 */
+    const wavegemm_dequantization* dequantization; /* needed for a 4-bit B, and allowed for 8-bit inputs */
 } wavegemm_group;
 
 /* Overrides the library's choice of kernels. A null pointer, like a zeroed struct, leaves it all to the library. */
@@ -209,8 +218,8 @@ typedef WAVEGEMM_ENUM(wavegemm_family){
     WAVEGEMM_TILED, /* a workgroup takes a tile of C; any product will do */
     WAVEGEMM_SMALL, /* a workgroup takes whole matrices, which must fit in its LDS; it has no tile or stages, and never
                        splits K. If its name ends in "_plain", it takes no beta, post-op or padding in C */
-    WAVEGEMM_STREAMING, /* the waves of a workgroup divide K for a narrow tile; the lines of A and B must run along K,
-                           and have at least 16 bytes */
+    WAVEGEMM_STREAMING, /* the waves of a workgroup divide K for a narrow tile; it refuses some layouts and groups of
+                           weights */
     WAVEGEMM_FITTED, /* each product arranges a workgroup's waves to suit its shape, and the tile given is one wave's;
                         any product will do */
 } wavegemm_family;
@@ -218,8 +227,9 @@ typedef WAVEGEMM_ENUM(wavegemm_family){
 typedef struct wavegemm_instance {
     const char* name;
     wavegemm_family family;
-    wavegemm_type a_type, b_type;
-    int m0, n0, k0; /* the block of C that a lane accumulates, and the K elements that it takes a step */
+    wavegemm_type a_type, b_type; /* one for s4 also takes u4 */
+    int zero_points;              /* if 1, it takes just the 8-bit groups that have those, and their A may also be u8 */
+    int m0, n0, k0;               /* the block of C that a lane accumulates, and the K elements that it takes a step */
     int tile_m, tile_n, tile_k;
     int stages;
 } wavegemm_instance;

@@ -40,8 +40,31 @@ struct bf16 {
     explicit operator float() const { return std::bit_cast<float>(std::uint32_t{bits} << 16U); }
 };
 
-/// Two s4 values, the even element in the low half.
+struct f16 {
+    std::uint16_t bits;
+
+    f16() = default;
+    /// Rounds to nearest, ties to even.
+    explicit f16(float value) : bits(0x7FFF) {
+        if (std::isnan(value)) return;
+        const float size = std::fmin(std::fabs(value), 0x1p16F);
+        const int exponent = std::ilogb(std::fmax(size, 0x1p-14F));
+        const auto steps = static_cast<int>(std::nearbyint(std::ldexp(size, 10 - exponent)));
+        bits = static_cast<std::uint16_t>((std::signbit(value) ? 0x8000 : 0) + (exponent + 14) * 1024 + steps);
+    }
+    explicit operator float() const {
+        const std::uint32_t size = (bits & 0x7FFFU) << 13U;
+        const float value =
+            size < 0x1FU << 23U ? std::bit_cast<float>(size) * 0x1p112F : std::bit_cast<float>(size | 0xFFU << 23U);
+        return bits < 0x8000 ? value : -value;
+    }
+};
+
+/// Two 4-bit values, the even element in the low half.
 struct s4x2 {
+    std::uint8_t bits;
+};
+struct u4x2 {
     std::uint8_t bits;
 };
 
@@ -55,6 +78,8 @@ struct TypeOf<float> : std::integral_constant<wavegemm_type, WAVEGEMM_F32> {};
 template <>
 struct TypeOf<bf16> : std::integral_constant<wavegemm_type, WAVEGEMM_BF16> {};
 template <>
+struct TypeOf<f16> : std::integral_constant<wavegemm_type, WAVEGEMM_F16> {};
+template <>
 struct TypeOf<std::int32_t> : std::integral_constant<wavegemm_type, WAVEGEMM_S32> {};
 template <>
 struct TypeOf<std::int8_t> : std::integral_constant<wavegemm_type, WAVEGEMM_S8> {};
@@ -62,6 +87,8 @@ template <>
 struct TypeOf<std::uint8_t> : std::integral_constant<wavegemm_type, WAVEGEMM_U8> {};
 template <>
 struct TypeOf<s4x2> : std::integral_constant<wavegemm_type, WAVEGEMM_S4> {};
+template <>
+struct TypeOf<u4x2> : std::integral_constant<wavegemm_type, WAVEGEMM_U4> {};
 
 // ---- Operands
 

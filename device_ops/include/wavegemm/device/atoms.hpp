@@ -29,7 +29,8 @@ struct Atom<Id, In> : ReadsOwnFragment {
     }
 
     WAVEGEMM_DEVICE static void mma(const Fragment<1>& x, const Fragment<1>& y, Sums& sums) {
-        using Floats = std::conditional_t<In == Inputs::f32, ck::float4_t, ck::bhalf8_t>;
+        using Halves = std::conditional_t<is_f16(In), ck::half8_t, ck::bhalf8_t>;
+        using Floats = std::conditional_t<In == Inputs::f32, ck::float4_t, Halves>;
         using Elements = std::conditional_t<is_integer(In), ck::int8x16_t, Floats>;
         using ElementsOfA = std::conditional_t<In == Inputs::u8_s8 && unsigned_a, ck::uint8x16_t, Elements>;
         ck::inner_product(std::bit_cast<ElementsOfA>(x[0]), std::bit_cast<Elements>(y[0]), sums[0]);

@@ -54,4 +54,10 @@ WAVEGEMM_DEVICE float widen(Type type, std::uint32_t bits) {
     return to[0];
 }
 
+/// Two f16, or two bf16. See `arch::tame`.
+template <bool F16, bool Tame = false>
+WAVEGEMM_DEVICE std::uint32_t pack_pair(float low, float high) {
+    return F16 ? arch::pack_f16(low, high) : arch::pack_bf16<Tame>(low, high);
+}
+
 }  // namespace wavegemm::device::inline WAVEGEMM_TARGET

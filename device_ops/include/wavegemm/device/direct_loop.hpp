@@ -51,35 +51,45 @@ private:
     Panel panel_;
 };
 
-template <Instance I, Inputs In, class ReaderA, class ReaderB, class CopierA, class CopierB, class Callback>
-WAVEGEMM_DEVICE void pipeline(ReaderA reader_a, ReaderB reader_b, CopierA a, CopierB b, const Role& role,
-                              WaveTile<I, In>& sums, Callback once_started) {
-    constexpr int tile_k = I.tile_k(), stage_bytes = I.stage_bytes(In), a_bytes = ReaderA::Tile::bytes,
-                  ahead = I.stages - 1;
+/// A stage has the tile of A, and then that of B. Calls `multiply(stage, k_left)` for each step of `TileK`.
+template <int Stages, int StageBytes, int BytesOfA, int TileK, class CopierA, class CopierB, class Callback,
+          class Multiply>
+WAVEGEMM_DEVICE void pipeline(CopierA a, CopierB b, int depth, Callback once_started, Multiply multiply) {
+    constexpr int ahead = Stages - 1;
     static_assert(ahead >= 1);
     const auto start = [&](int stage, int k_left) {
         if (k_left > 0) {
             a.start(stage, k_left);
-            b.start(stage + a_bytes, k_left);
+            b.start(stage + BytesOfA, k_left);
         }
         arch::close_copy_group();
     };
 
 #pragma unroll 1
-    for (int s = 0; s < ahead; ++s) start(s * stage_bytes, role.depth - s * tile_k);
+    for (int s = 0; s < ahead; ++s) start(s * StageBytes, depth - s * TileK);
     once_started();
     int stage = 0;
-    int free_stage = ahead * stage_bytes;
+    int free_stage = ahead * StageBytes;
 #pragma unroll 1
-    for (int k_left = role.depth; k_left > 0; k_left -= tile_k) {
+    for (int k_left = depth; k_left > 0; k_left -= TileK) {
         arch::wait_for_copy_groups<ahead - 1>();
         arch::sync_workgroup();
-        start(free_stage, k_left - ahead * tile_k);
-        if (role.multiplies) sums.multiply(reader_a.at(stage), reader_b.at(stage + a_bytes), k_left);
+        start(free_stage, k_left - ahead * TileK);
+        multiply(stage, k_left);
         free_stage = stage;
-        stage = stage == ahead * stage_bytes ? 0 : stage + stage_bytes;
+        stage = stage == ahead * StageBytes ? 0 : stage + StageBytes;
     }
     arch::sync_workgroup();
+}
+
+template <Instance I, Inputs In, class ReaderA, class ReaderB, class CopierA, class CopierB, class Callback>
+WAVEGEMM_DEVICE void pipeline(ReaderA reader_a, ReaderB reader_b, CopierA a, CopierB b, const Role& role,
+                              WaveTile<I, In>& sums, Callback once_started) {
+    constexpr int a_bytes = ReaderA::Tile::bytes;
+    pipeline<I.stages, I.stage_bytes(In), a_bytes, I.tile_k()>(
+        a, b, role.depth, once_started, [&](int stage, int k_left) WAVEGEMM_INLINED {
+            if (role.multiplies) sums.multiply(reader_a.at(stage), reader_b.at(stage + a_bytes), k_left);
+        });
 }
 
 /// Whether the instance's straight copies take it. But for the copy engine's, a copy of part of a chunk reads all of

@@ -7,11 +7,17 @@
 
 namespace wavegemm::device {
 
-/// The types of A and B. They decide the accumulator: s32 for 8-bit inputs, otherwise f32.
-enum class Inputs : std::uint8_t { f32, bf16, bf16_s4, s8, u8_s8 };
-inline constexpr int inputs_count = 5;
+/// The types of A and B. They decide the accumulator: s32 for 8-bit inputs, otherwise f32. Kernels for s4 also take u4,
+/// and those `with_zero_points` take s8 or u8, and s8.
+enum class Inputs : std::uint8_t { f32, bf16, bf16_s4, s8, u8_s8, f16, f16_s4, with_zero_points };
+inline constexpr int inputs_count = 8;
 
-constexpr bool is_integer(Inputs inputs) { return inputs == Inputs::s8 || inputs == Inputs::u8_s8; }
+constexpr bool has_nibbles(Inputs inputs) { return inputs == Inputs::bf16_s4 || inputs == Inputs::f16_s4; }
+constexpr bool is_f16(Inputs inputs) { return inputs == Inputs::f16 || inputs == Inputs::f16_s4; }
+
+constexpr bool is_integer(Inputs inputs) {
+    return inputs == Inputs::s8 || inputs == Inputs::u8_s8 || inputs == Inputs::with_zero_points;
+}
 
 /// The size of an element of A, and of B once it is in LDS.
 constexpr int element_bytes(Inputs inputs) {
@@ -21,6 +27,14 @@ constexpr int element_bytes(Inputs inputs) {
 
 /// Operands move in chunks of 16 bytes, the widest access of a lane.
 inline constexpr int chunk_bytes = 16;
+
+inline constexpr int nibbles_in_word = 8, nibbles_in_chunk = 32;
+
+/// Streaming scales the sums of this many 4-bit weights at a time if their groups allow, and otherwise of a chunk's.
+inline constexpr int coarse_group = 128;
+
+/// A tile of 16-bit elements that may be transposed on its way to LDS has at least a chunk of rows.
+inline constexpr int least_staged_rows = 8;
 
 /// A direct copy fetches each half of a sector anew unless both go to one sector of LDS.
 inline constexpr int sector_bytes = 2 * chunk_bytes;
@@ -36,9 +50,12 @@ enum class AtomId : std::uint8_t {
     dot_8x8,
     dot_1x4x8,
     dot_1x4x16,
+    dot_1x8x4,
+    dot_1x16x4,
     mfma,
     wmma_gfx11,
     wmma_gfx12,
+    mma_sync_8,
     mma_sync,
     wgmma
 };
@@ -62,9 +79,12 @@ constexpr AtomShape shape_of(AtomId atom) {
         case AtomId::dot_8x8: return {.lanes = {8, 8}, .values = {1, 1}, .k_lanes = 1};
         case AtomId::dot_1x4x8: return {.lanes = {1, 4}, .values = {1, 1}, .k_lanes = 8, .sum_lanes = 8};
         case AtomId::dot_1x4x16: return {.lanes = {1, 4}, .values = {1, 1}, .k_lanes = 16, .sum_lanes = 16};
+        case AtomId::dot_1x8x4: return {.lanes = {1, 8}, .values = {1, 1}, .k_lanes = 4, .sum_lanes = 4};
+        case AtomId::dot_1x16x4: return {.lanes = {1, 16}, .values = {1, 1}, .k_lanes = 4, .sum_lanes = 4};
         case AtomId::mfma: return {.lanes = {16, 4}, .values = {1, 4}, .k_lanes = 4};
         case AtomId::wmma_gfx11: return {.lanes = {16, 2}, .values = {1, 8}, .k_lanes = 1};
         case AtomId::wmma_gfx12: return {.lanes = {16, 2}, .values = {1, 8}, .k_lanes = 2};
+        case AtomId::mma_sync_8: return {.lanes = {4, 8}, .values = {2, 2}, .k_lanes = 4};
         case AtomId::mma_sync:
         case AtomId::wgmma: return {.lanes = {8, 4}, .values = {2, 4}, .k_lanes = 4};
     }
@@ -115,7 +135,7 @@ enum class Packs : std::uint8_t {
 
 enum class Family : std::uint8_t {
     tiled,      // a workgroup takes a tile of C
-    streaming,  // the same, but its waves share K, and operands go straight to registers
+    streaming,  // the same, but its waves share K, and B goes straight to registers or is widened there
     fitted,     // the same, but each product arranges the waves down, across and along K to suit its shape
     small,      // a workgroup takes as many whole matrices as fit in its LDS
 };
@@ -154,8 +174,15 @@ struct Instance {
     [[nodiscard]] constexpr bool can_be_cut() const { return family == Family::tiled && jobs == 0; }
     [[nodiscard]] constexpr int threads() const { return wave_count() * shape_of(atom).wave_size(); }
     [[nodiscard]] constexpr int stage_bytes(Inputs inputs) const {
+        if (streams_nibbles(inputs))
+            return (larger(tile_m(), least_staged_rows) * 2 + tile_n() / 2) * tile_k() * k_waves;
         return (tile_m() + tile_n()) * tile_k() * element_bytes(inputs);
     }
+    [[nodiscard]] constexpr bool streams_nibbles(Inputs inputs) const {
+        return family == Family::streaming && has_nibbles(inputs);
+    }
+    /// What a wave that does keeps of their scales and zero points.
+    [[nodiscard]] constexpr int factor_bytes() const { return wave_n() * tile_k() / nibbles_in_chunk * 6; }
     [[nodiscard]] constexpr BlockShape block(bool column_major) const {
         const int width = smaller(block_width, larger(column_major ? wave_m() : wave_n(), block_side));
         const int lines = block_side * block_side / width;
@@ -179,6 +206,8 @@ struct Instance {
             return stages * stage_bytes(inputs) + tensor_c_bytes() + jobs * tensor_job_bytes +
                    (jobs + 2 * stages + 4) * 8;
         const int blocks = wave_count() * staging_bytes();
+        if (streams_nibbles(inputs))
+            return larger(stages * stage_bytes(inputs) + wave_count() * factor_bytes(), blocks);
         return family == Family::tiled ? larger(stages * stage_bytes(inputs), blocks) : blocks;
     }
 };

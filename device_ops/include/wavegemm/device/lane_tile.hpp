@@ -24,11 +24,11 @@ template <Inputs In, bool AlongK>
 class RowReader {
     static constexpr int size = element_bytes(In);
 
-    static constexpr bool in_pairs = In == Inputs::bf16 && arch::has_dot2_bf16;
+    static constexpr bool in_pairs = (In == Inputs::bf16 && arch::has_dot2_bf16) || (is_f16(In) && arch::has_dot2_f16);
+    using Pairs = std::conditional_t<is_f16(In), ck::half4_t, ck::bhalf4_t>;
 
 public:
-    using Row =
-        std::conditional_t<is_integer(In), std::uint32_t, std::conditional_t<in_pairs, ck::bhalf4_t, ck::float4_t>>;
+    using Row = std::conditional_t<is_integer(In), std::uint32_t, std::conditional_t<in_pairs, Pairs, ck::float4_t>>;
 
     WAVEGEMM_DEVICE explicit RowReader(const LaneRows& rows)
         : pitch_(rows.pitch), wide_((rows.first | rows.pitch) % (4 * size) == 0) {
@@ -84,7 +84,7 @@ private:
 #pragma unroll
             for (int k = 0; k < 4; ++k) {
                 const std::uint32_t bits = AlongK ? element_of<size>(quads[i], k) : element_of<size>(quads[k], i);
-                row[k] = k < depth ? std::bit_cast<float>(bits << (32 - 8 * size)) : 0;
+                row[k] = k < depth ? widen(is_f16(In) ? Type::f16 : Type::f32, bits << (32 - 8 * size)) : 0;
             }
             return row;
         }

@@ -46,6 +46,13 @@ struct LdsTile {
     static constexpr int moved(int from, int more_rows, int more_bytes) {
         return (from ^ more_bytes ^ swizzle(more_rows) * chunk_bytes) + more_rows * RowBytes;
     }
+
+    /// The same, with as much as can be in a sum, which an access takes as its constant offset.
+    static constexpr int moved_far(int from, int more_rows, int more_bytes) {
+        constexpr int permuted = 8 * chunk_bytes;
+        static_assert(Kind < Swizzle::transposed_8);
+        return moved(from, more_rows, more_bytes % permuted) + more_bytes / permuted * permuted;
+    }
 };
 
 }  // namespace wavegemm::device

@@ -1,63 +1,114 @@
-// The kernel that reorders B.
+// The kernel that reorders B. A workgroup brings a tile into LDS with its lines along K, and writes them out.
 #pragma once
 
-#include "wavegemm/device/chunk_load.hpp"
+#include "wavegemm/device/nibble_tile.hpp"
 #include "wavegemm/device/pack_job.hpp"
 
 namespace wavegemm::device::inline WAVEGEMM_TARGET {
 
-/// The chunk of column `j` that starts at row `first`.
-template <int Bits>
-WAVEGEMM_DEVICE Chunk gather_chunk(const PackJob& job, const std::byte* matrix, std::int64_t first, std::int64_t j) {
-    constexpr int per_word = 32 / Bits;
-    Chunk chunk{};
-#pragma unroll
-    for (int e = 0; e < 4 * per_word; ++e) {
-        if (first + e >= job.k) continue;
-        const std::int64_t index = job.along_k ? j * job.ld + first + e : (first + e) * job.ld + j;
-        std::uint32_t value = 0;
-        if constexpr (Bits == 4) {
-            value = arch::load<std::uint8_t>(matrix + (index >> 1)) >> (index & 1) * 4 & 0xFU;
-        } else {
-            value = arch::load<Unsigned<Bits / 8>>(matrix + index * (Bits / 8));
-        }
-        chunk[e / per_word] |= value << e % per_word * Bits;
+template <int Bits, int Threads>
+class Packer {
+    static constexpr int per_chunk = chunk_bytes * 8 / Bits, row_chunks = packed_bytes / chunk_bytes;
+    static constexpr int depth = row_chunks * per_chunk;
+
+public:
+    /// Tiles are numbered by matrix, then by band of columns, then along K.
+    WAVEGEMM_DEVICE Packer(const PackJob& job, std::int64_t tile) {
+        const std::int64_t band = tile / job.stretches();
+        const std::int64_t matrix = band / job.bands();
+        panel_ = {.matrix = job.from + matrix * job.from_stride,
+                  .ld = job.ld,
+                  .along_k = job.along_k,
+                  .rows = static_cast<int>(job.n),
+                  .k = static_cast<int>(job.k),
+                  .first_row = static_cast<int>((band - matrix * job.bands()) * packed_columns),
+                  .first_k = static_cast<int>((tile - band * job.stretches()) * depth)};
+        pitch_ = reordered_ld(job.k, Bits) * Bits / 8;
+        to_ = job.to + matrix * job.to_stride + panel_.first_row * pitch_ + std::int64_t{panel_.first_k} * Bits / 8;
     }
-    return chunk;
-}
 
-/// A thread writes one chunk at a time. Neighbouring threads read neighbouring parts of the input.
-template <int Bits>
-WAVEGEMM_DEVICE void pack_chunks(const PackJob& job) {
-    constexpr int per_chunk = chunk_bytes * 8 / Bits;
-    const std::int64_t depth = reordered_ld(job.k, Bits) / per_chunk;
-    const std::int64_t chunks = depth * job.n;
-    for (std::int64_t item = std::int64_t{blockIdx.x} * blockDim.x + arch::thread(); item < chunks * job.count;
-         item += std::int64_t{gridDim.x} * blockDim.x) {
-        const std::int64_t matrix = item / chunks;
-        const std::int64_t rest = item % chunks;
-        const std::int64_t j = job.along_k ? rest / depth : rest % job.n;
-        const std::int64_t part = job.along_k ? rest % depth : rest / job.n;
-        const Chunk chunk = gather_chunk<Bits>(job, job.from + matrix * job.from_stride, part * per_chunk, j);
-
-        std::byte* to = job.to + matrix * job.to_stride + (j * depth + part) * chunk_bytes;
-        if (allows_wide_access(to, 0, chunk_bytes)) {
-            arch::store(to, chunk);
+    WAVEGEMM_DEVICE void run() const {
+        if constexpr (Bits > 4) {
+            using Tile = LdsTile<packed_columns, packed_bytes>;
+            load<Tile, Bits / 8>(panel_);
+            store(
+                [](int column, int chunk) { return arch::load_lds<Chunk>(Tile::offset(column, chunk * chunk_bytes)); });
+        } else if (panel_.ld % 2 != 0) {
+            store([&](int column, int chunk) { return gather(column, chunk); });
+        } else if (panel_.along_k) {
+            move_nibbles<NibbleTile<packed_columns, depth, true>>();
         } else {
-#pragma unroll
-            for (int b = 0; b < chunk_bytes; ++b)
-                arch::store(to + b, static_cast<std::uint8_t>(chunk[b / 4] >> b % 4 * 8));
+            move_nibbles<NibbleTile<packed_columns, depth, false>>();
         }
     }
-}
 
+private:
+    template <class Tile, int ElementBytes>
+    WAVEGEMM_DEVICE static void load(const Panel& panel) {
+        TileLoader<Tile, ElementBytes, Threads> loader(panel);
+        loader.fetch();
+        loader.commit(0);
+        arch::sync_workgroup();
+    }
+
+    template <class Weights>
+    WAVEGEMM_DEVICE void move_nibbles() const {
+        load<typename Weights::Tile, 1>(in_bytes(panel_, false));
+        store([&](int column, int chunk) {
+            Chunk words;
+#pragma unroll
+            for (int w = 0; w < 4; ++w) {
+                // The last byte of an odd K has half of something else.
+                const int left =
+                    smaller(panel_.k - panel_.first_k - (4 * chunk + w) * nibbles_in_word, nibbles_in_word);
+                words[w] = Weights::word(Weights::offset(column, 4 * chunk + w), column) &
+                           (left > 0 ? ~0U >> (32 - 4 * left) : 0);
+            }
+            return words;
+        });
+    }
+
+    /// For lines that start inside bytes.
+    [[nodiscard]] WAVEGEMM_DEVICE Chunk gather(int column, int chunk) const {
+        Chunk words{};
+#pragma unroll
+        for (int e = 0; e < per_chunk; ++e) {
+            if (chunk * per_chunk + e >= panel_.k - panel_.first_k) continue;
+            const std::int64_t index = panel_.index(panel_.first_row + column, panel_.first_k + chunk * per_chunk + e);
+            const std::uint32_t byte = arch::load<std::uint8_t>(panel_.matrix + index / 2);
+            words[e / nibbles_in_word] |= (byte >> (index & 1) * 4 & 0xFU) << e % nibbles_in_word * 4;
+        }
+        return words;
+    }
+
+    template <class MakeChunk>
+    WAVEGEMM_DEVICE void store(MakeChunk make) const {
+        const int chunk = static_cast<int>(arch::thread() % row_chunks);
+        if (chunk * per_chunk >= panel_.k - panel_.first_k) return;
+        const int columns = smaller(panel_.rows - panel_.first_row, packed_columns);
+#pragma unroll 1
+        for (int column = static_cast<int>(arch::thread() / row_chunks); column < columns;
+             column += Threads / row_chunks) {
+            const Chunk words = make(column, chunk);
+            std::byte* to = to_ + column * pitch_ + chunk * chunk_bytes;
+            if (allows_wide_access(to, 0, chunk_bytes)) {
+                arch::store(to, words);
+            } else {
+#pragma unroll
+                for (int b = 0; b < chunk_bytes; ++b)
+                    arch::store(to + b, static_cast<std::uint8_t>(words[b / 4] >> b % 4 * 8));
+            }
+        }
+    }
+
+    Panel panel_;
+    std::byte* to_;
+    std::int64_t pitch_;
+};
+
+template <int Bits, int Threads>
 WAVEGEMM_DEVICE void pack(const PackJob& job) {
-    switch (job.element_bits) {
-        case 4: pack_chunks<4>(job); break;
-        case 8: pack_chunks<8>(job); break;
-        case 16: pack_chunks<16>(job); break;
-        default: pack_chunks<32>(job); break;
-    }
+    Packer<Bits, Threads>(job, job.first_tile + blockIdx.x).run();
 }
 
 }  // namespace wavegemm::device::inline WAVEGEMM_TARGET

@@ -14,13 +14,23 @@ constexpr std::int64_t reordered_ld(std::int64_t k, int element_bits) {
     return round_up<std::int64_t>(k, chunk_bytes * 8 / element_bits);
 }
 
+/// A workgroup reorders this many columns, and this many bytes of each.
+inline constexpr int packed_columns = 256, packed_bytes = 128;
+
 struct PackJob {
     const std::byte* from;
     std::byte* to;
     std::int64_t from_stride, to_stride;  // bytes between matrices
     std::int64_t ld, k, n, count;
     int element_bits;
-    bool along_k;  // the lines of `from` run along K
+    bool along_k;                 // the lines of `from` run along K
+    std::int64_t first_tile = 0;  // of the grid
+
+    /// A matrix's tiles across its columns, and along K.
+    [[nodiscard]] constexpr std::int64_t bands() const { return ceil_div<std::int64_t>(n, packed_columns); }
+    [[nodiscard]] constexpr std::int64_t stretches() const {
+        return ceil_div<std::int64_t>(k * element_bits, std::int64_t{8} * packed_bytes);
+    }
 };
 
 }  // namespace wavegemm::device

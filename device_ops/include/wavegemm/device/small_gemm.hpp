@@ -111,7 +111,7 @@ struct FlatRun {
 
 template <Instance I, Inputs In>
 WAVEGEMM_DEVICE void small_gemm(const Launch& launch) {
-    static_assert(In != Inputs::bf16_s4 && I.lds_bytes(In) <= lds_limit_of(arch::architecture));
+    static_assert(!has_nibbles(In) && I.lds_bytes(In) <= lds_limit_of(arch::architecture));
 
     const Work work = find_work(launch);
     const FlatRun<I, In> flat(launch, work);

@@ -2,11 +2,13 @@
 #pragma once
 
 #include "wavegemm/device/direct_loop.hpp"
+#include "wavegemm/device/nibble_loop.hpp"
 #include "wavegemm/device/register_loop.hpp"
 #include "wavegemm/device/streaming_loop.hpp"
 #include "wavegemm/device/tile_place.hpp"
 #include "wavegemm/device/turn.hpp"
 #include "wavegemm/device/weight_loader.hpp"
+#include "wavegemm/device/zero_points.hpp"
 
 namespace wavegemm::device::inline WAVEGEMM_TARGET {
 
@@ -36,7 +38,7 @@ WAVEGEMM_DEVICE void tiled_gemm(const Launch& launch) {
     }
 
     const int wave = I.wave_count() > 1 ? arch::wave() : 0;
-    const Coord in_tile = wave_corner<I>(I.k_waves > 1 ? 0 : wave);
+    const Coord in_tile = wave_corner<I>(I.k_waves > 1 ? wave % (I.waves.m * I.waves.n) : wave);
     const Coord corner{.row = place.corner.row + in_tile.row, .column = place.corner.column + in_tile.column};
     const bool inside = corner.row < product.m && corner.column < product.n;
     Wave wave_tile;
@@ -51,24 +53,35 @@ WAVEGEMM_DEVICE void tiled_gemm(const Launch& launch) {
             }
         };
         const Role role{.corner = in_tile, .multiplies = inside, .depth = place.depth};
-        if constexpr (I.family == Family::streaming) {
+        if constexpr (In == Inputs::with_zero_points)
+            wave_tile.line_sums().set_unsigned(zero_points_of(table, product.output).unsigned_a);
+        if constexpr (has_nibbles(In)) {
+            const Dequantization given = dequantization_of(table, product.output);
+            if constexpr (I.family == Family::streaming) {
+                nibble_loop(a, b, FactorSource(table, given, place.matrix), given, place.depth, wave, wave_tile);
+            } else {
+                register_loop(a, WeightLoader<TileOfB<I, In>, In, threads>(b, table, given, place.matrix), role,
+                              wave_tile, once_started);
+            }
+        } else if constexpr (I.family == Family::streaming) {
             streaming_loop(a, b, place.depth, wave, wave_tile);
         } else if constexpr (I.feed == Feed::direct) {
             direct_loop(a, b, role, wave_tile, once_started);
-        } else if constexpr (In == Inputs::bf16_s4) {
-            const auto* dequantization = table.at<Dequantization>(product.output.steps) - 1;
-            const WeightLoader<TileOfB<I, In>, threads> weights(b, table, arch::load_constant(dequantization),
-                                                                place.matrix);
-            register_loop(a, weights, role, wave_tile, once_started);
         } else {
             register_loop(a, TileLoader<TileOfB<I, In>, element_bytes(In), threads>(b), role, wave_tile, once_started);
         }
     }
-    if (!inside) return;
+    if (I.k_waves == 1 && !inside) return;
+    if constexpr (In == Inputs::with_zero_points) {
+        if (place.depth > 0)
+            subtract_zero_points(table, table.product(arch::opaque_uniform(work.product)), place.matrix, corner,
+                                 I.k_waves == 1 || wave == 0 ? place.depth : 0, wave_tile);
+    }
     wave_tile.complete();
     if constexpr (I.k_waves > 1) {
-        merge_sums(wave_tile, wave * I.staging_bytes(), 1, I.k_waves, wave > 0);
-        if (wave > 0) return;
+        constexpr int apart = I.waves.m * I.waves.n;
+        merge_sums(wave_tile, wave * I.staging_bytes(), apart, I.k_waves, wave >= apart);
+        if (wave >= apart || !inside) return;
     }
     // The product is read again, so that it takes no registers during the main loop.
     const Product again = table.product(arch::opaque_uniform(work.product));

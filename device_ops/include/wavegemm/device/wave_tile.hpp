@@ -1,8 +1,9 @@
 // The part of a tile of C that one wave accumulates.
 #pragma once
 
-#include "wavegemm/device/atoms.hpp"
-#include "wavegemm/device/lds_tile.hpp"
+#include <variant>
+
+#include "wavegemm/device/line_sums.hpp"
 
 namespace wavegemm::device::inline WAVEGEMM_TARGET {
 
@@ -173,7 +174,34 @@ public:
                                       b_sums_[j]);
             }
         }
+        if constexpr (In == Inputs::with_zero_points) line_sums_.add(i, j, operands.a[i], operands.b[j]);
         Unit::mma(operands.a[i], operands.b[j], sums_[i][j]);
+    }
+
+    WAVEGEMM_DEVICE auto& line_sums() { return line_sums_; }
+
+    /// Adds `more(number, sum)` to each of the lane's sums, which are numbered row by row of atoms. Integers wrap.
+    template <class More>
+    WAVEGEMM_DEVICE void add_to_each(More more) {
+        using Term = Wrapping<Sum<In>>;
+#pragma unroll
+        for (int s = 0; s < sum_count; ++s) {
+            auto& sums = sums_[s / values / atoms_across][s / values % atoms_across];
+            const auto own = static_cast<Sum<In>>(sums[s % values]);
+            sums[s % values] = static_cast<Sum<In>>(static_cast<Term>(own) + static_cast<Term>(more(s, own)));
+        }
+    }
+
+    /// It adds on the spot. The compiler would put that off, and keep all that it has been given in registers.
+    template <class Sums>
+    WAVEGEMM_DEVICE void add_scaled(int i, int j, const Sums& more, const float (&scales)[values]) {
+#pragma unroll
+        for (int v = 0; v < values; ++v) sums_[i][j][v] = arch::fma(more[v], scales[v], sums_[i][j][v]);
+        if constexpr (values == 1) {
+            arch::await(sums_[i][j][0]);
+        } else {
+            arch::await(sums_[i][j]);
+        }
     }
 
     /// Call once, after the last `multiply`.
@@ -256,18 +284,6 @@ private:
     }
     WAVEGEMM_DEVICE static int published(int lds, int number) { return lds + number * arch::wave_size * 4; }
 
-    /// Adds `more(number, sum)` to each of the lane's sums. Integers wrap.
-    template <class More>
-    WAVEGEMM_DEVICE void add_to_each(More more) {
-        using Term = Wrapping<Sum<In>>;
-#pragma unroll
-        for (int s = 0; s < sum_count; ++s) {
-            auto& sums = sums_[s / values / atoms_across][s / values % atoms_across];
-            const auto own = static_cast<Sum<In>>(sums[s % values]);
-            sums[s % values] = static_cast<Sum<In>>(static_cast<Term>(own) + static_cast<Term>(more(s, own)));
-        }
-    }
-
     template <class ReaderA, class ReaderB>
     WAVEGEMM_DEVICE void step(ReaderA tile_a, ReaderB tile_b, int byte) {
         Fragments operands;
@@ -319,6 +335,8 @@ private:
 
     typename Unit::Sums sums_[atoms_down][atoms_across]{};
     std::int32_t b_sums_[atoms_across]{};  // the lane's part of the column sums, when it `shifts_a`
+    std::conditional_t<In == Inputs::with_zero_points, LineSums<Unit, atoms_down, atoms_across>, std::monostate>
+        line_sums_;
 };
 
 }  // namespace wavegemm::device::inline WAVEGEMM_TARGET

@@ -1,102 +1,67 @@
-// Moves successive tiles of a 4-bit B into LDS, as bf16.
+// Moves successive tiles of a 4-bit B into LDS, rounded to the type of A.
 #pragma once
 
-#include "wavegemm/device/convert.hpp"
+#include "wavegemm/device/nibbles.hpp"
 #include "wavegemm/device/panel.hpp"
-#include "wavegemm/device/table_access.hpp"
+#include "wavegemm/device/weight_factors.hpp"
 
 namespace wavegemm::device::inline WAVEGEMM_TARGET {
 
 /// The counterpart of TileLoader. A thread's unit is 32 consecutive weights of one column of B. When they are one
 /// chunk in memory and share a scale, `fetch` loads them; any other unit is gathered weight by weight in `commit`.
-template <class Tile, int Threads>
+template <class Tile, Inputs In, int Threads>
 class WeightLoader {
-    static constexpr int unit = 32, per_word = 8;
+    static constexpr int unit = nibbles_in_chunk;
     static constexpr int tile_k = Tile::row_bytes / 2;
     static constexpr int units_in_row = tile_k / unit;
     static constexpr int rows_apart = Threads / units_in_row;
     static constexpr int units = ceil_div(Tile::rows, rows_apart);
-
-    /// Scales or zero points. An absent one reads as 0. The strides are kept out of the scalar registers, which are
-    /// full.
-    struct Factors {
-        const std::byte* elements;
-        std::int64_t group_stride;
-        std::uint32_t column_stride;
-        Type type;
-
-        WAVEGEMM_DEVICE Factors(const Table& table, const WeightFactors& given, std::uint32_t matrix)
-            : elements(given.present ? table.resolve(given.at, matrix) : nullptr),
-              group_stride(arch::opaque(given.group_stride)),
-              column_stride(arch::opaque<std::uint32_t>(given.column_stride)),
-              type(given.type) {}
-
-        /// Zero-extended. Anything more would have to wait for the load.
-        [[nodiscard]] WAVEGEMM_DEVICE std::uint32_t load(std::uint32_t group, int column) const {
-            std::uint32_t bits = 0;
-            if (elements == nullptr) return bits;
-            const std::int64_t index = group * group_stride + column * column_stride;
-            with_size(element_type(), [&](auto size) { bits = arch::load<Unsigned<size>>(elements + index * size); });
-            return bits;
-        }
-        [[nodiscard]] WAVEGEMM_DEVICE float value(std::uint32_t bits) const {
-            const Type element = element_type();
-            return widen(element, bits << (32 - 8 * size_of(element)));
-        }
-
-        /// Each test of the type is made where it is needed. Hoisted, they would take more scalar registers than there
-        /// are.
-        [[nodiscard]] WAVEGEMM_DEVICE Type element_type() const {
-            return static_cast<Type>(arch::opaque_uniform(static_cast<int>(type)));
-        }
-    };
+    static constexpr bool f16 = is_f16(In);
 
 public:
     WAVEGEMM_DEVICE WeightLoader(const Panel& panel, const Table& table, const Dequantization& dequantization,
                                  std::uint32_t matrix)
         : panel_(panel),
-          scales_(table, dequantization.scale, matrix),
-          zero_points_(table, dequantization.zero_point, matrix),
+          factors_(table, dequantization, matrix),
+          nibbles_(dequantization.is_signed),
           group_size_(dequantization.group_size),
-          row_(static_cast<int>(arch::thread() % Threads / units_in_row)),
-          position_(static_cast<int>(arch::thread() % units_in_row * unit)),
-          k_left_(panel.k - panel.first_k - position_),
-          shortest_unit_(dequantization.padded ? 1 : unit),
-          packed_(panel.along_k && panel.ld % 2 == 0 && allows_wide_access(panel.matrix, panel.ld / 2, chunk_bytes) &&
-                  (group_size_ % unit == 0 || dequantization.group_size >= panel.k)) {}
-
-    WAVEGEMM_DEVICE void fetch() {
-        if (!whole()) return;
-        const std::uint32_t group = first_k() / group_size_;
-#pragma unroll
-        for (int i = 0; i < units; ++i) {
-            if (!exists(i)) continue;
-            nibbles_[i] = arch::load<Chunk>(panel_.matrix + column(i) * (panel_.ld / 2) + first_k() / 2);
-            scale_[i] = scales_.load(group, column(i));
-            zero_point_[i] = zero_points_.load(group, column(i));
-        }
+          k_left_(panel.k - panel.first_k - position()),
+          group_(static_cast<std::uint32_t>(panel.first_k + position()) / group_size_),
+          in_group_(panel.first_k + position() - group_ * group_size_),
+          shortest_unit_(dequantization.padded ? 1 : unit) {
+        const bool packed = panel.along_k && panel.ld % 2 == 0 &&
+                            allows_wide_access(panel.matrix, panel.ld / 2, chunk_bytes) &&
+                            (group_size_ % unit == 0 || dequantization.group_size >= panel.k);
+        if (!packed) shortest_unit_ = UINT32_MAX;
     }
 
-    WAVEGEMM_DEVICE void commit(int tile) {
-        if constexpr (arch::counts_loads) {
+    WAVEGEMM_DEVICE void fetch() {
+        if (!is_whole(k_left_)) return;
 #pragma unroll
-            for (int i = 0; i < units; ++i) {
-                arch::await(nibbles_[i]);
-                arch::await(scale_[i]);
-                arch::await(zero_point_[i]);
-            }
-        }
-        const int corner = tile + Tile::offset(row_, position_ * 2);
-        if (whole() || k_left_ <= 0) {
+        for (int i = 0; i < units; ++i)
+            fetched_.words[i] = arch::load_ahead(panel_.matrix + column(i) * (panel_.ld / 2) + first_k(k_left_) / 2);
+        factors_.load<units>(fetched_.factors, [&](int i) { return FactorPlace{group_, column(i)}; });
+    }
+
+    /// Writes the fetched tile to LDS at `tile`, and moves on along K. It can `fetch_next` first, for more registers.
+    WAVEGEMM_DEVICE void commit(int tile, bool fetch_next = false) {
+#pragma unroll
+        for (Chunk& words : fetched_.words) arch::await(words);
+        fetched_.factors.await();
+        const Fetched now = fetched_;
+        const Factors<units> factors = factors_.decode<units>(now.factors);
+        const int k_left = k_left_;
+        advance();
+        if (fetch_next) fetch();
+
+        const int corner = tile + Tile::offset(row(), position() * 2);
+        if (is_whole(k_left) || k_left <= 0) {
 #pragma unroll
             for (int i = 0; i < units; ++i) {
                 if (!exists(i)) continue;
-                const float scale = scales_.value(scale_[i]);
-                const float zero_point = zero_points_.value(zero_point_[i]);
                 Chunk pairs[4];
-#pragma unroll
-                for (int w = 0; w < 4; ++w) pairs[w] = dequantize(nibbles_[i][w], scale, zero_point);
-                if (k_left_ < unit) zero_tail(pairs);
+                dequantize(now.words[i], factors.scale[i], factors.zero[i], factors.offset[i], pairs);
+                if (k_left < unit) zero_tail(pairs, k_left);
 #pragma unroll
                 for (int w = 0; w < 4; ++w)
                     arch::store_lds(Tile::moved(corner, i * rows_apart, w * chunk_bytes), pairs[w]);
@@ -104,75 +69,117 @@ public:
         } else {
 #pragma unroll 1
             for (int i = 0; i < units && exists(i); ++i) {
-#pragma unroll 2
-                for (int e = 0; e < unit; e += 2) {
-                    arch::store_lds(Tile::moved(corner, i * rows_apart, e * 2),
-                                    arch::pack_bf16(gather(column(i), e), gather(column(i), e + 1)));
-                }
+#pragma unroll 1
+                for (int e = 0; e < unit; ++e)
+                    arch::store_lds(Tile::moved(corner, i * rows_apart, e * 2), gather(column(i), k_left - e));
             }
         }
-        k_left_ -= tile_k;
+    }
+
+    /// The threads share out whole runs of each column, and start them on their way to the cache some steps ahead. A
+    /// step's own pieces are too short for the memory.
+    WAVEGEMM_DEVICE void prefetch() const {
+        constexpr int run = 256, request = 64, team = run / request, steps = 2 * run / tile_k, lead = steps + steps / 2;
+        static_assert(Threads / team * steps == Tile::rows);
+        const std::uint32_t step = first_k(k_left_) / tile_k + lead;
+        const int own = static_cast<int>(step % steps * (Threads / team) + arch::thread() % Threads / team);
+        const std::uint32_t byte = step / steps * run + arch::thread() % team * request;
+        if (panel_.along_k && own < panel_.rows - panel_.first_row && byte < static_cast<std::uint32_t>(panel_.k) / 2)
+            arch::prefetch(panel_.matrix + (panel_.first_row + own) * (panel_.ld / 2) + byte);
     }
 
 private:
-    [[nodiscard]] WAVEGEMM_DEVICE bool whole() const { return packed_ && k_left_ >= shortest_unit_; }
-    [[nodiscard]] WAVEGEMM_DEVICE std::uint32_t first_k() const {
-        return static_cast<std::uint32_t>(panel_.k) - k_left_;
+    struct Fetched {
+        Chunk words[units]{};
+        RawFactors<units> factors;
+    };
+
+    // Of the thread's first unit in the tile.
+    WAVEGEMM_DEVICE static int row() { return static_cast<int>(arch::thread() % Threads / units_in_row); }
+    WAVEGEMM_DEVICE static int position() { return static_cast<int>(arch::thread() % units_in_row * unit); }
+
+    [[nodiscard]] WAVEGEMM_DEVICE bool is_whole(int k_left) const {
+        return static_cast<std::uint32_t>(larger(k_left, 0)) >= shortest_unit_;
     }
-    [[nodiscard]] WAVEGEMM_DEVICE int column(int i) const { return panel_.first_row + row_ + i * rows_apart; }
+    [[nodiscard]] WAVEGEMM_DEVICE std::uint32_t first_k(int k_left) const {
+        return static_cast<std::uint32_t>(panel_.k) - k_left;
+    }
+    /// A unit past the last column repeats that.
+    [[nodiscard]] WAVEGEMM_DEVICE std::uint32_t column(int i) const {
+        return panel_.first_row + smaller(arch::opaque(row()) + i * rows_apart, panel_.rows - panel_.first_row - 1);
+    }
     [[nodiscard]] WAVEGEMM_DEVICE bool exists(int i) const {
-        return row_ + i * rows_apart < smaller(panel_.rows - panel_.first_row, Tile::rows);
+        return row() + i * rows_apart < smaller(panel_.rows - panel_.first_row, Tile::rows);
     }
 
-    /// Nibble e of a word as a float, without a conversion instruction: with its sign flipped it is q + 8, and it
-    /// counts in ones once it stands in the fraction of the right power of two. Two powers serve, as the constants
-    /// of four would not fit in the scalar registers.
-    WAVEGEMM_DEVICE static float quantum(std::uint32_t word, int e) {
-        const int bit = e % 2 * 4;
-        const std::uint32_t power = (127U + 23 - bit) << 23;
-        const std::uint32_t nibble = (word ^ 0x88888888U) >> e / 2 * 8 & 0xFU << bit;
-        return std::bit_cast<float>(power | nibble) - (std::bit_cast<float>(power) + 8);
-    }
-
-    WAVEGEMM_DEVICE static Chunk dequantize(std::uint32_t word, float scale, float zero_point) {
-        Chunk pairs;
+    /// The group is kept only for units that `fetch` loads.
+    WAVEGEMM_DEVICE void advance() {
+        k_left_ -= tile_k;
 #pragma unroll
-        for (int e = 0; e < per_word; e += 2) {
-            pairs[e / 2] =
-                arch::pack_bf16((quantum(word, e) - zero_point) * scale, (quantum(word, e + 1) - zero_point) * scale);
+        for (int u = 0; u < units_in_row; ++u) {
+            in_group_ += unit;
+            group_ += in_group_ >= group_size_ ? 1 : 0;
+            in_group_ = in_group_ >= group_size_ ? 0 : in_group_;
         }
-        return pairs;
     }
 
-    WAVEGEMM_DEVICE void zero_tail(Chunk (&pairs)[4]) const {
+    WAVEGEMM_DEVICE void dequantize(Chunk words, float scale, float zero, float offset, Chunk (&pairs)[4]) const {
+        if constexpr (Nibbles<In>::in_pairs) {
+            if (factors_.scale_type() == (f16 ? Type::f16 : Type::bf16) && offset == 0) {
+                const std::uint32_t scales = pack_pair<f16>(scale, scale);
+                const std::uint16_t bias = Nibbles<In>::bias_of(zero);
+#pragma unroll
+                for (int w = 0; w < 4; ++w) {
+                    const Chunk whole = nibbles_.pairs(words[w], bias);
+#pragma unroll
+                    for (int p = 0; p < 4; ++p) pairs[w][p] = arch::multiply_pairs<f16>(whole[p], scales);
+                }
+                return;
+            }
+        }
+        scale = arch::tame(scale);
+        offset = arch::tame(offset);
+#pragma unroll
+        for (int w = 0; w < 4; ++w) {
+            float whole[nibbles_in_word];
+            nibbles_.floats(words[w], -zero, whole);
+#pragma unroll
+            for (int p = 0; p < 4; ++p)
+                pairs[w][p] = pack_pair<f16, true>(arch::fma(whole[2 * p], scale, offset),
+                                                   arch::fma(whole[2 * p + 1], scale, offset));
+        }
+    }
+
+    WAVEGEMM_DEVICE static void zero_tail(Chunk (&pairs)[4], int k_left) {
 #pragma unroll
         for (int c = 0; c < 4; ++c) {
-            const Chunk mask = leading_mask(k_left_ * 2 - c * chunk_bytes);
+            const Chunk mask = leading_mask(k_left * 2 - c * chunk_bytes);
 #pragma unroll
             for (int w = 0; w < 4; ++w) pairs[c][w] &= mask[w];
         }
     }
 
-    [[nodiscard]] WAVEGEMM_DEVICE float gather(int j, int e) const {
-        if (e >= k_left_) return 0;
-        const std::uint32_t l = first_k() + e;
-        const std::int64_t index = panel_.index(j, l);
+    /// The weight from which so many are left in its column.
+    [[nodiscard]] WAVEGEMM_DEVICE std::uint16_t gather(std::uint32_t j, int k_left) const {
+        if (k_left <= 0) return 0;
+        const std::int64_t index = panel_.index(j, first_k(k_left));
         const std::uint32_t byte = arch::load<std::uint8_t>(panel_.matrix + index / 2);
-        const float scale = scales_.value(scales_.load(l / group_size_, j));
-        const float zero_point = zero_points_.value(zero_points_.load(l / group_size_, j));
-        return (quantum(byte >> (index & 1) * 4, 0) - zero_point) * scale;
+        RawFactors<1> raw;
+        factors_.load<1>(raw, [&](int /*i*/) { return FactorPlace{first_k(k_left) / group_size_, j}; });
+        const Factors<1> own = factors_.decode<1>(raw);
+        float whole[nibbles_in_word];
+        nibbles_.floats(byte >> (index & 1) * 4, -own.zero[0], whole);
+        return static_cast<std::uint16_t>(pack_pair<f16>(arch::fma(whole[0], own.scale[0], own.offset[0]), 0));
     }
 
     Panel panel_;
-    Factors scales_, zero_points_;
+    FactorSource factors_;
+    Nibbles<In> nibbles_;
     std::uint32_t group_size_;
-    int row_, position_;  // of the thread's first unit in the tile
-    int k_left_;          // weights from there to the end of the column
-    int shortest_unit_;   // that may be loaded as a whole chunk
-    bool packed_;
-
-    Chunk nibbles_[units]{};
-    std::uint32_t scale_[units]{}, zero_point_[units]{};
+    int k_left_;  // weights from the thread's first unit to the end of the column
+    std::uint32_t group_, in_group_;
+    std::uint32_t shortest_unit_;  // that may be loaded as a whole chunk
+    Fetched fetched_;
 };
 
 }  // namespace wavegemm::device::inline WAVEGEMM_TARGET

@@ -73,18 +73,32 @@ struct WeightFactors {
     bool present;
 };
 
-/// Weight (l, j) of a 4-bit B is (q - zero_point) * scale, and its group is l / group_size.
+/// Weight (l, j) of a 4-bit B is (q - zero point) * scale + offset, and its group is l / group_size.
 struct alignas(16) Dequantization {
-    WeightFactors scale, zero_point;
+    WeightFactors scale, second;  // the second are zero points or offsets
+    float zero_point;             // unless they are
     std::int32_t group_size;
+    bool has_offsets;
+    bool is_signed;
     bool padded;  // every line of B can be read to the end of its last chunk
+};
+
+/// Of 8-bit operands, by row of A and by column of B.
+struct alignas(16) ZeroPoints {
+    struct Side {
+        WeightFactors array;
+        std::int32_t constant;  // unless that is present
+    };
+
+    Side of_a, of_b;
+    bool unsigned_a;
 };
 
 /// How a sum becomes an element of C. An integer sum is multiplied by `wrap_alpha` modulo 2^32, and takes a first step
 /// of `add_wrapping` if there is one. Unless it is `exact`, it then becomes the f32 alpha * sum, and the steps follow.
 struct Output {
     Matrix c;
-    std::uint64_t steps;  // offset in the table; a 4-bit product's Dequantization lies just before them
+    std::uint64_t steps;  // offset in the table; a product's Dequantization or ZeroPoints lie just before them
     std::int32_t wrap_alpha;
     float alpha;
     std::uint8_t step_count;

@@ -10,22 +10,30 @@
     X(bf16bf16f32obf16, bfloat16, bfloat16, float, bfloat16) \
     X(bf16s4f32of32, bfloat16, int8_t, float, float)         \
     X(bf16s4f32obf16, bfloat16, int8_t, float, bfloat16)     \
+    X(bf16u4f32of32, bfloat16, uint8_t, float, float)        \
+    X(bf16u4f32obf16, bfloat16, uint8_t, float, bfloat16)    \
+    X(f16f16f16of32, float16, float16, float16, float)       \
+    X(f16f16f16of16, float16, float16, float16, float16)     \
     X(u8s8s32os32, uint8_t, int8_t, int32_t, int32_t)        \
     X(u8s8s32os8, uint8_t, int8_t, int32_t, int8_t)          \
     X(u8s8s32ou8, uint8_t, int8_t, int32_t, uint8_t)         \
     X(u8s8s32of32, uint8_t, int8_t, int32_t, float)          \
     X(u8s8s32obf16, uint8_t, int8_t, int32_t, bfloat16)      \
+    X(u8s8s32of16, uint8_t, int8_t, int32_t, float16)        \
     X(s8s8s32os32, int8_t, int8_t, int32_t, int32_t)         \
     X(s8s8s32os8, int8_t, int8_t, int32_t, int8_t)           \
     X(s8s8s32ou8, int8_t, int8_t, int32_t, uint8_t)          \
     X(s8s8s32of32, int8_t, int8_t, int32_t, float)           \
-    X(s8s8s32obf16, int8_t, int8_t, int32_t, bfloat16)
+    X(s8s8s32obf16, int8_t, int8_t, int32_t, bfloat16)       \
+    X(s8s8s32of16, int8_t, int8_t, int32_t, float16)
 
-/* X(name, A, B). Each row is an aocl_get_reorder_buf_size_<name> and an aocl_reorder_<name>, which serve every C. */
+/* X(name, A, B). Each row is an aocl_get_reorder_buf_size_<name> and an aocl_reorder_<name>, which serve every C.
+ * Those for s4 also serve u4. */
 #define WAVEGEMM_AOCL_REORDERS(X)          \
     X(f32f32f32of32, float, float)         \
     X(bf16bf16f32of32, bfloat16, bfloat16) \
     X(bf16s4f32of32, bfloat16, int8_t)     \
+    X(f16f16f16of16, float16, float16)     \
     X(u8s8s32os32, uint8_t, int8_t)        \
     X(s8s8s32os32, int8_t, int8_t)
 

@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #include "classic/aocl_bf16_type.h"
+#include "classic/aocl_fp16_type.h"
 
 #ifdef __cplusplus
 #define WAVEGEMM_AOCL_API extern "C" __attribute__((visibility("default")))
@@ -24,8 +25,6 @@
 typedef int64_t md_t;
 typedef int64_t iter_t;
 typedef uint64_t msz_t;
-
-typedef uint16_t float16; /* raw bits */
 
 typedef WAVEGEMM_AOCL_ENUM{
     DLP_INVALID, DLP_S4,  DLP_U4,   DLP_F4,  DLP_S8,  DLP_U8,  DLP_S16,

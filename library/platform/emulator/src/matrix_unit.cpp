@@ -28,6 +28,9 @@ void run(std::span<const MatrixOperands* const> lanes, Isa isa) {
         } else if constexpr (Step.element == Element::bf16) {
             const float value = from_bf16(element_at<std::uint16_t>(registers, e));
             return flushes ? flushed(value) : value;
+        } else if constexpr (Step.element == Element::f16) {
+            const float value = from_f16(element_at<std::uint16_t>(registers, e));
+            return isa == cdna2 ? flushed(value, 0x1p-14F) : value;
         } else {
             return element_at<float>(registers, e);
         }

@@ -1,6 +1,7 @@
 // Waves, memory and arithmetic on AMD GPUs. arch/nvidia.hpp has the same names.
 #pragma once
 
+#include <array>
 #include <type_traits>
 
 #include "wavegemm/device/architecture.hpp"
@@ -154,6 +155,14 @@ WAVEGEMM_DEVICE int opaque_uniform(int value) { return uniform(opaque(value)); }
 WAVEGEMM_DEVICE int afresh(int value) { return opaque_uniform(value); }
 WAVEGEMM_DEVICE int in_vector(int value) { return opaque(value); }
 
+/// The same word, which the compiler must make whole and not half by half. It may still move or drop it.
+WAVEGEMM_DEVICE std::uint32_t settled(std::uint32_t word) {
+#ifdef __AMDGCN__
+    asm("" : "+v"(word));
+#endif
+    return word;
+}
+
 // ---- Memory
 
 template <class T>
@@ -163,6 +172,9 @@ WAVEGEMM_DEVICE T load(const std::byte* address) {
     __builtin_memcpy(&value, WAVEGEMM_IN_GLOBAL(const std::byte, address), sizeof(T));
     return value;
 }
+
+/// Loads a chunk whose neighbours will be wanted next. NVIDIA then brings them to L2.
+WAVEGEMM_DEVICE Chunk load_ahead(const std::byte* address) { return load<Chunk>(address); }
 
 /// Loads the chunk at base + offset if it is `wanted`, and otherwise leaves anything in it. A chunk at `base` itself
 /// must be readable: loading that instead costs less than a branch.
@@ -373,18 +385,51 @@ WAVEGEMM_DEVICE std::uint32_t pick_bytes(std::uint32_t low, std::uint32_t high) 
 
 WAVEGEMM_DEVICE float widen(Half value) { return static_cast<float>(value); }
 
-/// Rounds to nearest, ties to even.
-template <class Float>
+/// The same number, or a NaN whose low bits are zeros. The NaN that arithmetic makes of such numbers are also `Tame`.
+WAVEGEMM_DEVICE float tame(float x) { return __builtin_isnan(x) != 0 ? __builtin_nanf("") : x; }
+
+/// These two round to nearest, ties to even.
+WAVEGEMM_DEVICE std::uint32_t pack_f16(float low, float high) {
+    return std::bit_cast<std::uint32_t>(Vector<Half, 2>{static_cast<Half>(low), static_cast<Half>(high)});
+}
+
+template <bool Tame = false, class Float>
 WAVEGEMM_DEVICE std::uint32_t pack_bf16(Float low, Float high) {
 #if defined(__AMDGCN__) && defined(__gfx950__)
     return std::bit_cast<std::uint32_t>(Vector<__bf16, 2>{static_cast<__bf16>(low), static_cast<__bf16>(high)});
 #else
     const auto rounded = [](float x) {
         const auto bits = std::bit_cast<std::uint32_t>(x);
-        return __builtin_isnan(x) != 0 ? 0x7FFF0000U : bits + 0x7FFFU + (bits >> 16 & 1U);
+        return !Tame && __builtin_isnan(x) != 0 ? 0x7FFF0000U : bits + 0x7FFFU + (bits >> 16 & 1U);
     };
     return pick_bytes<2, 3, 6, 7>(rounded(low), rounded(high));
 #endif
+}
+
+/// Arithmetic on both halves of a word: f16, or if the target has it, bf16.
+inline constexpr bool has_bf16_pairs = false;
+
+template <bool F16>
+    requires F16
+WAVEGEMM_DEVICE std::uint32_t subtract_pairs(std::uint32_t x, std::uint32_t y) {
+    const auto [p, q] = std::bit_cast<std::array<Vector<Half, 2>, 2>>(Words<2>{x, y});
+    return std::bit_cast<std::uint32_t>(
+        Vector<Half, 2>{static_cast<Half>(p[0] - q[0]), static_cast<Half>(p[1] - q[1])});
+}
+
+template <bool F16>
+    requires F16
+WAVEGEMM_DEVICE std::uint32_t multiply_pairs(std::uint32_t x, std::uint32_t y) {
+    const auto [p, q] = std::bit_cast<std::array<Vector<Half, 2>, 2>>(Words<2>{x, y});
+    return std::bit_cast<std::uint32_t>(
+        Vector<Half, 2>{static_cast<Half>(p[0] * q[0]), static_cast<Half>(p[1] * q[1])});
+}
+
+/// Whether `and_xor` is one instruction.
+inline constexpr bool has_ternary_logic = architecture == Architecture::cdna4;
+
+WAVEGEMM_DEVICE std::uint32_t and_xor(std::uint32_t x, std::uint32_t mask, std::uint32_t flips) {
+    return (x & mask) ^ flips;
 }
 
 /// Rounds to nearest, ties to even, and saturates. NaN gives 0.

@@ -50,6 +50,12 @@ struct Atom<AtomId::mfma, In> : ReadsOwnFragment {
         if constexpr (In == Inputs::f32) {
             for_each_piece<float>(
                 x, y, [&](auto p, auto q) { sums = __builtin_amdgcn_mfma_f32_16x16x4f32(p, q, sums, 0, 0, 0); });
+        } else if constexpr (is_f16(In) && arch::architecture == Architecture::cdna4) {
+            for_each_piece<Vector<arch::Half, 8>>(
+                x, y, [&](auto p, auto q) { sums = __builtin_amdgcn_mfma_f32_16x16x32_f16(p, q, sums, 0, 0, 0); });
+        } else if constexpr (is_f16(In)) {
+            for_each_piece<Vector<arch::Half, 4>>(
+                x, y, [&](auto p, auto q) { sums = __builtin_amdgcn_mfma_f32_16x16x16f16(p, q, sums, 0, 0, 0); });
         } else if constexpr (!is_integer(In) && arch::architecture == Architecture::cdna4) {
             for_each_piece<arch::Bfloat16x8>(
                 x, y, [&](auto p, auto q) { sums = __builtin_amdgcn_mfma_f32_16x16x32_bf16(p, q, sums, 0, 0, 0); });
@@ -84,8 +90,11 @@ struct Atom<AtomId::wmma_gfx11, In> : ReadsOwnFragment {
     WAVEGEMM_DEVICE static void mma(const Fragment<depth>& x, const Fragment<depth>& y, Sums& sums) {
         if constexpr (is_integer(In)) {
             for_each_piece<Vector<int, 4>>(x, y, [&](auto p, auto q) {
-                sums = __builtin_amdgcn_wmma_i32_16x16x16_iu8_w32(true, p, In == Inputs::s8, q, sums, false);
+                sums = __builtin_amdgcn_wmma_i32_16x16x16_iu8_w32(true, p, In != Inputs::u8_s8, q, sums, false);
             });
+        } else if constexpr (is_f16(In)) {
+            for_each_piece<Vector<arch::Half, 16>>(
+                x, y, [&](auto p, auto q) { sums = __builtin_amdgcn_wmma_f32_16x16x16_f16_w32(p, q, sums); });
         } else {
             for_each_piece<Vector<short, 16>>(
                 x, y, [&](auto p, auto q) { sums = __builtin_amdgcn_wmma_f32_16x16x16_bf16_w32(p, q, sums); });
@@ -108,8 +117,11 @@ struct Atom<AtomId::wmma_gfx12, In> : ReadsOwnFragment {
     WAVEGEMM_DEVICE static void mma(const Fragment<1>& x, const Fragment<1>& y, Sums& sums) {
         if constexpr (is_integer(In)) {
             for_each_piece<Vector<int, 2>>(x, y, [&](auto p, auto q) {
-                sums = __builtin_amdgcn_wmma_i32_16x16x16_iu8_w32_gfx12(true, p, In == Inputs::s8, q, sums, false);
+                sums = __builtin_amdgcn_wmma_i32_16x16x16_iu8_w32_gfx12(true, p, In != Inputs::u8_s8, q, sums, false);
             });
+        } else if constexpr (is_f16(In)) {
+            for_each_piece<Vector<arch::Half, 8>>(
+                x, y, [&](auto p, auto q) { sums = __builtin_amdgcn_wmma_f32_16x16x16_f16_w32_gfx12(p, q, sums); });
         } else {
             for_each_piece<Vector<short, 8>>(
                 x, y, [&](auto p, auto q) { sums = __builtin_amdgcn_wmma_f32_16x16x16_bf16_w32_gfx12(p, q, sums); });

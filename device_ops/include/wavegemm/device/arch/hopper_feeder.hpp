@@ -1,8 +1,9 @@
 // The group of waves that fills the stages. One lane drives the copy engine, and the other waves warm the cache for the
-// epilogue.
+// epilogue. A 4-bit B passes through the registers of all of them, where it is dequantised.
 #pragma once
 
 #include "wavegemm/device/arch/hopper_stages.hpp"
+#include "wavegemm/device/weight_loader.hpp"
 
 namespace wavegemm::device::inline WAVEGEMM_TARGET::hopper {
 
@@ -20,6 +21,10 @@ public:
 #pragma unroll 1
         for (int number = 0; number < count; ++number) {
             const Job job = JobList::at(number);
+            if constexpr (has_nibbles(In)) {
+                if (job.depth > 0) dequantize(job, number);
+                continue;
+            }
             if (wave_ == 0 && arch::lane() == 0) Parts::begun(number).arrive();
             if (!job.copied) {
                 gather(job, number);
@@ -41,29 +46,42 @@ private:
         return TensorMap(JobList::slot(launch_, operand, number));
     }
 
+    [[nodiscard]] WAVEGEMM_DEVICE Panel stored_panel(Operand operand, int number) const {
+        return arch::load_constant(reinterpret_cast<const StoredPanel*>(JobList::slot(launch_, operand, number)));
+    }
+
+    /// Starts the copies of one operand's `rows` for the step at `k`.
+    WAVEGEMM_DEVICE void copy_boxes(const Job& job, int number, Operand operand, int rows, int k) const {
+        const bool along_k = operand == x ? job.x_along_k : job.y_along_k;
+        const bool shared = members > 1 && job.shared == operand;
+        const int step_lines = operand == x ? job.step_lines[x] : job.step_lines[y];
+        const int line = along_k ? k / tile_k * step_lines : k;
+        const int byte = along_k && step_lines == 0 ? k * size : 0;
+        const int apart = (shared ? members : 1) * box_rows;
+#pragma unroll 1
+        for (int row = shared ? JobList::member() * box_rows : 0; row < rows; row += apart) {
+            map(operand, number)
+                .load(at_.lds() + operand * Parts::y_in_stage + row * OperandBox::row_bytes,
+                      along_k ? line + row : line, along_k ? byte : row * size, at_.filled(), shared);
+        }
+    }
+
+    WAVEGEMM_DEVICE void gather_boxes(const Job& job, int number, Operand operand, int k) const {
+        TileGatherer<Box<I.tile_n()>, size, threads> gatherer(stored_panel(operand, number));
+        gatherer.skip(k / tile_k);
+        gatherer.start(at_.lds() + operand * Parts::y_in_stage, job.depth - k);
+    }
+
     WAVEGEMM_DEVICE void copy(const Job& job, int number, bool more) {
         const Spot extent = in_order(job.output, job.extent);
         const int boxes = ceil_div(extent.line, box_rows) + ceil_div(extent.position, box_rows);
 #pragma unroll 1
         for (int k = 0; k < job.depth; k += tile_k, at_.advance()) {
-            const auto load = [&](Operand operand, bool along_k, int rows, int lds) {
-                const bool shared = members > 1 && job.shared == operand;
-                const int step_lines = job.step_lines[operand];
-                const int line = along_k ? k / tile_k * step_lines : k;
-                const int byte = along_k && step_lines == 0 ? k * size : 0;
-                const int apart = (shared ? members : 1) * box_rows;
-#pragma unroll 1
-                for (int row = shared ? JobList::member() * box_rows : 0; row < rows; row += apart) {
-                    map(operand, number)
-                        .load(lds + row * OperandBox::row_bytes, along_k ? line + row : line,
-                              along_k ? byte : row * size, at_.filled(), shared);
-                }
-            };
             at_.wait_until_empty();
             if (!is_elected()) continue;
             at_.filled().arrive_expecting(boxes * OperandBox::bytes);
-            load(x, job.x_along_k, extent.line, at_.lds());
-            load(y, job.y_along_k, extent.position, at_.lds() + Parts::y_in_stage);
+            copy_boxes(job, number, x, extent.line, k);
+            copy_boxes(job, number, y, extent.position, k);
             if (more && job.depth - k <= 2 * tile_k) {
                 map(x, number + 1).prefetch();
                 map(y, number + 1).prefetch();
@@ -78,16 +96,35 @@ private:
         for (int k = 0; k < job.depth; k += tile_k, at_.advance()) {
             at_.wait_until_empty();
 #pragma unroll 1
-            for (int operand = x; operand <= y; ++operand) {
-                TileGatherer<Box<I.tile_n()>, size, threads> gatherer(
-                    arch::load_constant(reinterpret_cast<const StoredPanel*>(
-                        JobList::slot(launch_, static_cast<Operand>(operand), number))));
-                gatherer.skip(k / tile_k);
-                gatherer.start(at_.lds() + operand * Parts::y_in_stage, job.depth - k);
-            }
+            for (int operand = x; operand <= y; ++operand) gather_boxes(job, number, static_cast<Operand>(operand), k);
             publish_lds();
             meet<1, threads>();
             if (arch::thread() == 0) at_.filled().arrive();
+        }
+    }
+
+    /// Every thread arrives at each stage, and the first once more, for the copies of A.
+    WAVEGEMM_DEVICE void dequantize(const Job& first, int number) {
+        const Table table(launch_);
+        const Operand of_a = first.output.column_major ? y : x;
+        const Operand of_b = first.output.column_major ? x : y;
+        WeightLoader<LdsTile<I.tile_n(), OperandBox::row_bytes, Swizzle::periodic>, In, threads> weights(
+            stored_panel(of_b, number), table, dequantization_of(table, first.output), first.matrix);
+        weights.fetch();
+#pragma unroll 1
+        for (int k = 0; k < first.depth; k += tile_k, at_.advance()) {
+            weights.prefetch();
+            at_.wait_until_empty();
+            if (!first.copied) gather_boxes(JobList::at(number), number, of_a, k);
+            if (wave_ == 0 && is_elected()) {
+                const Job job = JobList::at(number);
+                const int rows = job.copied ? job.extent.row : 0;
+                at_.filled().arrive_expecting(ceil_div(rows, box_rows) * OperandBox::bytes);
+                copy_boxes(job, number, of_a, rows, k);
+            }
+            weights.commit(at_.lds() + of_b * Parts::y_in_stage, k + tile_k < first.depth);
+            publish_lds();
+            at_.filled().arrive();
         }
     }
 

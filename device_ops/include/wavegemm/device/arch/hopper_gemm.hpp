@@ -101,10 +101,11 @@ class TensorGemm {
     using Parts = hopper::Lds<I, In>;
     using JobList = typename Parts::JobList;
     static constexpr bool relays = I.finishers > 0;
+    static_assert(!has_nibbles(In) || (!relays && !I.pairs));
 
     // The feeders give up registers, and those who run the epilogue take all that the others leave.
     static constexpr int registers = 2048 / I.wave_count() / 8 * 8;
-    static constexpr int feeder_registers = relays ? 48 : 56, giver_registers = 96;
+    static constexpr int feeder_registers = has_nibbles(In) ? 104 : relays ? 48 : 56, giver_registers = 96;
     static constexpr int last_registers =
         (I.wave_count() * registers - tensor_feeders * feeder_registers - (relays ? I.waves.m * giver_registers : 0)) /
         (relays ? I.finishers : I.waves.m) / 8 * 8;

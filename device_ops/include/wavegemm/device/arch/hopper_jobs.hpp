@@ -15,7 +15,8 @@ enum Operand : std::uint8_t { x, y, c, operands };
 struct Job : TileJob {
     int step_lines[2];  // of a reshaped X or Y, whose map has the lines of one step after those of another
     bool x_along_k, y_along_k;
-    bool copied;     // otherwise X and Y are gathered, into boxes along K, and have Panels in place of their maps
+    bool copied;  // otherwise X and Y are gathered, into boxes along K, and have Panels in place of their maps. A 4-bit
+                  // B always has
     bool mapped_c;   // the engine can store it
     Operand shared;  // by the two workgroups of a pair
 
@@ -111,11 +112,14 @@ private:
             panel.rows = panel.first_row + (of_b ? job.extent.column : job.extent.row);
             return panel;
         };
-        job.copied = can_copy<I, In>(found.panels.a) && can_copy<I, In>(found.panels.b);
+        job.copied = can_copy<I, In>(found.panels.a) && (has_nibbles(In) || can_copy<I, In>(found.panels.b));
+        const auto is_mapped = [&](Operand which) {
+            return job.copied && !(has_nibbles(In) && (which == x) == output.column_major);
+        };
         job.step_lines[x] = panel_of(x).step_pitch / reshaped_step_bytes;
         job.step_lines[y] = panel_of(y).step_pitch / reshaped_step_bytes;
-        job.x_along_k = panel_of(x).along_k || !job.copied;
-        job.y_along_k = panel_of(y).along_k || !job.copied;
+        job.x_along_k = panel_of(x).along_k || !is_mapped(x);
+        job.y_along_k = panel_of(y).along_k || !is_mapped(y);
 
         const int c_size = size_of(output.type);
         const Spot corner = in_order(output, job.corner);
@@ -129,7 +133,7 @@ private:
             store_record(First + number * tensor_job_bytes, job);
             TensorMap::describe(map, {first_of_c, output.c.ld * c_size, extent.line, extent.position * c_size,
                                       BoxPatch::lines, BoxPatch::box_width(c_size)});
-        } else if (const Panel panel = panel_of(operand); job.copied) {
+        } else if (const Panel panel = panel_of(operand); is_mapped(operand)) {
             const int rows = panel.rows - panel.first_row;
             Spot lines = panel.along_k ? Spot{rows, job.depth} : Spot{job.depth, rows};
             if (panel.step_pitch != 0)

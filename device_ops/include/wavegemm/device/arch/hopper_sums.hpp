@@ -105,8 +105,10 @@ private:
             WAVEGEMM_WGMMA("k32.s32.s8.u8", "+r", "")
         } else if constexpr (In == Inputs::u8_s8) {
             WAVEGEMM_WGMMA("k32.s32.u8.s8", "+r", "")
+        } else if constexpr (is_f16(In)) {
+            WAVEGEMM_WGMMA("k16.f32.f16.f16", "+f", ", 1, 1, %130, %131")
         } else {
-            static_assert(In == Inputs::bf16);
+            static_assert(element_bytes(In) == 2);
             WAVEGEMM_WGMMA("k16.f32.bf16.bf16", "+f", ", 1, 1, %130, %131")
         }
 #undef WAVEGEMM_WGMMA

@@ -75,6 +75,14 @@ WAVEGEMM_DEVICE T load(const std::byte* address) {
     return std::bit_cast<T>(value);
 }
 
+WAVEGEMM_DEVICE Chunk load_ahead(const std::byte* address) {
+    Chunk chunk;
+    asm volatile("ld.global.L2::256B.v4.b32 {%0, %1, %2, %3}, [%4];"
+                 : "=r"(chunk[0]), "=r"(chunk[1]), "=r"(chunk[2]), "=r"(chunk[3])
+                 : "l"(address));
+    return chunk;
+}
+
 WAVEGEMM_DEVICE void load_if(bool wanted, Chunk& chunk, const std::byte* base, std::uint32_t offset) {
     if (wanted) chunk = load<Chunk>(base + offset);
 }
@@ -223,6 +231,7 @@ WAVEGEMM_DEVICE int opaque_uniform(int value) { return opaque(value); }
 
 WAVEGEMM_DEVICE int afresh(int value) { return value; }
 WAVEGEMM_DEVICE int in_vector(int value) { return value; }
+WAVEGEMM_DEVICE std::uint32_t settled(std::uint32_t word) { return word; }
 
 WAVEGEMM_DEVICE int lowest_bit(std::uint32_t bits) { return __ffs(static_cast<int>(bits)) - 1; }
 
@@ -237,10 +246,42 @@ WAVEGEMM_DEVICE std::uint32_t pick_bytes(std::uint32_t low, std::uint32_t high) 
 
 WAVEGEMM_DEVICE float widen(Half value) { return __half2float(value); }
 
+WAVEGEMM_DEVICE std::uint32_t pack_f16(float low, float high) {
+    std::uint32_t pair = 0;
+    asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(high), "f"(low));
+    return pair;
+}
+
+WAVEGEMM_DEVICE float tame(float x) { return x; }
+
+template <bool Tame = false>
 WAVEGEMM_DEVICE std::uint32_t pack_bf16(float low, float high) {
     std::uint32_t pair = 0;
     asm("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(high), "f"(low));
     return pair;
+}
+
+inline constexpr bool has_bf16_pairs = true;
+
+template <bool F16>
+WAVEGEMM_DEVICE std::uint32_t subtract_pairs(std::uint32_t x, std::uint32_t y) {
+    if constexpr (F16) asm("sub.rn.f16x2 %0, %0, %1;" : "+r"(x) : "r"(y));
+    if constexpr (!F16) asm("sub.rn.bf16x2 %0, %0, %1;" : "+r"(x) : "r"(y));
+    return x;
+}
+
+template <bool F16>
+WAVEGEMM_DEVICE std::uint32_t multiply_pairs(std::uint32_t x, std::uint32_t y) {
+    if constexpr (F16) asm("mul.rn.f16x2 %0, %0, %1;" : "+r"(x) : "r"(y));
+    if constexpr (!F16) asm("mul.rn.bf16x2 %0, %0, %1;" : "+r"(x) : "r"(y));
+    return x;
+}
+
+inline constexpr bool has_ternary_logic = true;
+
+WAVEGEMM_DEVICE std::uint32_t and_xor(std::uint32_t x, std::uint32_t mask, std::uint32_t flips) {
+    asm("lop3.b32 %0, %0, %1, %2, (0xF0 & 0xCC) ^ 0xAA;" : "+r"(x) : "r"(mask), "r"(flips));
+    return x;
 }
 
 WAVEGEMM_DEVICE std::int32_t round_to_s32(float x) { return __float2int_rn(x); }

@@ -26,6 +26,7 @@
 #define HIPBLAS_GEMM_DEFAULT CUBLAS_GEMM_DEFAULT
 #define hipDataType cudaDataType
 #define HIP_R_32F CUDA_R_32F
+#define HIP_R_16F CUDA_R_16F
 #define HIP_R_16BF CUDA_R_16BF
 #define HIP_R_8I CUDA_R_8I
 #define HIP_R_32I CUDA_R_32I

@@ -30,7 +30,15 @@ inline int dot4(bool a_signed, int a, bool b_signed, int b, int c) {
 }
 
 inline float from_bf16(std::uint16_t bits) { return std::bit_cast<float>(std::uint32_t{bits} << 16); }
-inline float flushed(float x) { return std::fabs(x) < 0x1p-126F ? std::copysign(0.F, x) : x; }
+/// Without F16C instructions, the compiler's own conversion is a slow call.
+inline float from_f16(std::uint16_t bits) {
+    const std::uint32_t size = (bits & 0x7FFFU) << 13;
+    const float value =
+        size >= 0x1FU << 23 ? std::bit_cast<float>(size | 0xFFU << 23) : std::bit_cast<float>(size) * 0x1p112F;
+    return bits >> 15 != 0 ? -value : value;
+}
+
+inline float flushed(float x, float least = 0x1p-126F) { return std::fabs(x) < least ? std::copysign(0.F, x) : x; }
 
 }  // namespace wavegemm::emulator
 
@@ -39,11 +47,14 @@ inline float flushed(float x) { return std::fabs(x) < 0x1p-126F ? std::copysign(
     Sums __builtin_amdgcn_##name(const Operand& a, const Operand& b, const Sums& c, int, int, int) { \
         return wavegemm::emulator::matrix_step<wavegemm::emulator::instruction::step>(a, b, c);      \
     }
+#define WAVEGEMM_EMULATE_FLOAT_WMMA(type, suffix, isa)                                                             \
+    template <class Operand, class Sums>                                                                           \
+    Sums __builtin_amdgcn_wmma_f32_16x16x16_##type##_##suffix(const Operand& a, const Operand& b, const Sums& c) { \
+        return wavegemm::emulator::matrix_step<wavegemm::emulator::instruction::wmma_##type##_##isa>(a, b, c);     \
+    }
 #define WAVEGEMM_EMULATE_WMMA(suffix, isa)                                                                        \
-    template <class Operand, class Sums>                                                                          \
-    Sums __builtin_amdgcn_wmma_f32_16x16x16_bf16_##suffix(const Operand& a, const Operand& b, const Sums& c) {    \
-        return wavegemm::emulator::matrix_step<wavegemm::emulator::instruction::wmma_bf16_##isa>(a, b, c);        \
-    }                                                                                                             \
+    WAVEGEMM_EMULATE_FLOAT_WMMA(bf16, suffix, isa)                                                                \
+    WAVEGEMM_EMULATE_FLOAT_WMMA(f16, suffix, isa)                                                                 \
     template <class Operand, class Sums>                                                                          \
     Sums __builtin_amdgcn_wmma_i32_16x16x16_iu8_##suffix(bool a_signed, const Operand& a, bool b_signed,          \
                                                          const Operand& b, const Sums& c, bool) {                 \
@@ -54,6 +65,8 @@ inline float flushed(float x) { return std::fabs(x) < 0x1p-126F ? std::copysign(
 WAVEGEMM_EMULATE_MFMA(mfma_f32_16x16x4f32, mfma_f32)
 WAVEGEMM_EMULATE_MFMA(mfma_f32_16x16x16bf16_1k, mfma_bf16_16)
 WAVEGEMM_EMULATE_MFMA(mfma_f32_16x16x32_bf16, mfma_bf16_32)
+WAVEGEMM_EMULATE_MFMA(mfma_f32_16x16x16f16, mfma_f16_16)
+WAVEGEMM_EMULATE_MFMA(mfma_f32_16x16x32_f16, mfma_f16_32)
 WAVEGEMM_EMULATE_MFMA(mfma_i32_16x16x16i8, mfma_i8_16)
 WAVEGEMM_EMULATE_MFMA(mfma_i32_16x16x32_i8, mfma_i8_32)
 WAVEGEMM_EMULATE_MFMA(mfma_i32_16x16x64_i8, mfma_i8_64)
@@ -61,11 +74,14 @@ WAVEGEMM_EMULATE_WMMA(w32, rdna3)
 WAVEGEMM_EMULATE_WMMA(w32_gfx12, rdna4)
 #undef WAVEGEMM_EMULATE_MFMA
 #undef WAVEGEMM_EMULATE_WMMA
+#undef WAVEGEMM_EMULATE_FLOAT_WMMA
 
 template <class Pair>
 float __builtin_amdgcn_fdot2(Pair a, Pair b, float c, bool /*clamp*/) {
-    wavegemm::emulator::execute(wavegemm::emulator::instruction::dot2_f16);
-    for (int i = 0; i < 2; ++i) c += static_cast<float>(a[i]) * static_cast<float>(b[i]);
+    using namespace wavegemm::emulator;
+    execute(instruction::dot2_f16);
+    const auto [x, y] = std::bit_cast<std::array<std::array<std::uint16_t, 2>, 2>>(std::array{a, b});
+    for (int i = 0; i < 2; ++i) c += from_f16(x[i]) * from_f16(y[i]);
     return c;
 }
 

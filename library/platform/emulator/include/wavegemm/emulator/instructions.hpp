@@ -23,7 +23,7 @@ struct Instruction {
     unsigned isas;
 };
 
-enum class Element { f32, bf16, i8 };
+enum class Element { f32, bf16, f16, i8 };
 enum class Layout { mfma, wmma_rdna3, wmma_rdna4 };
 
 /// D (16 x 16) = A (16 x k) * B (k x 16) + C.
@@ -73,20 +73,27 @@ inline constexpr Instruction dot4_iu8{"v_dot4_i32_iu8", rdna3 | rdna4};
 inline constexpr MatrixInstruction mfma_f32{{"v_mfma_f32_16x16x4_f32", cdna}, Layout::mfma, Element::f32, 4};
 inline constexpr MatrixInstruction mfma_bf16_16{{"v_mfma_f32_16x16x16_bf16", cdna}, Layout::mfma, Element::bf16, 16};
 inline constexpr MatrixInstruction mfma_bf16_32{{"v_mfma_f32_16x16x32_bf16", cdna4}, Layout::mfma, Element::bf16, 32};
+inline constexpr MatrixInstruction mfma_f16_16{{"v_mfma_f32_16x16x16_f16", cdna}, Layout::mfma, Element::f16, 16};
+inline constexpr MatrixInstruction mfma_f16_32{{"v_mfma_f32_16x16x32_f16", cdna4}, Layout::mfma, Element::f16, 32};
 inline constexpr MatrixInstruction mfma_i8_16{{"v_mfma_i32_16x16x16i8", cdna2}, Layout::mfma, Element::i8, 16};
 inline constexpr MatrixInstruction mfma_i8_32{{"v_mfma_i32_16x16x32_i8", cdna3 | cdna4}, Layout::mfma, Element::i8, 32};
 inline constexpr MatrixInstruction mfma_i8_64{{"v_mfma_i32_16x16x64_i8", cdna4}, Layout::mfma, Element::i8, 64};
 inline constexpr MatrixInstruction wmma_bf16_rdna3{
     {"v_wmma_f32_16x16x16_bf16", rdna3}, Layout::wmma_rdna3, Element::bf16, 16};
+inline constexpr MatrixInstruction wmma_f16_rdna3{
+    {"v_wmma_f32_16x16x16_f16", rdna3}, Layout::wmma_rdna3, Element::f16, 16};
 inline constexpr MatrixInstruction wmma_i8_rdna3{
     {"v_wmma_i32_16x16x16_iu8", rdna3}, Layout::wmma_rdna3, Element::i8, 16};
 inline constexpr MatrixInstruction wmma_bf16_rdna4{
     {"v_wmma_f32_16x16x16_bf16", rdna4}, Layout::wmma_rdna4, Element::bf16, 16};
+inline constexpr MatrixInstruction wmma_f16_rdna4{
+    {"v_wmma_f32_16x16x16_f16", rdna4}, Layout::wmma_rdna4, Element::f16, 16};
 inline constexpr MatrixInstruction wmma_i8_rdna4{
     {"v_wmma_i32_16x16x16_iu8", rdna4}, Layout::wmma_rdna4, Element::i8, 16};
 
-inline constexpr std::array all_matrix{&mfma_f32,   &mfma_bf16_16,    &mfma_bf16_32,  &mfma_i8_16,      &mfma_i8_32,
-                                       &mfma_i8_64, &wmma_bf16_rdna3, &wmma_i8_rdna3, &wmma_bf16_rdna4, &wmma_i8_rdna4};
+inline constexpr std::array all_matrix{
+    &mfma_f32,      &mfma_bf16_16,    &mfma_bf16_32,  &mfma_i8_16,  &mfma_i8_32,  &mfma_i8_64,     &wmma_bf16_rdna3,
+    &wmma_i8_rdna3, &wmma_bf16_rdna4, &wmma_i8_rdna4, &mfma_f16_16, &mfma_f16_32, &wmma_f16_rdna3, &wmma_f16_rdna4};
 
 }  // namespace instruction
 }  // namespace wavegemm::emulator

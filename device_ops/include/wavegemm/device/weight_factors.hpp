@@ -1,0 +1,144 @@
+// Reading the scales, zero points and offsets of quantised operands.
+#pragma once
+
+#include "wavegemm/device/convert.hpp"
+#include "wavegemm/device/table_access.hpp"
+
+namespace wavegemm::device::inline WAVEGEMM_TARGET {
+
+WAVEGEMM_DEVICE Dequantization dequantization_of(const Table& table, const Output& output) {
+    return arch::load_constant(table.at<Dequantization>(output.steps) - 1);
+}
+
+/// Whose factor it is.
+struct FactorPlace {
+    std::uint32_t group, column;
+};
+
+/// One matrix's factors of one kind. All is kept out of the scalar registers, which are full.
+class FactorArray {
+public:
+    WAVEGEMM_DEVICE FactorArray(const Table& table, const WeightFactors& given, std::uint32_t matrix)
+        : elements_(arch::opaque(table.resolve(given.at, matrix))),
+          group_bytes_(arch::opaque(given.group_stride * size_of(given.type))),
+          column_bytes_(arch::opaque<std::uint32_t>(given.column_stride * size_of(given.type))),
+          type_(arch::in_vector(static_cast<int>(given.type))) {}
+
+    /// Zero-extended. Anything more would have to wait for the loads.
+    template <int N, class Place>
+    WAVEGEMM_DEVICE void load(std::uint32_t* bits, Place place) const {
+        with_size(type(), [&](auto size) {
+#pragma unroll
+            for (int i = 0; i < N; ++i) bits[i] = arch::load<Unsigned<size>>(address(place(i)));
+        });
+    }
+
+    [[nodiscard]] WAVEGEMM_DEVICE const std::byte* address(FactorPlace at) const {
+        return elements_ + at.group * group_bytes_ + std::uint64_t{at.column} * column_bytes_;
+    }
+
+    template <int N>
+    WAVEGEMM_DEVICE void values(const std::uint32_t* bits, float (&values)[N]) const {
+        const Type element = type();
+        std::uint32_t high[N];
+#pragma unroll
+        for (int i = 0; i < N; ++i) high[i] = bits[i] << (32 - 8 * size_of(element));
+        widen(element, high, values);
+    }
+
+    /// Each test of the type is made where it is needed. Hoisted, they would take more scalar registers than there are.
+    [[nodiscard]] WAVEGEMM_DEVICE Type type() const { return static_cast<Type>(arch::afresh(type_)); }
+
+private:
+    const std::byte* elements_;
+    std::int64_t group_bytes_;
+    std::uint32_t column_bytes_;
+    int type_;
+};
+
+/// Factors on their way from memory.
+template <int N>
+struct RawFactors {
+    std::uint32_t scale[N]{}, second[N]{};
+
+    WAVEGEMM_DEVICE void await() {
+#pragma unroll
+        for (int i = 0; i < N; ++i) {
+            arch::await(scale[i]);
+            arch::await(second[i]);
+        }
+    }
+};
+
+/// A weight is (nibble - zero) * scale + offset. `zero` is as Nibbles takes it, and what that leaves of a zero point is
+/// in `offset`.
+template <int N>
+struct Factors {
+    float scale[N], zero[N], offset[N];
+};
+
+class FactorSource {
+public:
+    WAVEGEMM_DEVICE FactorSource(const Table& table, const Dequantization& given, std::uint32_t matrix)
+        : scales_(table, given.scale, matrix),
+          seconds_(table, given.second, matrix),
+          zero_point_(arch::opaque(given.zero_point)),
+          flipped_(arch::opaque(given.is_signed ? 8.F : 0.F)),
+          second_(!given.second.present ? Second::absent
+                  : given.has_offsets   ? Second::offset
+                                        : Second::zero_point) {}
+
+    [[nodiscard]] WAVEGEMM_DEVICE Type scale_type() const { return scales_.type(); }
+
+    /// This and `decode` take the first `N`. `place(i)` is a FactorPlace.
+    template <int N, int Room, class Place>
+    WAVEGEMM_DEVICE void load(RawFactors<Room>& raw, Place place) const {
+        scales_.load<N>(raw.scale, place);
+        if (second() != Second::absent) seconds_.load<N>(raw.second, place);
+    }
+
+    WAVEGEMM_DEVICE void prefetch(FactorPlace place) const {
+        arch::prefetch(scales_.address(place));
+        if (second() != Second::absent) arch::prefetch(seconds_.address(place));
+    }
+
+    template <int N, int Room>
+    [[nodiscard]] WAVEGEMM_DEVICE Factors<N> decode(const RawFactors<Room>& raw) const {
+        Factors<N> made;
+        float seconds[N];
+        scales_.values(raw.scale, made.scale);
+        const auto set = [&](int i, float zero_point, float offset) {
+            constexpr float most = 120;
+            const float whole = smaller(larger(-most, rintf(zero_point)), most);
+            made.zero[i] = whole + flipped_;
+            made.offset[i] = arch::fma(whole - zero_point, whole == zero_point ? 0 : made.scale[i], offset);
+        };
+        if (second() == Second::absent) {
+#pragma unroll
+            for (int i = 0; i < N; ++i) set(i, zero_point_, 0);
+            return made;
+        }
+        seconds_.values(raw.second, seconds);
+        if (second() == Second::offset) {
+#pragma unroll
+            for (int i = 0; i < N; ++i) set(i, zero_point_, seconds[i]);
+        } else {
+#pragma unroll
+            for (int i = 0; i < N; ++i) set(i, seconds[i], 0);
+        }
+        return made;
+    }
+
+private:
+    enum class Second : std::uint8_t { absent, zero_point, offset };
+
+    [[nodiscard]] WAVEGEMM_DEVICE Second second() const {
+        return static_cast<Second>(arch::afresh(static_cast<int>(second_)));
+    }
+
+    FactorArray scales_, seconds_;
+    float zero_point_, flipped_;
+    Second second_;
+};
+
+}  // namespace wavegemm::device::inline WAVEGEMM_TARGET
