@@ -296,12 +296,16 @@ private:
     template <class Unrolled>
     WAVEGEMM_DEVICE void store(Unrolled unrolled) const {
         const Type type = now<&Output::type>();
-        if (size_of(type) == 2) {
+        // An f16 passes as the bf16 of the same bits, which takes no more registers. NaN stays NaN.
+        if (type == Type::f16) {
+            unrolled([&](auto& /*patch*/, Floats& x)
+                         WAVEGEMM_INLINED { each([&](int i) { x[i] = from_bits(arch::pack_f16(0, x[i])); }); });
+        }
+        if (type == Type::bf16 || type == Type::f16) {
             unrolled([&](auto& patch, Floats& x) WAVEGEMM_INLINED {
-                std::uint32_t words[Size / 2];
-                type == Type::f16 ? narrow<true>(x, words) : narrow<false>(x, words);
-                patch.template store<2>(c_, output_.c.ld,
-                                        [&](int i) { return Words<2>{words[i / 2], words[i / 2 + 1]}; });
+                patch.template store<2>(c_, output_.c.ld, [&](int i) {
+                    return Words<2>{arch::pack_bf16(x[i], x[i + 1]), arch::pack_bf16(x[i + 2], x[i + 3])};
+                });
             });
         } else if (!integer || size_of(type) == 4) {
             unrolled([&](auto& patch, Floats& x) WAVEGEMM_INLINED {
@@ -318,12 +322,6 @@ private:
                 patch.template store<1>(c_, output_.c.ld, [&](int i) { return words[i / 4]; });
             });
         }
-    }
-
-    template <bool F16>
-    WAVEGEMM_DEVICE static void narrow(const Floats& x, std::uint32_t (&words)[Size / 2]) {
-#pragma unroll
-        for (int i = 0; i < Size; i += 2) words[i / 2] = pack_pair<F16>(x[i], x[i + 1]);
     }
 
     /// Rounding next to the packing lets the compiler make one instruction of the two.

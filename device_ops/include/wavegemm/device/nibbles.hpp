@@ -53,6 +53,32 @@ public:
         return result;
     }
 
+    /// The same for a chunk, times a pair of `scales`. It needs `in_pairs`.
+    WAVEGEMM_DEVICE void scaled_pairs(Chunk words, float zero, std::uint32_t scales, Chunk (&scaled)[4]) const {
+        const std::uint16_t bias = bias_of(zero);
+#pragma unroll
+        for (int w = 0; w < 4; ++w) {
+            const Chunk whole = pairs(words[w], bias);
+#pragma unroll
+            for (int p = 0; p < 4; ++p) scaled[w][p] = arch::multiply_pairs<f16>(whole[p], scales);
+        }
+    }
+
+    /// A chunk's weights for any scale and offset, rounded to the type.
+    WAVEGEMM_DEVICE void scaled(Chunk words, float zero, float scale, float offset, Chunk (&rounded)[4]) const {
+        scale = arch::tame(scale);
+        offset = arch::tame(offset);
+#pragma unroll
+        for (int w = 0; w < 4; ++w) {
+            float whole[nibbles_in_word];
+            floats(words[w], -zero, whole);
+#pragma unroll
+            for (int p = 0; p < 4; ++p)
+                rounded[w][p] = pack_pair<f16, true>(arch::fma(whole[2 * p], scale, offset),
+                                                     arch::fma(whole[2 * p + 1], scale, offset));
+        }
+    }
+
     /// A masked nibble is a subnormal f16, which AMD widens, scales and adds in one instruction.
     WAVEGEMM_DEVICE void floats(std::uint32_t word, float addend, float (&values)[nibbles_in_word]) const {
         word ^= flips_;

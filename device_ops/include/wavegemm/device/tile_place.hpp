@@ -123,8 +123,10 @@ WAVEGEMM_DEVICE Output output_of(const Launch& launch, const Product& product, c
     if (product.sharing.slices == 1) return product.output;
     const PartialLayout layout(product.m, product.n, product.output.column_major);
     const std::int64_t slice = std::int64_t{place.matrix} * product.sharing.slices + place.slice;
-    return raw_output<Sum<In>>(launch.scratch + product.partials + slice * layout.slice_bytes(), layout.ld,
-                               product.output.column_major);
+    Output raw = raw_output<Sum<In>>(launch.scratch + product.partials + slice * layout.slice_bytes(), layout.ld,
+                                     product.output.column_major);
+    if constexpr (has_nibbles(In)) raw.steps = product.output.steps;  // by which a job finds its Dequantization
+    return raw;
 }
 
 template <BlockShape Block, Instance I, Inputs In>

@@ -10,6 +10,13 @@ WAVEGEMM_DEVICE Dequantization dequantization_of(const Table& table, const Outpu
     return arch::load_constant(table.at<Dequantization>(output.steps) - 1);
 }
 
+/// Nibbles takes this much of a zero point.
+inline constexpr int most_whole_zero = 120;
+
+WAVEGEMM_DEVICE float whole_part(float zero_point) {
+    return smaller<float>(larger<float>(-most_whole_zero, rintf(zero_point)), most_whole_zero);
+}
+
 /// Whose factor it is.
 struct FactorPlace {
     std::uint32_t group, column;
@@ -108,8 +115,7 @@ public:
         float seconds[N];
         scales_.values(raw.scale, made.scale);
         const auto set = [&](int i, float zero_point, float offset) {
-            constexpr float most = 120;
-            const float whole = smaller(larger(-most, rintf(zero_point)), most);
+            const float whole = whole_part(zero_point);
             made.zero[i] = whole + flipped_;
             made.offset[i] = arch::fma(whole - zero_point, whole == zero_point ? 0 : made.scale[i], offset);
         };

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "wavegemm/device/arch/hopper_stages.hpp"
-#include "wavegemm/device/weight_loader.hpp"
+#include "wavegemm/device/arch/hopper_weights.hpp"
 
 namespace wavegemm::device::inline WAVEGEMM_TARGET::hopper {
 
@@ -50,20 +50,23 @@ private:
         return arch::load_constant(reinterpret_cast<const StoredPanel*>(JobList::slot(launch_, operand, number)));
     }
 
-    /// Starts the copies of one operand's `rows` for the step at `k`.
-    WAVEGEMM_DEVICE void copy_boxes(const Job& job, int number, Operand operand, int rows, int k) const {
+    /// Starts the copy of one operand's box at `row`, for the step at `k`.
+    WAVEGEMM_DEVICE void copy_box(const Job& job, int number, Operand operand, int row, int k) const {
         const bool along_k = operand == x ? job.x_along_k : job.y_along_k;
-        const bool shared = members > 1 && job.shared == operand;
         const int step_lines = operand == x ? job.step_lines[x] : job.step_lines[y];
         const int line = along_k ? k / tile_k * step_lines : k;
         const int byte = along_k && step_lines == 0 ? k * size : 0;
+        map(operand, number)
+            .load(at_.lds() + operand * Parts::y_in_stage + row * OperandBox::row_bytes, along_k ? line + row : line,
+                  along_k ? byte : row * size, at_.filled(), members > 1 && job.shared == operand);
+    }
+
+    WAVEGEMM_DEVICE void copy_boxes(const Job& job, int number, Operand operand, int rows, int k) const {
+        const bool shared = members > 1 && job.shared == operand;
         const int apart = (shared ? members : 1) * box_rows;
 #pragma unroll 1
-        for (int row = shared ? JobList::member() * box_rows : 0; row < rows; row += apart) {
-            map(operand, number)
-                .load(at_.lds() + operand * Parts::y_in_stage + row * OperandBox::row_bytes,
-                      along_k ? line + row : line, along_k ? byte : row * size, at_.filled(), shared);
-        }
+        for (int row = shared ? JobList::member() * box_rows : 0; row < rows; row += apart)
+            copy_box(job, number, operand, row, k);
     }
 
     WAVEGEMM_DEVICE void gather_boxes(const Job& job, int number, Operand operand, int k) const {
@@ -103,28 +106,53 @@ private:
         }
     }
 
-    /// Every thread arrives at each stage, and the first once more, for the copies of A.
-    WAVEGEMM_DEVICE void dequantize(const Job& first, int number) {
-        const Table table(launch_);
-        const Operand of_a = first.output.column_major ? y : x;
-        const Operand of_b = first.output.column_major ? x : y;
-        WeightLoader<LdsTile<I.tile_n(), OperandBox::row_bytes, Swizzle::periodic>, In, threads> weights(
-            stored_panel(of_b, number), table, dequantization_of(table, first.output), first.matrix);
-        weights.fetch();
-#pragma unroll 1
-        for (int k = 0; k < first.depth; k += tile_k, at_.advance()) {
-            weights.prefetch();
+    /// Each wave drives the copy of one box of A. Every thread arrives at each stage, and one of each wave once more.
+    WAVEGEMM_DEVICE void dequantize(const Job& job, int number) {
+        using Tile = LdsTile<I.tile_n(), OperandBox::row_bytes, Swizzle::periodic>;
+        const Operand of_a = job.output.column_major ? y : x;
+        const Operand of_b = job.output.column_major ? x : y;
+        const bool copies = job.copied && wave_ * box_rows < job.extent.row;
+        int k = 0;
+        const auto step = [&](auto commit) WAVEGEMM_INLINED {
             at_.wait_until_empty();
-            if (!first.copied) gather_boxes(JobList::at(number), number, of_a, k);
-            if (wave_ == 0 && is_elected()) {
-                const Job job = JobList::at(number);
-                const int rows = job.copied ? job.extent.row : 0;
-                at_.filled().arrive_expecting(ceil_div(rows, box_rows) * OperandBox::bytes);
-                copy_boxes(job, number, of_a, rows, k);
+            if (is_elected()) {
+                at_.filled().arrive_expecting(copies ? OperandBox::bytes : 0);
+                if (copies) copy_box(job, number, of_a, wave_ * box_rows, k);
             }
-            weights.commit(at_.lds() + of_b * Parts::y_in_stage, k + tile_k < first.depth);
+            commit(at_.lds() + of_b * Parts::y_in_stage);
             publish_lds();
             at_.filled().arrive();
+            at_.advance();
+            k += tile_k;
+        };
+
+        const int whole = job.copied ? job.depth / tile_k * tile_k : 0;
+        for_constants<2>([&](auto in_pairs) WAVEGEMM_INLINED {
+            using Usual = UsualWeights<Tile, In, threads, in_pairs() == 1>;
+            const Dequantization given = dequantization_of(Table(launch_), JobList::at(arch::opaque(number)).output);
+            if (whole == 0 || k > 0 || !Usual::are(stored_panel(of_b, number), given)) return;
+            Usual weights(stored_panel(of_b, number), Table(launch_), given, JobList::at(arch::opaque(number)).matrix);
+#pragma unroll 1
+            while (k < whole && weights.can_commit()) {
+                weights.prefetch(k, whole);
+                step([&](int tile) WAVEGEMM_INLINED { weights.commit(tile, k + tile_k < whole); });
+            }
+        });
+
+        const Job again = JobList::at(arch::opaque(number));
+        if (k >= again.depth) return;
+        Panel rest = stored_panel(of_b, number);
+        rest.first_k += k;
+        WeightLoader<Tile, In, threads> weights(rest, Table(launch_), dequantization_of(Table(launch_), again.output),
+                                                again.matrix);
+#pragma unroll 1
+        while (k < again.depth) {
+            if (!again.copied) {
+                at_.wait_until_empty();
+                gather_boxes(again, number, of_a, k);
+            }
+            weights.fetch();
+            step([&](int tile) WAVEGEMM_INLINED { weights.commit(tile); });
         }
     }
 

@@ -29,7 +29,7 @@ struct Lds {
     WAVEGEMM_DEVICE static void set_up_barriers() {
         const int own = arch::lane();
         if (own < I.stages) {
-            filled(own).set_count(has_nibbles(In) ? 1 + tensor_feeders * arch::wave_size : 1);
+            filled(own).set_count(has_nibbles(In) ? tensor_feeders * (arch::wave_size + 1) : 1);
             emptied(own).set_count(I.waves.m * I.workgroups_together());
         } else if (I.finishers > 0 && own < pairs_of_barriers) {
             filled(own).set_count(I.waves.m / 2 * arch::wave_size);
