@@ -97,8 +97,8 @@ jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
 case $command in
 demo)
     if [[ $platform == emulator ]]; then configure gfx942 "$@"; else configure all "$@"; fi
-    cmake --build --preset "$platform" -j "$jobs" --target own_kernel quantised_layer ragged_batch
-    for example in ragged_batch quantised_layer own_kernel; do "build/$platform/bin/$example"; done
+    cmake --build --preset "$platform" -j "$jobs" --target own_kernel packed_weights quantised_layer ragged_batch
+    for example in ragged_batch quantised_layer packed_weights own_kernel; do "build/$platform/bin/$example"; done
     ;;
 build | test)
     configure all "$@"

@@ -57,7 +57,7 @@ Grid TileFitter::tile(const Problem& problem, int narrowing) const {
         return {best.m * instance_.wave_m(), best.n * instance_.wave_n()};
     }
     // A workgroup's tiles are dealt out beforehand, so those of a product should cost the same.
-    const Grid size = problem.column_major ? Grid{problem.n, problem.m} : Grid{problem.m, problem.n};
+    const Grid size = as_lines(problem, {problem.m, problem.n});
     const auto tiles = [size](Grid most) { return Grid{ceil_div(size.m, most.m), ceil_div(size.n, most.n)}; };
     // A pair lies side by side if that makes fewer tiles.
     const int together = instance_.workgroups_together();
@@ -69,7 +69,7 @@ Grid TileFitter::tile(const Problem& problem, int narrowing) const {
     const int lines = device::round_up(ceil_div(size.m, count.m),
                                        instance_.finishers > 0 ? device::tile_unit : instance_.tile_m() / 2);
     const int positions = device::round_up(ceil_div(size.n, count.n), device::tensor_width_unit * (is_wide ? 2 : 1));
-    return problem.column_major ? Grid{positions, lines} : Grid{lines, positions};
+    return as_lines(problem, {lines, positions});
 }
 
 }  // namespace wavegemm::library

@@ -30,11 +30,22 @@ constexpr bool reshapes(const Instance& instance, Inputs inputs, bool of_b, Alig
     return !(instance.feed >= device::Feed::direct ? takes_direct_copies(instance, inputs, along_k) : along_k);
 }
 
-constexpr bool can_stream(const Instance& instance, const Problem& problem) {
-    if (has_nibbles(problem.inputs) && problem.k > 0)
-        return problem.b_alignment != Alignment::far && (problem.b_along_k || instance.feed != device::Feed::direct);
+/// Whether it keeps 4-bit weights packed in LDS.
+constexpr bool keeps_nibbles(const Instance& instance, Inputs inputs) {
+    return instance.streams_nibbles(inputs) || (has_nibbles(inputs) && instance.feed == device::Feed::tensor);
+}
+
+constexpr bool takes_lines(const Instance& instance, const Problem& problem) {
+    if (problem.k == 0) return true;
+    if (keeps_nibbles(instance, problem.inputs))
+        return problem.b_alignment != Alignment::far && (problem.b_along_k || instance.feed == device::Feed::registers);
     const bool has_a_chunk = problem.k >= device::chunk_bytes / element_bytes(problem.inputs);
-    return problem.k == 0 || (problem.a_along_k && problem.b_along_k && has_a_chunk);
+    return instance.family != device::Family::streaming || (problem.a_along_k && problem.b_along_k && has_a_chunk);
+}
+
+/// With Feed::tensor, a grid of rows and columns of C as one of a tile's lines and positions, or the other way round.
+constexpr device::Grid as_lines(const Problem& problem, device::Grid x) {
+    return problem.column_major || has_nibbles(problem.inputs) ? device::Grid{x.n, x.m} : x;
 }
 
 /// The blocks of one C, when the small family multiplies it on inner products.

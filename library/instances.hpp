@@ -131,7 +131,7 @@ inline constexpr std::array rdna3_s4{
     Instance{.atom = wmma_gfx11, .m0 = 2, .n0 = 16, .k0 = 64, .waves = {2, 2}, .stages = 1, .occupancy = 4},  // 64 x 64 x 64
     Instance{.family = streaming, .atom = dot_1x8x4, .m0 = 4, .n0 = 4, .k0 = 32, .waves = {1, 2}, .k_waves = 2, .stages = 1, .occupancy = 4},  // 4 x 64 x 128
     Instance{.family = streaming, .atom = wmma_gfx11, .m0 = 1, .n0 = 8, .k0 = 256, .waves = {1, 4}, .stages = 1, .occupancy = 4},  // 16 x 64 x 256
-    Instance{.family = streaming, .atom = wmma_gfx11, .m0 = 2, .n0 = 16, .k0 = 128, .waves = {1, 4}, .stages = 1, .occupancy = 4},  // 32 x 128 x 128
+    Instance{.family = streaming, .atom = wmma_gfx11, .m0 = 2, .n0 = 8, .k0 = 128, .waves = {1, 8}, .stages = 1, .occupancy = 4},  // 32 x 128 x 128
 };
 inline constexpr std::array rdna3_zero_points{
     Instance{.atom = wmma_gfx11, .m0 = 2, .n0 = 32, .k0 = 128, .waves = {4, 2}, .stages = 1, .occupancy = 4},  // 128 x 128 x 128
@@ -306,19 +306,11 @@ inline constexpr std::array nvidia_s4{
     Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 16, .waves = {2, 2}, .stages = 2, .occupancy = 3},  // 64 x 64 x 64
     Instance{.atom = wgmma, .m0 = 2, .n0 = 64, .k0 = 16, .waves = {8, 1}, .feed = tensor, .stages = 4, .occupancy = 3, .packs = both, .jobs = 28},  // 128 x 256 x 64
     Instance{.family = streaming, .atom = mma_sync_8, .m0 = 2, .n0 = 4, .k0 = 64, .waves = {1, 2}, .k_waves = 2, .feed = direct, .stages = 2, .occupancy = 4},  // 8 x 64 x 256
-    Instance{.family = streaming, .atom = mma_sync_8, .m0 = 2, .n0 = 4, .k0 = 64, .waves = {1, 2}, .k_waves = 4, .feed = direct, .stages = 2, .occupancy = 4},  // 8 x 64 x 256
-    Instance{.family = streaming, .atom = mma_sync_8, .m0 = 2, .n0 = 2, .k0 = 128, .waves = {1, 4}, .k_waves = 1, .feed = direct, .stages = 2, .occupancy = 4},  // 8 x 64 x 512
-    Instance{.family = streaming, .atom = mma_sync_8, .m0 = 2, .n0 = 2, .k0 = 64, .waves = {1, 4}, .k_waves = 1, .feed = direct, .stages = 2, .occupancy = 5},  // 8 x 64 x 256
-    Instance{.family = streaming, .atom = mma_sync_8, .m0 = 2, .n0 = 2, .k0 = 128, .waves = {1, 2}, .k_waves = 2, .feed = direct, .stages = 2, .occupancy = 4},  // 8 x 32 x 512
     Instance{.family = streaming, .atom = mma_sync_8, .m0 = 4, .n0 = 4, .k0 = 64, .waves = {1, 2}, .k_waves = 2, .feed = direct, .stages = 2, .occupancy = 3},  // 16 x 64 x 256
-    Instance{.family = streaming, .atom = mma_sync_8, .m0 = 4, .n0 = 4, .k0 = 64, .waves = {1, 4}, .k_waves = 1, .feed = direct, .stages = 2, .occupancy = 3},  // 16 x 128 x 256
-    Instance{.family = streaming, .atom = mma_sync_8, .m0 = 4, .n0 = 2, .k0 = 128, .waves = {1, 4}, .k_waves = 1, .feed = direct, .stages = 2, .occupancy = 4},  // 16 x 64 x 512
-    Instance{.family = streaming, .atom = mma_sync_8, .m0 = 8, .n0 = 4, .k0 = 64, .waves = {1, 4}, .k_waves = 1, .feed = direct, .stages = 2, .occupancy = 3},  // 32 x 128 x 256
     Instance{.family = streaming, .atom = mma_sync_8, .m0 = 8, .n0 = 4, .k0 = 64, .waves = {1, 4}, .k_waves = 2, .feed = direct, .stages = 2, .occupancy = 2},  // 32 x 128 x 256
-    Instance{.family = streaming, .atom = mma_sync_8, .m0 = 8, .n0 = 2, .k0 = 64, .waves = {1, 8}, .k_waves = 1, .feed = direct, .stages = 2, .occupancy = 4},  // 32 x 128 x 256
-    Instance{.family = streaming, .atom = mma_sync_8, .m0 = 16, .n0 = 4, .k0 = 64, .waves = {1, 4}, .k_waves = 1, .feed = direct, .stages = 2, .occupancy = 2},  // 64 x 128 x 256
+    Instance{.family = streaming, .atom = mma_sync_8, .m0 = 8, .n0 = 8, .k0 = 32, .waves = {1, 2}, .k_waves = 2, .feed = direct, .stages = 2, .occupancy = 2},  // 32 x 128 x 128
     Instance{.family = streaming, .atom = mma_sync_8, .m0 = 2, .n0 = 4, .k0 = 64, .waves = {1, 4}, .k_waves = 1, .stages = 1, .occupancy = 2},  // 8 x 128 x 256
-    Instance{.family = streaming, .atom = mma_sync_8, .m0 = 8, .n0 = 2, .k0 = 64, .waves = {1, 8}, .k_waves = 1, .stages = 1, .occupancy = 2},  // 32 x 128 x 256
+    Instance{.family = streaming, .atom = mma_sync_8, .m0 = 8, .n0 = 2, .k0 = 32, .waves = {1, 8}, .k_waves = 1, .stages = 1, .occupancy = 2},  // 32 x 128 x 128
 };
 inline constexpr std::array nvidia_zero_points{
     Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 32, .waves = {2, 2}, .stages = 1, .occupancy = 2},  // 64 x 64 x 128

@@ -14,12 +14,12 @@ namespace {
 
 using device::ceil_div;
 
-std::string needs_of_streaming(const NamedInstance& named) {
+std::string lines_needed(const NamedInstance& named) {
     if (!has_nibbles(named.inputs)) return "lines of A and B that are along K and at least 16 bytes long";
     return text(
         "weights that are in groups of a multiple of 32 or whole columns, with k and an even leading dimension below "
         "2^25",
-        named.instance.feed == device::Feed::direct ? ", and lines along K" : "");
+        named.instance.feed != device::Feed::registers ? ", and lines along K" : "");
 }
 
 void check_pinned(const NamedInstance& pinned, std::span<const Problem> problems) {
@@ -28,9 +28,9 @@ void check_pinned(const NamedInstance& pinned, std::span<const Problem> problems
             throw Failure(Cause::setting, text("the instance ", pinned.name, " takes ", name_of(pinned.inputs),
                                                " inputs, and a group has ", name_of(p.inputs)));
         }
-        if (pinned.instance.family == device::Family::streaming && !can_stream(pinned.instance, p)) {
+        if (!takes_lines(pinned.instance, p)) {
             throw Failure(Cause::setting,
-                          text("the instance ", pinned.name, " needs ", needs_of_streaming(pinned),
+                          text("the instance ", pinned.name, " needs ", lines_needed(pinned),
                                ", and those with m = ", p.m, ", n = ", p.n, " and k = ", p.k, " are not"));
         }
         if (!is_plain_enough(pinned.instance, p)) {

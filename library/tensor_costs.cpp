@@ -6,20 +6,15 @@
 #include "wavegemm/device/reshaped_layout.hpp"
 
 namespace wavegemm::library {
-namespace {
-
-/// A step's 4-bit weights.
-float dequantizing(const Problem& problem, float columns) {
-    const bool whole = lines_of(problem)[1].access() == cost::along_aligned;
-    return cost::weights_step + columns * (whole ? cost::weights_column : cost::gathered_weight);
-}
-
-}  // namespace
 
 void tally_tensor(const Instance& instance, device::Grid fitted, const Problem& problem, int row, Tally& tally) {
-    const auto in_order = [&](device::Grid x) { return problem.column_major ? device::Grid{x.n, x.m} : x; };
-    const device::Grid size = in_order({problem.m, problem.n});
-    const device::Grid tile = in_order(fitted);
+    // Nothing reshapes 4-bit weights, and gathering them is no choice.
+    if (has_nibbles(problem.inputs) && (!takes_lines(instance, problem) || problem.b_alignment < Alignment::starts)) {
+        tally.cycles[row] = INFINITY;
+        return;
+    }
+    const device::Grid size = as_lines(problem, {problem.m, problem.n});
+    const device::Grid tile = as_lines(problem, fitted);
     const float down = tiles_along(real(size.m), 1 / real(tile.m));
     const float across = tiles_along(real(size.n), 1 / real(tile.n));
 
@@ -33,7 +28,7 @@ void tally_tensor(const Instance& instance, device::Grid fitted, const Problem& 
     const cost::Tensor& costs = cost::tensor[relays ? 2 : together - 1];
     const float steps = tiles_along(real(problem.k), 1 / real(instance.tile_k()));
     const float lines = tall ? real(instance.tile_m()) : real(size.m) / down;
-    const float feeding = has_nibbles(problem.inputs) ? dequantizing(problem, problem.column_major ? lines : width)
+    const float feeding = has_nibbles(problem.inputs) ? cost::widening_step + cost::widening_position * width
                                                       : costs.step + costs.row * (lines + width);
     const float step = cost::soft_maximum(costs.multiply * groups * width, feeding, 0);
 

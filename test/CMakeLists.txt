@@ -108,7 +108,7 @@ if(WAVEGEMM_BUILD_EXAMPLES)
             list(APPEND options "-D${variable}=${${variable}}")
         endif()
     endforeach()
-    foreach(example own_kernel quantised_layer ragged_batch)
+    foreach(example own_kernel packed_weights quantised_layer ragged_batch)
         add_test(NAME Example.${example} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/package/installed_example.sh"
             "${PROJECT_BINARY_DIR}" "${PROJECT_SOURCE_DIR}/client_example" ${example} ${options})
         set_tests_properties(Example.${example} PROPERTIES SKIP_REGULAR_EXPRESSION "no GPU is available" RESOURCE_LOCK install)

@@ -20,8 +20,17 @@ bool is_exponential(const Instruction& x) { return x.mnemonic.starts_with("v_exp
 bool is_barrier(const Instruction& x) { return x.mnemonic.starts_with("s_barrier"); }
 bool is_wide_load(const Instruction& x) { return is_load(x) && x.is_wide(); }
 
-bool is_multiplication(const Instruction& x) {
-    return x.is_matrix() || has(x.mnemonic, "_dot") || has(x.mnemonic, "_fma");
+/// Where there are multiplications of a higher rank, those of a lower one only scale or widen.
+int rank_of(const Instruction& x) {
+    if (x.is_matrix()) return 3;
+    if (has(x.mnemonic, "_dot")) return 2;
+    return has(x.mnemonic, "_fma") ? 1 : 0;
+}
+
+int top_rank(const Trip& trip) {
+    int top = 0;
+    for (const Instruction& x : trip) top = std::max(top, rank_of(x));
+    return top;
 }
 
 /// How many loads a wait leaves in flight, if it is one for loads.
@@ -62,11 +71,13 @@ std::vector<std::size_t> running_order(const Blocks& blocks) {
     return order;
 }
 
-using Work = std::pair<std::ptrdiff_t, std::ptrdiff_t>;  // matrix instructions, and all multiplications
+using Work = std::tuple<int, std::ptrdiff_t, std::ptrdiff_t>;
 
+/// Of blocks that multiply as much, the shortest is the usual one.
 Work work_of(const Block& block) {
-    return {std::ranges::count_if(block.instructions, &Instruction::is_matrix),
-            std::ranges::count_if(block.instructions, is_multiplication)};
+    const int top = top_rank(block.instructions);
+    if (top == 0) return {};
+    return {top, std::ranges::count(block.instructions, top, rank_of), -std::ssize(block.instructions)};
 }
 
 /// `loop` is in running order.
@@ -174,10 +185,10 @@ Trip busiest_loop(const Blocks& blocks) {
     return busiest;
 }
 
-bool multiplies(const Trip& trip) { return std::ranges::any_of(trip, is_multiplication); }
+bool multiplies(const Trip& trip) { return top_rank(trip) > 0; }
 
 int loads_in_flight(const Trip& trip) {
-    const bool on_matrix_unit = std::ranges::any_of(trip, &Instruction::is_matrix);
+    const int top = std::max(top_rank(trip), 1);
     std::deque<const Instruction*> flying;  // they land in order
     std::ptrdiff_t fewest = PTRDIFF_MAX;
     std::ptrdiff_t most = 0;
@@ -191,7 +202,7 @@ int loads_in_flight(const Trip& trip) {
             const auto wide =
                 std::ranges::count_if(flying, [](const Instruction* load) { return is_wide_load(*load); });
             most = std::max(most, wide);
-            if (steady && (on_matrix_unit ? x.is_matrix() : is_multiplication(x))) fewest = std::min(fewest, wide);
+            if (steady && rank_of(x) == top) fewest = std::min(fewest, wide);
         }
     }
     return static_cast<int>(std::min(fewest, most));

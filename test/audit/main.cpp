@@ -21,16 +21,16 @@ using device::Family;
 /// A unit has four SIMDs: it is a compute unit on CDNA, and a pair of them on RDNA.
 struct Card {
     std::string_view target;
-    int units, gigabytes_a_second;
+    int units, megahertz, gigabytes_a_second;
     int registers, register_granule, most_waves;  // of a SIMD
 };
 
 // MI250X (one die), MI300X, MI355X, RX 6950 XT, RX 7900 XTX, Radeon 8060S and RX 9070 XT.
 constexpr std::array cards{
-    Card{"gfx90a", 110, 1600, 512, 8, 8},   Card{"gfx942", 304, 5300, 512, 8, 8},
-    Card{"gfx950", 256, 8000, 512, 8, 8},   Card{"gfx1030", 40, 576, 1024, 16, 16},
-    Card{"gfx1100", 48, 960, 1536, 24, 16}, Card{"gfx1151", 20, 256, 1536, 24, 16},
-    Card{"gfx1201", 32, 640, 1536, 24, 16},
+    Card{"gfx90a", 110, 1700, 1600, 512, 8, 8},   Card{"gfx942", 304, 2100, 5300, 512, 8, 8},
+    Card{"gfx950", 256, 2400, 8000, 512, 8, 8},   Card{"gfx1030", 40, 2310, 576, 1024, 16, 16},
+    Card{"gfx1100", 48, 2500, 960, 1536, 24, 16}, Card{"gfx1151", 20, 2900, 256, 1536, 24, 16},
+    Card{"gfx1201", 32, 2970, 640, 1536, 24, 16},
 };
 
 int count_spills(const std::map<std::string, Kernel>& kernels) {
@@ -61,6 +61,10 @@ int bytes_in_flight(const library::NamedInstance& named, const std::vector<Trip>
     if (i.family == Family::small) return std::min(bytes, i.lds_bytes(named.inputs) * 2 / 3);
     if (i.family == Family::fitted) return std::min(bytes, stage_room(i) * 2 / 3);
     if (i.family == Family::tiled) return std::min(bytes, i.stage_bytes(named.inputs));
+    if (i.streams_nibbles(named.inputs)) {
+        const int stage = i.stage_bytes(named.inputs);
+        return std::min(bytes, stage) / 16 * (i.tile_n() * i.tile_k() * i.k_waves / 2) / (stage / 16);
+    }
     const int of_a = i.tile_m() / shape_of(i.atom).rows();
     const int of_b = i.tile_n() / shape_of(i.atom).columns();
     return bytes * of_b / (of_a + of_b);
@@ -98,6 +102,15 @@ bool audit_layouts(const library::NamedInstance& named, const std::vector<Trip>&
     return passes;
 }
 
+/// Prints the vector instructions that a lane spends on a 4-bit weight, and the most with which the card would still
+/// be bound by its memory.
+void print_weight_cost(const device::Instance& i, const Mix& mix, const Card& card) {
+    const int lanes = shape_of(i.atom).wave_size();
+    const double cost = 1.0 * mix.vector * lanes / (i.wave_n() * i.tile_k());
+    const double room = 1e-3 * card.units * (lanes == 64 ? 64 : 128) * card.megahertz / (2 * card.gigabytes_a_second);
+    fmt::print("    {:.2f} vector instructions a weight, of {:.2f}\n", cost, room);
+}
+
 /// Prints its lines, and returns whether it passes.
 bool audit_instance(const library::NamedInstance& named, const Kernel& kernel, const Card& card,
                     const std::filesystem::path& folder) {
@@ -120,6 +133,7 @@ bool audit_instance(const library::NamedInstance& named, const Kernel& kernel, c
     if (hot.front().empty()) fault = "no loop that multiplies";
     if (microseconds < 1) fault = "too few loads in flight";
     const bool passes = end_line(fault);
+    if (i.streams_nibbles(named.inputs)) print_weight_cost(i, Mix(hot.front()), card);
     return (!by_layout || audit_layouts(named, hot, folder)) && passes;
 }
 

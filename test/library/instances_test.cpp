@@ -13,10 +13,10 @@ class Instances : public InputsTest {
 protected:
     /// The recipe's odd sizes end in a second tile along M and N, after more steps along K than there are stages.
     static void for_each(const std::function<void(const wavegemm_settings&, Recipe, const wavegemm_instance&)>& test,
-                         bool streaming_too = false) {
+                         bool choosy_too = false) {
         int tested = 0;
         for (wavegemm_instance i : instances_for(GetParam(), {WAVEGEMM_TILED, WAVEGEMM_FITTED, WAVEGEMM_STREAMING})) {
-            if (i.family == WAVEGEMM_STREAMING && !streaming_too) continue;
+            if (is_choosy(i) && !choosy_too) continue;
             if (i.family == WAVEGEMM_FITTED) {
                 // About what two waves by two would take.
                 i.tile_m *= 2;
@@ -33,7 +33,7 @@ protected:
                  i);
             ++tested;
         }
-        EXPECT_GT(tested, 1);
+        EXPECT_GT(tested, 0);
     }
 };
 
@@ -171,7 +171,11 @@ TEST_P(Instances, SplitK) {
 }
 
 TEST_P(Instances, SplitKIntoHundredsOfSlices) {
-    const wavegemm_instance instance = instances_for(GetParam(), {WAVEGEMM_TILED}).back();
+    const wavegemm_instance instance = [] {
+        auto all = instances_for(GetParam(), {WAVEGEMM_TILED});
+        std::erase_if(all, is_choosy);
+        return all.back();
+    }();
     for (const int slices : {9, 70, 300}) {
         const Recipe recipe{.types = GetParam(),
                             .m = 5,
@@ -260,8 +264,7 @@ TEST_P(Instances, ReachOffsetsPast4GiB) {
                                                            {5, true, 16, 1},
                                                            {4, true, 48, 1},
                                                            {2, true, 16, 20}}) {
-            if (instance.family == WAVEGEMM_STREAMING && (layout != 4 || (by_line && is_4_bit(instance.b_type))))
-                continue;
+            if (is_choosy(instance) && (layout != 4 || (by_line && is_4_bit(instance.b_type)))) continue;
             recipe.m = rest;
             recipe.n = 16 + rest;
             recipe.k = steps * instance.tile_k + 32 + rest;

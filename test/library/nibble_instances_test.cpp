@@ -1,5 +1,5 @@
-// Forces every instance for 4-bit weights through the weights that people have, and the streaming ones through each
-// state of their pipelines. instances_test.cpp has the tiled ones' layouts.
+// Forces every instance for 4-bit weights through the weights that people have, and those that keep them packed in LDS
+// through each state of their pipelines. instances_test.cpp has the others' layouts.
 #include <cmath>
 #include <functional>
 
@@ -12,23 +12,23 @@ class NibbleInstances : public InputsTest {
 protected:
     using Test = std::function<void(const wavegemm_settings&, const wavegemm_instance&)>;
 
-    static void for_each(std::initializer_list<wavegemm_family> families, const Test& test) {
-        const auto all = instances_for(GetParam(), families);
-        EXPECT_THAT(all, testing::Not(testing::IsEmpty()));
-        for (const wavegemm_instance& i : all) {
+    static void for_all(const Test& test, bool only_choosy = false) {
+        int tested = 0;
+        for (const wavegemm_instance& i : instances_for(GetParam(), {WAVEGEMM_TILED, WAVEGEMM_STREAMING})) {
+            if (only_choosy && !is_choosy(i)) continue;
             SCOPED_TRACE(i.name);
             test({.instance = i.name, .split_k = 1}, i);
+            ++tested;
         }
+        EXPECT_GT(tested, 0);
     }
-    static void for_all(const Test& test) { for_each({WAVEGEMM_TILED, WAVEGEMM_STREAMING}, test); }
+    static void for_packed(const Test& test) { for_all(test, true); }
 
     static Recipe reordered(std::int64_t m, std::int64_t n, std::int64_t k, std::int64_t group) {
         return {.types = GetParam(), .m = m, .n = n, .k = k, .reorder_b = true, .weight_group = group};
     }
 
-    static bool is_direct(const wavegemm_instance& i) {
-        return std::string_view(i.name).find("_d", 24) != std::string_view::npos;
-    }
+    static bool copies_straight(const wavegemm_instance& i) { return i.stages > 1; }
 };
 
 TEST_P(NibbleInstances, GiveAllSixteenValuesInEveryNibbleLessEveryZeroPoint) {
@@ -139,7 +139,7 @@ TEST_P(NibbleInstances, TakeExtremeZeroPointsScalesAndActivations) {
 }
 
 TEST_P(NibbleInstances, StreamEveryNumberOfStepsThatTheirPipelineHas) {
-    for_each({WAVEGEMM_STREAMING}, [](const wavegemm_settings& pinned, const wavegemm_instance& i) {
+    for_packed([](const wavegemm_settings& pinned, const wavegemm_instance& i) {
         std::vector<Recipe> recipes;
         for (int steps = 0; steps <= 4 * (i.stages + 1) + 1; ++steps)
             recipes.push_back(reordered(2, 5, steps * i.tile_k - steps % 3 * 40, steps % 2 == 0 ? 128 : 32));
@@ -148,7 +148,7 @@ TEST_P(NibbleInstances, StreamEveryNumberOfStepsThatTheirPipelineHas) {
 }
 
 TEST_P(NibbleInstances, StreamOddSizesOverSeveralTilesHoweverTheyLie) {
-    for_each({WAVEGEMM_STREAMING}, [](const wavegemm_settings& pinned, const wavegemm_instance& i) {
+    for_packed([](const wavegemm_settings& pinned, const wavegemm_instance& i) {
         for (const auto [k, ld_multiple, padding, offset] :
              {std::array{1, 2, 0, 0}, {2 * i.tile_k + 69, 2, 2, 3}, {4 * i.tile_k + 32, 32, 32, 0}}) {
             Recipe recipe = reordered(i.tile_m + 3, i.tile_n + 13, k, 64);
@@ -157,7 +157,7 @@ TEST_P(NibbleInstances, StreamOddSizesOverSeveralTilesHoweverTheyLie) {
             recipe.offset = offset;
             std::vector<Recipe> recipes = in_every_layout(recipe);
             std::erase_if(recipes, [&](const Recipe& r) {
-                return is_direct(i) && !r.reorder_b && host::lines_are_rows(r.order, r.transb);
+                return copies_straight(i) && !r.reorder_b && host::lines_are_rows(r.order, r.transb);
             });
             EXPECT_TRUE(runs_right(recipes, pinned, offset == 0 ? Placement::flush : Placement::guarded));
         }
@@ -165,7 +165,7 @@ TEST_P(NibbleInstances, StreamOddSizesOverSeveralTilesHoweverTheyLie) {
 }
 
 TEST_P(NibbleInstances, StreamEachMatrixsOwnOperandsWithOrWithoutASplitOfK) {
-    for_each({WAVEGEMM_STREAMING}, [](wavegemm_settings pinned, const wavegemm_instance& i) {
+    for_packed([](wavegemm_settings pinned, const wavegemm_instance& i) {
         Recipe recipe = reordered(7, 40, 7 * i.tile_k + 32, 256);
         recipe.types.c = GetParam().a;
         recipe.count = 2;
@@ -182,7 +182,7 @@ TEST_P(NibbleInstances, StreamEachMatrixsOwnOperandsWithOrWithoutASplitOfK) {
 }
 
 TEST_P(NibbleInstances, SayWhyTheyCannotStreamAMatrix) {
-    for_each({WAVEGEMM_STREAMING}, [](const wavegemm_settings& pinned, const wavegemm_instance&) {
+    for_packed([](const wavegemm_settings& pinned, const wavegemm_instance&) {
         const Recipe odd_lines{.types = GetParam(), .m = 1, .n = 4, .k = 33, .transb = WAVEGEMM_TRANSPOSE};
         for (const Recipe& recipe : {reordered(1, 4, 96, 48), odd_lines}) {
             EXPECT_THAT([&] { runs_right({recipe}, pinned); },

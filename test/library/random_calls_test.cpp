@@ -77,7 +77,7 @@ TEST_F(RandomCalls, AgreeWithTheReference) {
     for (int seed = 0; seed < (wanted != nullptr ? std::stoi(wanted) : 150); ++seed) {
         Drawer drawer(seed);
         const wavegemm_instance& instance = all[drawer.below(static_cast<int>(all.size()))];
-        const bool pinned = instance.family == WAVEGEMM_TILED && drawer.below(2) == 0;
+        const bool pinned = instance.family == WAVEGEMM_TILED && !is_choosy(instance) && drawer.below(2) == 0;
         std::vector<Recipe> recipes;
         for (const std::size_t groups = 1 + drawer.below(4); recipes.size() < groups;) {
             const Types types = named_types()[drawer.below(static_cast<int>(named_types().size()))].types;

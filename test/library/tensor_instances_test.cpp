@@ -14,7 +14,8 @@ protected:
             GTEST_SKIP() << "there is no Hopper GPU";
     }
 
-    static void expect_right(const std::vector<Recipe>& recipes) {
+    static void expect_right(std::vector<Recipe> recipes) {
+        for (Recipe& recipe : recipes) recipe.reorder_b |= is_4_bit(recipe.types.b);
         auto all = instances_for(GetParam(), {WAVEGEMM_TILED});
         std::erase_if(all, std::not_fn(is_on_copy_engine));
         EXPECT_THAT(all, testing::Not(testing::IsEmpty()));
@@ -30,7 +31,7 @@ TEST_P(TensorInstances, MultiplyEveryWidthInEveryLayout) {
     for (int width = 16; width <= 256; width += 32) {
         std::vector<Recipe> recipes = in_every_layout({.types = GetParam(), .m = 144, .n = width, .k = 144});
         for (Recipe& recipe : recipes) {
-            if (recipe.order == WAVEGEMM_COLUMN_MAJOR) std::swap(recipe.m, recipe.n);
+            if (recipe.order == WAVEGEMM_COLUMN_MAJOR || is_4_bit(recipe.types.b)) std::swap(recipe.m, recipe.n);
         }
         recipes.push_back(filler());
         expect_right(recipes);

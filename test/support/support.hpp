@@ -61,6 +61,11 @@ inline bool is_on_copy_engine(const wavegemm_instance& instance) {
     return std::string_view(instance.name).find("_wgmma_") != std::string_view::npos;
 }
 
+/// It refuses some layouts, or some groups of weights.
+inline bool is_choosy(const wavegemm_instance& instance) {
+    return instance.family == WAVEGEMM_STREAMING || (is_on_copy_engine(instance) && is_4_bit(instance.b_type));
+}
+
 /// The recipe in both orders with all transposes, and with B reordered from each of its two layouts.
 std::vector<Recipe> in_every_layout(Recipe recipe);
 

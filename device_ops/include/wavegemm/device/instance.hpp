@@ -203,8 +203,7 @@ struct Instance {
         if (family >= Family::fitted) return lds_kib * 1024;
         // Barriers of eight bytes come last.
         if (feed == Feed::tensor)
-            return stages * stage_bytes(inputs) + tensor_c_bytes() + jobs * tensor_job_bytes +
-                   (jobs + 2 * stages + 4) * 8;
+            return stages * stage_bytes(inputs) + tensor_c_bytes() + jobs * tensor_job_bytes + (jobs + 4 * stages) * 8;
         const int blocks = wave_count() * staging_bytes();
         if (streams_nibbles(inputs))
             return larger(stages * stage_bytes(inputs) + wave_count() * factor_bytes(), blocks);

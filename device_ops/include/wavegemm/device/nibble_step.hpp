@@ -56,10 +56,10 @@ public:
           source_(source),
           nibbles_(given.is_signed),
           coarse_(coarse),
-          first_k_(wave / I.waves.n * wave_k),
-          first_column_(wave % I.waves.n * columns),
+          first_k_(I.k_waves > 1 ? wave / I.waves.n * wave_k : 0),
+          first_column_(arch::in_vector(wave % I.waves.n * columns)),
           own_lds_(arch::in_vector(I.stages * I.stage_bytes(In) + wave * I.factor_bytes())),
-          inside_(b.first_row + first_column_ < b.rows),
+          inside_(b.first_row + wave % I.waves.n * columns < b.rows),
           last_column_(arch::in_vector(b.rows - 1)),
           last_chunk_(arch::in_vector((b.k - 1) / nibbles_in_chunk)),
           group_chunks_(arch::in_vector(ceil_div(given.group_size, nibbles_in_chunk))) {
@@ -210,7 +210,7 @@ private:
     template <class G>
     WAVEGEMM_DEVICE void add_offsets(int stage) const {
         constexpr int words = G::size / nibbles_in_word;
-        const std::uint32_t pair = pack_pair<is_f16(In)>(1, 1);
+        const std::uint32_t pair = arch::in_vector(static_cast<int>(pack_pair<is_f16(In)>(1, 1)));
         OfB ones;
         ones.fill(Chunk{pair, pair, pair, pair});
         arch::sync_wave();

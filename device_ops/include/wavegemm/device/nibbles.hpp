@@ -33,14 +33,9 @@ public:
     [[nodiscard]] WAVEGEMM_DEVICE Chunk pairs(std::uint32_t word, std::uint16_t bias) const {
         Chunk result;
         if constexpr (in_pairs) {
-            const std::uint32_t biases = arch::pick_bytes<0, 1, 0, 1>(bias, 0);
             if constexpr (!arch::has_ternary_logic) word ^= flips_;
             for_constants<4>([&](auto b) {
-                const std::uint32_t two = arch::pick_bytes<b(), b(), 4 + b(), 4 + b()>(word, word >> 4);
-                const std::uint32_t raised =
-                    arch::has_ternary_logic ? arch::and_xor(two, low_nibbles, powers | (flips_ & low_nibbles))
-                                            : (two & low_nibbles) | static_cast<std::uint32_t>(arch::in_vector(powers));
-                result[b()] = arch::subtract_pairs<f16>(raised, biases);
+                result[b()] = less_bias(arch::pick_bytes<b(), b(), 4 + b(), 4 + b()>(word, word >> 4), bias);
             });
         } else {
             float values[nibbles_in_word];
@@ -53,30 +48,11 @@ public:
         return result;
     }
 
-    /// The same for a chunk, times a pair of `scales`. It needs `in_pairs`.
-    WAVEGEMM_DEVICE void scaled_pairs(Chunk words, float zero, std::uint32_t scales, Chunk (&scaled)[4]) const {
-        const std::uint16_t bias = bias_of(zero);
-#pragma unroll
-        for (int w = 0; w < 4; ++w) {
-            const Chunk whole = pairs(words[w], bias);
-#pragma unroll
-            for (int p = 0; p < 4; ++p) scaled[w][p] = arch::multiply_pairs<f16>(whole[p], scales);
-        }
-    }
-
-    /// A chunk's weights for any scale and offset, rounded to the type.
-    WAVEGEMM_DEVICE void scaled(Chunk words, float zero, float scale, float offset, Chunk (&rounded)[4]) const {
-        scale = arch::tame(scale);
-        offset = arch::tame(offset);
-#pragma unroll
-        for (int w = 0; w < 4; ++w) {
-            float whole[nibbles_in_word];
-            floats(words[w], -zero, whole);
-#pragma unroll
-            for (int p = 0; p < 4; ++p)
-                rounded[w][p] = pack_pair<f16, true>(arch::fma(whole[2 * p], scale, offset),
-                                                     arch::fma(whole[2 * p + 1], scale, offset));
-        }
+    /// The same for one byte.
+    [[nodiscard]] WAVEGEMM_DEVICE std::uint32_t pair(std::uint32_t byte, std::uint16_t bias) const
+        requires(in_pairs && arch::has_ternary_logic)
+    {
+        return less_bias(byte * 0x1001, bias);
     }
 
     /// A masked nibble is a subnormal f16, which AMD widens, scales and adds in one instruction.
@@ -93,6 +69,14 @@ public:
     }
 
 private:
+    /// Of the lowest nibble of each half. With ternary logic they are flipped here.
+    [[nodiscard]] WAVEGEMM_DEVICE std::uint32_t less_bias(std::uint32_t halves, std::uint16_t bias) const {
+        const std::uint32_t raised = arch::has_ternary_logic
+                                         ? arch::and_xor(halves, low_nibbles, powers | (flips_ & low_nibbles))
+                                         : (halves & low_nibbles) | static_cast<std::uint32_t>(arch::in_vector(powers));
+        return arch::subtract_pairs<f16>(raised, arch::pick_bytes<0, 1, 0, 1>(bias, 0));
+    }
+
     std::uint32_t flips_;
 };
 

@@ -12,6 +12,7 @@ struct alignas(chunk_bytes) TileJob {
     Coord corner, extent;  // in C
     int depth;
     std::uint32_t matrix;
+    int first_k;
 };
 
 struct FoundTile {
@@ -38,7 +39,8 @@ WAVEGEMM_DEVICE FoundTile find_tile(const Launch& launch, std::uint32_t tile) {
                     .extent = {.row = smaller(product.m - place.corner.row, size.m),
                                .column = smaller(product.n - place.corner.column, size.n)},
                     .depth = place.depth,
-                    .matrix = place.matrix},
+                    .matrix = place.matrix,
+                    .first_k = place.first_k},
             .panels = panels_of<I, In>(launch, product, place)};
 }
 

@@ -18,18 +18,33 @@ WAVEGEMM_DEVICE Coord wave_corner(int wave) {
     return {.row = wave / I.waves.n * I.wave_m(), .column = wave % I.waves.n * I.wave_n()};
 }
 
+/// Keeps values that all lanes share in vector registers, during a `body` that needs all of AMD's scalar ones.
+template <class Body, class Value, class... More>
+WAVEGEMM_DEVICE void with_parked(Body body, Value& value, More&... more) {
+    using Words = std::array<int, sizeof(Value) / 4>;
+    auto words = __builtin_bit_cast(Words, value);
+    for (int& word : words) word = arch::in_vector(word);
+    if constexpr (sizeof...(More) > 0) {
+        with_parked(body, more...);
+    } else {
+        body();
+    }
+    for (int& word : words) word = arch::afresh(word);
+    value = __builtin_bit_cast(Value, words);  // nvcc has std::bit_cast of a pointer only on the host
+}
+
 template <Instance I, Inputs In>
 WAVEGEMM_DEVICE void tiled_gemm(const Launch& launch) {
     using Wave = WaveTile<I, In>;
     constexpr int threads = I.threads();
     static_assert(I.lds_bytes(In) <= lds_limit_of(arch::architecture), "the staged tiles do not fit in LDS");
 
-    const Table table(launch);
+    Table table(launch);
     const std::uint32_t number = own_tile(launch);
     const bool cut = I.can_be_cut() && number >= launch.cut.first_tile;
     const std::uint32_t in_cut = number - launch.cut.first_tile;
     const std::uint32_t cut_tile = cut ? quotient(in_cut, launch.cut.slices) : 0;
-    const Work work = find_work(launch, cut ? launch.cut.first_tile + cut_tile : number);
+    Work work = find_work(launch, cut ? launch.cut.first_tile + cut_tile : number);
     const Product product = table.product(work.product);
     TilePlace place = place_tile<true>(product, work.tile, {I.tile_m(), I.tile_n()}, I.tile_k());
     if (cut) {
@@ -37,10 +52,15 @@ WAVEGEMM_DEVICE void tiled_gemm(const Launch& launch) {
         place.slice = ~static_cast<int>(in_cut);
     }
 
-    const int wave = I.wave_count() > 1 ? arch::wave() : 0;
+    int wave = I.wave_count() > 1 ? arch::wave() : 0;
     const Coord in_tile = wave_corner<I>(I.k_waves > 1 ? wave % (I.waves.m * I.waves.n) : wave);
-    const Coord corner{.row = place.corner.row + in_tile.row, .column = place.corner.column + in_tile.column};
-    const bool inside = corner.row < product.m && corner.column < product.n;
+    Coord corner;
+    bool inside = false;
+    const auto place_wave = [&](const Product& in) {
+        corner = {.row = place.corner.row + in_tile.row, .column = place.corner.column + in_tile.column};
+        inside = corner.row < in.m && corner.column < in.n;
+    };
+    place_wave(product);
     Wave wave_tile;
 
     before_operands(launch);
@@ -58,7 +78,12 @@ WAVEGEMM_DEVICE void tiled_gemm(const Launch& launch) {
         if constexpr (has_nibbles(In)) {
             const Dequantization given = dequantization_of(table, product.output);
             if constexpr (I.family == Family::streaming) {
-                nibble_loop(a, b, FactorSource(table, given, place.matrix), given, place.depth, wave, wave_tile);
+                with_parked(
+                    [&]() WAVEGEMM_INLINED {
+                        nibble_loop(a, b, FactorSource(table, given, place.matrix), given, place.depth, wave,
+                                    wave_tile);
+                    },
+                    table, corner, place.slice, work.product, place.matrix, wave);
             } else {
                 register_loop(a, WeightLoader<TileOfB<I, In>, In, threads>(b, table, given, place.matrix), role,
                               wave_tile, once_started);
@@ -70,6 +95,12 @@ WAVEGEMM_DEVICE void tiled_gemm(const Launch& launch) {
         } else {
             register_loop(a, TileLoader<TileOfB<I, In>, element_bytes(In), threads>(b), role, wave_tile, once_started);
         }
+    }
+    if constexpr (I.streams_nibbles(In) && I.feed == Feed::direct) {  // that loop leaves no registers for the place
+        work = find_work(launch, arch::opaque(number));
+        const Product found = table.product(work.product);
+        place = place_tile<true>(found, work.tile, {I.tile_m(), I.tile_n()}, I.tile_k());
+        place_wave(found);
     }
     if (I.k_waves == 1 && !inside) return;
     if constexpr (In == Inputs::with_zero_points) {

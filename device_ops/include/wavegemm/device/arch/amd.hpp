@@ -173,9 +173,6 @@ WAVEGEMM_DEVICE T load(const std::byte* address) {
     return value;
 }
 
-/// Loads a chunk whose neighbours will be wanted next. NVIDIA then brings them to L2.
-WAVEGEMM_DEVICE Chunk load_ahead(const std::byte* address) { return load<Chunk>(address); }
-
 /// Loads the chunk at base + offset if it is `wanted`, and otherwise leaves anything in it. A chunk at `base` itself
 /// must be readable: loading that instead costs less than a branch.
 WAVEGEMM_DEVICE void load_if(bool wanted, Chunk& chunk, const std::byte* base, std::uint32_t offset) {

@@ -79,7 +79,7 @@ WAVEGEMM_DEVICE void change_registers() {
 /// Goes between a thread's writes to LDS and the barrier after which the engine or wgmma reads them.
 WAVEGEMM_DEVICE void publish_lds() { asm volatile("fence.proxy.async.shared::cta;" ::: "memory"); }
 
-/// A box as it lies in LDS: lines of 64 or 128 bytes, whose chunks are permuted by the line's number.
+/// A box as it lies in LDS: lines of 32, 64 or 128 bytes, whose chunks are permuted by the line's number.
 template <int Rows, int RowBytes = 128>
 struct Box {
     static constexpr int rows = Rows, row_bytes = RowBytes, bytes = Rows * RowBytes;
@@ -115,9 +115,9 @@ public:
                      WAVEGEMM_SET("box_dim", 32) "1, %6;"
                      WAVEGEMM_SET("element_stride", 32) "0, 1;"
                      WAVEGEMM_SET("element_stride", 32) "1, 1;"
-                     "{ .reg .pred p; setp.eq.s32 p, %5, 128;"
-                     "@p " WAVEGEMM_SET("swizzle_mode", 32) "3;"
-                     "@!p " WAVEGEMM_SET("swizzle_mode", 32) "2; }"
+                     WAVEGEMM_SET("swizzle_mode", 32) "3;"
+                     "{ .reg .pred p; setp.eq.s32 p, %5, 64; @p " WAVEGEMM_SET("swizzle_mode", 32) "2;"
+                     "setp.eq.s32 p, %5, 32; @p " WAVEGEMM_SET("swizzle_mode", 32) "1; }"
                      :: "r"(arch::lds_origin() + lds), "l"(lines.first), "l"(lines.pitch), "r"(larger(lines.width, 1)),
                         "r"(larger(lines.count, 1)), "r"(lines.box_width), "r"(lines.box_lines)
                      : "memory");
@@ -172,10 +172,16 @@ private:
 
 /// Stores four squares of 8 x 8 pairs of bytes, of which a lane has a word each, as in the sums of an atom. Each lane
 /// gives the offset of one of their 32 lines.
+template <bool Transposed = false>
 WAVEGEMM_DEVICE void store_squares(int offset, const Chunk& words) {
-    asm volatile("stmatrix.sync.aligned.m8n8.x4.shared.b16 [%0], {%1, %2, %3, %4};" ::"r"(arch::lds_origin() + offset),
-                 "r"(words[0]), "r"(words[1]), "r"(words[2]), "r"(words[3])
-                 : "memory");
+#define WAVEGEMM_STMATRIX(form)                                                            \
+    asm volatile("stmatrix.sync.aligned.m8n8.x4" form                                      \
+                 ".shared.b16 [%0], {%1, %2, %3, %4};" ::"r"(arch::lds_origin() + offset), \
+                 "r"(words[0]), "r"(words[1]), "r"(words[2]), "r"(words[3])                \
+                 : "memory")
+    if constexpr (Transposed) WAVEGEMM_STMATRIX(".trans");
+    if constexpr (!Transposed) WAVEGEMM_STMATRIX("");
+#undef WAVEGEMM_STMATRIX
 }
 
 /// Brings a sector into the L1 cache. The lane waits for it: a load whose value has no use would be dropped.

@@ -1,9 +1,9 @@
 // The group of waves that fills the stages. One lane drives the copy engine, and the other waves warm the cache for the
-// epilogue. A 4-bit B passes through the registers of all of them, where it is dequantised.
+// epilogue. 4-bit weights have a second driver, which runs further ahead.
 #pragma once
 
 #include "wavegemm/device/arch/hopper_stages.hpp"
-#include "wavegemm/device/arch/hopper_weights.hpp"
+#include "wavegemm/device/weight_factors.hpp"
 
 namespace wavegemm::device::inline WAVEGEMM_TARGET::hopper {
 
@@ -13,6 +13,7 @@ class Feeder {
     using JobList = typename Parts::JobList;
     static constexpr int size = element_bytes(In), tile_k = I.tile_k(), members = I.workgroups_together();
     static constexpr int threads = tensor_feeders * arch::wave_size, box_rows = OperandBox::rows;
+    static constexpr int drivers = has_nibbles(In) ? 2 : 1;
 
 public:
     WAVEGEMM_DEVICE Feeder(const Launch& launch, int wave) : launch_(launch), wave_(wave) {}
@@ -21,22 +22,23 @@ public:
 #pragma unroll 1
         for (int number = 0; number < count; ++number) {
             const Job job = JobList::at(number);
-            if constexpr (has_nibbles(In)) {
-                if (job.depth > 0) dequantize(job, number);
-                continue;
-            }
             if (wave_ == 0 && arch::lane() == 0) Parts::begun(number).arrive();
             if (!job.copied) {
                 gather(job, number);
-            } else if (wave_ == 0) {
+                continue;
+            }
+            if (wave_ == 0) {
                 copy(job, number, number + 1 < count);
+            } else if (has_nibbles(In) && wave_ == 1) {
+                copy_weights(job, number);
             } else {
                 Parts::begun(number).wait_for_end_of(lists_);
                 // A finisher fetches its own part of a matrix, which is quicker than having it wait in L2.
-                prefetch_share(Table(launch_), job, wave_ - 1, tensor_feeders - 1, I.finishers == 0,
-                               [](const std::byte* address) { fetch_near(address); });
-                at_.skip(ceil_div(job.depth, tile_k));
+                prefetch_share(Table(launch_), job.as_stored(), wave_ - drivers, tensor_feeders - drivers,
+                               I.finishers == 0, [](const std::byte* address) { fetch_near(address); });
             }
+            if (wave_ != 0) at_.skip(ceil_div(job.depth, tile_k));
+            if (has_nibbles(In) && wave_ != 1) weights_at_.skip(ceil_div(job.depth, weights_in_box));
         }
         ++lists_;
     }
@@ -46,45 +48,29 @@ private:
         return TensorMap(JobList::slot(launch_, operand, number));
     }
 
-    [[nodiscard]] WAVEGEMM_DEVICE Panel stored_panel(Operand operand, int number) const {
-        return arch::load_constant(reinterpret_cast<const StoredPanel*>(JobList::slot(launch_, operand, number)));
-    }
-
-    /// Starts the copy of one operand's box at `row`, for the step at `k`.
-    WAVEGEMM_DEVICE void copy_box(const Job& job, int number, Operand operand, int row, int k) const {
-        const bool along_k = operand == x ? job.x_along_k : job.y_along_k;
-        const int step_lines = operand == x ? job.step_lines[x] : job.step_lines[y];
-        const int line = along_k ? k / tile_k * step_lines : k;
-        const int byte = along_k && step_lines == 0 ? k * size : 0;
-        map(operand, number)
-            .load(at_.lds() + operand * Parts::y_in_stage + row * OperandBox::row_bytes, along_k ? line + row : line,
-                  along_k ? byte : row * size, at_.filled(), members > 1 && job.shared == operand);
-    }
-
-    WAVEGEMM_DEVICE void copy_boxes(const Job& job, int number, Operand operand, int rows, int k) const {
-        const bool shared = members > 1 && job.shared == operand;
-        const int apart = (shared ? members : 1) * box_rows;
-#pragma unroll 1
-        for (int row = shared ? JobList::member() * box_rows : 0; row < rows; row += apart)
-            copy_box(job, number, operand, row, k);
-    }
-
-    WAVEGEMM_DEVICE void gather_boxes(const Job& job, int number, Operand operand, int k) const {
-        TileGatherer<Box<I.tile_n()>, size, threads> gatherer(stored_panel(operand, number));
-        gatherer.skip(k / tile_k);
-        gatherer.start(at_.lds() + operand * Parts::y_in_stage, job.depth - k);
-    }
-
     WAVEGEMM_DEVICE void copy(const Job& job, int number, bool more) {
         const Spot extent = in_order(job.output, job.extent);
-        const int boxes = ceil_div(extent.line, box_rows) + ceil_div(extent.position, box_rows);
+        const int boxes = (has_nibbles(In) ? 0 : ceil_div(extent.line, box_rows)) + ceil_div(extent.position, box_rows);
 #pragma unroll 1
         for (int k = 0; k < job.depth; k += tile_k, at_.advance()) {
+            const auto load = [&](Operand operand, bool along_k, int rows, int lds) {
+                const bool shared = members > 1 && job.shared == operand;
+                const int step_lines = job.step_lines[operand];
+                const int line = along_k ? k / tile_k * step_lines : k;
+                const int byte = along_k && step_lines == 0 ? k * size : 0;
+                const int apart = (shared ? members : 1) * box_rows;
+#pragma unroll 1
+                for (int row = shared ? JobList::member() * box_rows : 0; row < rows; row += apart) {
+                    map(operand, number)
+                        .load(lds + row * OperandBox::row_bytes, along_k ? line + row : line,
+                              along_k ? byte : row * size, at_.filled(), shared);
+                }
+            };
             at_.wait_until_empty();
             if (!is_elected()) continue;
             at_.filled().arrive_expecting(boxes * OperandBox::bytes);
-            copy_boxes(job, number, x, extent.line, k);
-            copy_boxes(job, number, y, extent.position, k);
+            if (!has_nibbles(In)) load(x, job.x_along_k, extent.line, at_.lds());
+            load(y, job.y_along_k, extent.position, at_.lds() + Parts::y_in_stage);
             if (more && job.depth - k <= 2 * tile_k) {
                 map(x, number + 1).prefetch();
                 map(y, number + 1).prefetch();
@@ -93,66 +79,60 @@ private:
         }
     }
 
-    WAVEGEMM_DEVICE void gather(const Job& job, int number) {
-        meet<1, threads>();  // no wave may wait for a stage that is a lap ahead
+    /// Their factors start on their way to L2 with them.
+    WAVEGEMM_DEVICE void copy_weights(const Job& job, int number) {
+        constexpr int chunks = weights_in_box / nibbles_in_chunk, team = arch::wave_size / chunks;
+        const Table table(launch_);
+        const int boxes = ceil_div(job.extent.column, box_rows);
+        if (job.depth == 0) return;
+        const Dequantization given = dequantization_of(table, job.output);
+        const FactorSource factors(table, given, job.matrix);
+        const std::uint32_t column =
+            job.corner.column + smaller(arch::lane() % team * (I.tile_m() / team), job.extent.column - 1);
 #pragma unroll 1
-        for (int k = 0; k < job.depth; k += tile_k, at_.advance()) {
-            at_.wait_until_empty();
+        for (int k = 0; k < job.depth; k += weights_in_box, weights_at_.advance()) {
+            const int own_k = job.first_k + smaller(k + arch::lane() / team * nibbles_in_chunk, job.depth - 1);
+            factors.prefetch({quotient(own_k, given.group_size), column});
+            weights_at_.wait_until_empty();
+            if (!is_elected()) continue;
+            weights_at_.filled().arrive_expecting(boxes * OperandBox::bytes);
 #pragma unroll 1
-            for (int operand = x; operand <= y; ++operand) gather_boxes(job, number, static_cast<Operand>(operand), k);
-            publish_lds();
-            meet<1, threads>();
-            if (arch::thread() == 0) at_.filled().arrive();
+            for (int box = 0; box < boxes; ++box)
+                map(x, number).load(weights_at_.lds() + box * OperandBox::bytes, box * box_rows, k / 2,
+                                    weights_at_.filled(), false);
         }
     }
 
-    /// Each wave drives the copy of one box of A. Every thread arrives at each stage, and one of each wave once more.
-    WAVEGEMM_DEVICE void dequantize(const Job& job, int number) {
-        using Tile = LdsTile<I.tile_n(), OperandBox::row_bytes, Swizzle::periodic>;
-        const Operand of_a = job.output.column_major ? y : x;
-        const Operand of_b = job.output.column_major ? x : y;
-        const bool copies = job.copied && wave_ * box_rows < job.extent.row;
-        int k = 0;
-        const auto step = [&](auto commit) WAVEGEMM_INLINED {
-            at_.wait_until_empty();
-            if (is_elected()) {
-                at_.filled().arrive_expecting(copies ? OperandBox::bytes : 0);
-                if (copies) copy_box(job, number, of_a, wave_ * box_rows, k);
-            }
-            commit(at_.lds() + of_b * Parts::y_in_stage);
+    /// Fills the boxes at `lds` for step number `step`, with `left` elements from there on.
+    template <int ElementBytes>
+    WAVEGEMM_DEVICE void gather_boxes(Operand operand, int number, int step, int lds, int left) const {
+        TileGatherer<Box<I.tile_n()>, ElementBytes, threads> gatherer(
+            arch::load_constant(reinterpret_cast<const StoredPanel*>(JobList::slot(launch_, operand, number))));
+        gatherer.skip(step);
+        gatherer.start(lds, left);
+    }
+
+    WAVEGEMM_DEVICE void gather(const Job& job, int number) {
+        const auto fill = [](auto& cursor, auto write) WAVEGEMM_INLINED {
+            cursor.wait_until_empty();
+            write(cursor.lds());
             publish_lds();
-            at_.filled().arrive();
-            at_.advance();
-            k += tile_k;
+            meet<1, threads>();
+            if (arch::thread() == 0) cursor.filled().arrive();
+            cursor.advance();
         };
-
-        const int whole = job.copied ? job.depth / tile_k * tile_k : 0;
-        for_constants<2>([&](auto in_pairs) WAVEGEMM_INLINED {
-            using Usual = UsualWeights<Tile, In, threads, in_pairs() == 1>;
-            const Dequantization given = dequantization_of(Table(launch_), JobList::at(arch::opaque(number)).output);
-            if (whole == 0 || k > 0 || !Usual::are(stored_panel(of_b, number), given)) return;
-            Usual weights(stored_panel(of_b, number), Table(launch_), given, JobList::at(arch::opaque(number)).matrix);
+        meet<1, threads>();  // no wave may wait for a stage that is a lap ahead
 #pragma unroll 1
-            while (k < whole && weights.can_commit()) {
-                weights.prefetch(k, whole);
-                step([&](int tile) WAVEGEMM_INLINED { weights.commit(tile, k + tile_k < whole); });
-            }
-        });
-
-        const Job again = JobList::at(arch::opaque(number));
-        if (k >= again.depth) return;
-        Panel rest = stored_panel(of_b, number);
-        rest.first_k += k;
-        WeightLoader<Tile, In, threads> weights(rest, Table(launch_), dequantization_of(Table(launch_), again.output),
-                                                again.matrix);
+        for (int k = 0; k < job.depth; k += tile_k) {
+            if (has_nibbles(In) && k % weights_in_box == 0)
+                fill(weights_at_,
+                     [&](int lds) { gather_boxes<1>(x, number, k / weights_in_box, lds, (job.depth - k + 1) / 2); });
+            fill(at_, [&](int lds) {
 #pragma unroll 1
-        while (k < again.depth) {
-            if (!again.copied) {
-                at_.wait_until_empty();
-                gather_boxes(again, number, of_a, k);
-            }
-            weights.fetch();
-            step([&](int tile) WAVEGEMM_INLINED { weights.commit(tile); });
+                for (int operand = has_nibbles(In) ? y : x; operand <= y; ++operand)
+                    gather_boxes<size>(static_cast<Operand>(operand), number, k / tile_k,
+                                       lds + operand * Parts::y_in_stage, job.depth - k);
+            });
         }
     }
 
@@ -160,6 +140,7 @@ private:
     int wave_;
     int lists_ = 0;
     Cursor<I, In> at_;
+    WeightCursor<I, In> weights_at_;
 };
 
 }  // namespace wavegemm::device::inline WAVEGEMM_TARGET::hopper

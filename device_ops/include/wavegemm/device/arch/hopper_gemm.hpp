@@ -12,6 +12,7 @@
 #include "wavegemm/device/arch/hopper_feeder.hpp"
 #include "wavegemm/device/arch/hopper_keeper.hpp"
 #include "wavegemm/device/arch/hopper_relay.hpp"
+#include "wavegemm/device/arch/hopper_weights.hpp"
 
 namespace wavegemm::device::inline WAVEGEMM_TARGET {
 namespace hopper {
@@ -23,7 +24,10 @@ class Multiplier {
 
 public:
     WAVEGEMM_DEVICE Multiplier(const Launch& launch, int wave)
-        : first_line_(wave * wave_lines / OperandBox::rows * OperandBox::rows), outlet_(launch, wave) {}
+        : launch_(launch),
+          line_(wave * wave_lines),
+          first_line_(line_ / OperandBox::rows * OperandBox::rows),
+          outlet_(launch, wave) {}
 
     WAVEGEMM_DEVICE void take_list(int count) {
 #pragma unroll 1
@@ -36,8 +40,7 @@ public:
             }
             const auto ready = outlet_.begin(job);
             GroupSums<In> sums;
-            if (job.depth > 0)
-                with_form(job, extent.position, [&]<Form F>() WAVEGEMM_INLINED { accumulate<F>(sums, job.depth); });
+            if (job.depth > 0) accumulate(job, extent.position, sums);
             outlet_.take(number, extent, ready, sums);
         }
         Outlet::end_list();
@@ -45,11 +48,30 @@ public:
 
 private:
     WAVEGEMM_DEVICE void pass(int depth) {
-#pragma unroll 1
-        for (; depth > 0; depth -= I.tile_k(), at_.advance()) {
-            at_.wait_until_full();
+        const auto step = [](auto& cursor) {
+            cursor.wait_until_full();
             arch::sync_wave();
-            at_.leave();
+            cursor.leave();
+            cursor.advance();
+        };
+#pragma unroll 1
+        for (int k = 0; k < depth; k += I.tile_k()) {
+            if (has_nibbles(In) && k % weights_in_box == 0) step(weights_at_);
+            step(at_);
+        }
+    }
+
+    WAVEGEMM_DEVICE void accumulate(const Job& job, int positions, GroupSums<In>& sums) {
+        const auto with = [&](auto&&... weights) WAVEGEMM_INLINED {
+            with_form(job, positions, [&]<Form F>() WAVEGEMM_INLINED { accumulate<F>(sums, job.depth, weights...); });
+        };
+        if constexpr (has_nibbles(In)) {
+            const Table table(launch_);
+            const Dequantization given = dequantization_of(table, job.output);
+            UsualWeights<In>::are(given) ? with(UsualWeights<In>(table, job, line_, given))
+                                         : with(AnyWeights<In>(table, job, line_, given));
+        } else {
+            with();
         }
     }
 
@@ -65,6 +87,9 @@ private:
             }
         } else if (In == Inputs::u8_s8 && job.output.column_major) {
             if constexpr (In == Inputs::u8_s8) body.template operator()<Form{Most, true, true, true}>();
+        } else if constexpr (has_nibbles(In)) {
+            job.y_along_k ? body.template operator()<Form{Most, true, true}>()
+                          : body.template operator()<Form{Most, true, false}>();
         } else {
             with_layouts<I, In>(job.x_along_k, job.y_along_k, [&]<bool XAlongK, bool YAlongK>() WAVEGEMM_INLINED {
                 body.template operator()<Form{Most, XAlongK, YAlongK, false}>();
@@ -89,8 +114,67 @@ private:
         before.leave();
     }
 
-    int first_line_;  // of its group
+    /// Returns the byte at which the step at `k` starts in the lines of the weights' boxes.
+    WAVEGEMM_DEVICE int begin_weights(int k) const {
+        if (k % weights_in_box == 0) weights_at_.wait_until_full();
+        return k % weights_in_box / 2;
+    }
+
+    WAVEGEMM_DEVICE void end_step(int& k, int depth) {
+        at_.advance();
+        k += I.tile_k();
+        if (k % weights_in_box != 0 && k < depth) return;
+        arch::sync_wave();
+        weights_at_.leave();
+        weights_at_.advance();
+    }
+
+    /// Each half of a step is widened while the other is multiplied. ptxas would run the instructions one by one if any
+    /// were still at work when the loop repeats.
+    template <Form F>
+    WAVEGEMM_DEVICE void accumulate(GroupSums<In>& sums, int depth, UsualWeights<In>& weights) {
+        int k = 0;
+        Widened halves[2];
+        weights.read(0, weights_at_.lds(), begin_weights(k), halves[0]);
+#pragma unroll 1
+        do {
+            const Cursor<I, In> stage = at_;
+            stage.wait_until_full();
+            sums.template multiply<F>(halves[0], stage.lds() + Parts::y_in_stage, 0);
+            weights.read(1, weights_at_.lds(), k % weights_in_box / 2 + chunk_bytes, halves[1]);
+            sums.finish();
+            sums.template multiply<F>(halves[1], stage.lds() + Parts::y_in_stage, 1);
+            end_step(k, depth);
+            if (k < depth) weights.read(0, weights_at_.lds(), begin_weights(k), halves[0]);
+            sums.finish();
+            stage.leave();
+        } while (k < depth);
+    }
+
+    /// One group widens a step while the other multiplies.
+    template <Form F>
+    WAVEGEMM_DEVICE void accumulate(GroupSums<In>& sums, int depth, AnyWeights<In>& weights) {
+#pragma unroll 1
+        for (int k = 0; k < depth;) {
+            const int byte = begin_weights(k);
+            Widened halves[2];
+#pragma unroll
+            for (int half = 0; half < 2; ++half)
+                weights.read(weights_at_.lds(), byte + half * chunk_bytes, halves[half]);
+            at_.wait_until_full();
+#pragma unroll
+            for (int half = 0; half < 2; ++half)
+                sums.template multiply<F>(halves[half], at_.lds() + Parts::y_in_stage, half);
+            sums.finish();
+            at_.leave();
+            end_step(k, depth);
+        }
+    }
+
+    const Launch& launch_;
+    int line_, first_line_;  // of the wave, and of its group
     Cursor<I, In> at_;
+    WeightCursor<I, In> weights_at_;
     Outlet outlet_;
 };
 
@@ -105,7 +189,7 @@ class TensorGemm {
 
     // The feeders give up registers, and those who run the epilogue take all that the others leave.
     static constexpr int registers = 2048 / I.wave_count() / 8 * 8;
-    static constexpr int feeder_registers = has_nibbles(In) ? 104 : relays ? 48 : 56, giver_registers = 96;
+    static constexpr int feeder_registers = relays ? 48 : 56, giver_registers = 96;
     static constexpr int last_registers =
         (I.wave_count() * registers - tensor_feeders * feeder_registers - (relays ? I.waves.m * giver_registers : 0)) /
         (relays ? I.finishers : I.waves.m) / 8 * 8;

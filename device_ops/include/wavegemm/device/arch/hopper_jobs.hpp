@@ -5,22 +5,28 @@
 #include "wavegemm/device/arch/hopper_patch.hpp"
 #include "wavegemm/device/arch/hopper_sums.hpp"
 #include "wavegemm/device/direct_loop.hpp"
+#include "wavegemm/device/nibble_tile.hpp"
 #include "wavegemm/device/tile_job.hpp"
 
 namespace wavegemm::device::inline WAVEGEMM_TARGET::hopper {
 
-/// X is the operand that gives the lines of C, and Y the one that gives their positions.
+/// X is the operand that gives the lines of C, and Y the one that gives their positions. A 4-bit B is
+/// always X, as only that can come from registers. Its job takes C to be column-major, and is `crossed` if it is not.
 enum Operand : std::uint8_t { x, y, c, operands };
 
 struct Job : TileJob {
     int step_lines[2];  // of a reshaped X or Y, whose map has the lines of one step after those of another
-    bool x_along_k, y_along_k;
-    bool copied;  // otherwise X and Y are gathered, into boxes along K, and have Panels in place of their maps. A 4-bit
-                  // B always has
+    bool x_along_k, y_along_k, crossed;
+    bool copied;     // otherwise X and Y are gathered, into boxes along K, and have Panels in place of their maps
     bool mapped_c;   // the engine can store it
     Operand shared;  // by the two workgroups of a pair
 
     [[nodiscard]] WAVEGEMM_DEVICE std::byte* c() const { return reinterpret_cast<std::byte*>(output.c.at.base); }
+    [[nodiscard]] WAVEGEMM_DEVICE TileJob as_stored() const {
+        TileJob job = *this;
+        job.output.column_major &= !crossed;
+        return job;
+    }
     [[nodiscard]] WAVEGEMM_DEVICE Spot last() const {
         return in_order(output, {corner.row + (extent.row - 1), corner.column + (extent.column - 1)});
     }
@@ -42,7 +48,13 @@ public:
         return {launch, arch::opaque(gridDim.x / members), blockIdx.x / members, most_pieces};
     }
 
-    WAVEGEMM_DEVICE static Job at(int number) { return load_shared_record<Job>(First + number * tensor_job_bytes); }
+    WAVEGEMM_DEVICE static Job at(int number) {
+        Job job = load_shared_record<Job>(First + number * tensor_job_bytes);
+        // So that the compiler knows.
+        job.crossed &= has_nibbles(In);
+        job.output.column_major |= has_nibbles(In);
+        return job;
+    }
 
     WAVEGEMM_DEVICE static std::byte* slot(const Launch& launch, Operand operand, int number) {
         return launch.scratch + launch.own + ((blockIdx.x * operands + operand) * I.jobs + number) * TensorMap::bytes;
@@ -91,9 +103,14 @@ private:
 
     WAVEGEMM_DEVICE static void make_one(const Launch& launch, const Deal::Share& share, int number, Operand operand,
                                          int room) {
-        const FoundTile found = find_tile<I, In>(launch, share.tile);
-        const Output& output = found.job.output;
+        FoundTile found = find_tile<I, In>(launch, share.tile);
         Job job{found.job};
+        const Output& output = job.output;
+        job.crossed = has_nibbles(In) && !output.column_major;
+        if constexpr (has_nibbles(In)) {
+            job.output.column_major = true;
+            found.panels.b = in_bytes(found.panels.b, false);
+        }
         share_positions(job, share.piece, share.pieces);
         if (in_order(output, job.extent).position == 0) job.depth = 0;
         job.shared = operands;
@@ -112,18 +129,15 @@ private:
             panel.rows = panel.first_row + (of_b ? job.extent.column : job.extent.row);
             return panel;
         };
-        job.copied = can_copy<I, In>(found.panels.a) && (has_nibbles(In) || can_copy<I, In>(found.panels.b));
-        const auto is_mapped = [&](Operand which) {
-            return job.copied && !(has_nibbles(In) && (which == x) == output.column_major);
-        };
+        job.copied = can_copy<I, In>(found.panels.a) && can_copy<I, has_nibbles(In) ? Inputs::s8 : In>(found.panels.b);
         job.step_lines[x] = panel_of(x).step_pitch / reshaped_step_bytes;
         job.step_lines[y] = panel_of(y).step_pitch / reshaped_step_bytes;
-        job.x_along_k = panel_of(x).along_k || !is_mapped(x);
-        job.y_along_k = panel_of(y).along_k || !is_mapped(y);
+        job.x_along_k = panel_of(x).along_k || !job.copied;
+        job.y_along_k = panel_of(y).along_k || !job.copied;
 
         const int c_size = size_of(output.type);
-        const Spot corner = in_order(output, job.corner);
-        const Spot extent = in_order(output, job.extent);
+        const Spot corner = in_order(found.job.output, job.corner);
+        const Spot extent = in_order(found.job.output, job.extent);
         const std::byte* first_of_c = job.c() + (corner.line * output.c.ld + corner.position) * c_size;
         job.mapped_c = is_aligned(first_of_c, (output.c.ld | extent.position) * c_size, chunk_bytes) &&
                        output.c.ld < copied_ld_limit;
@@ -132,15 +146,19 @@ private:
         if (operand == c) {
             store_record(First + number * tensor_job_bytes, job);
             TensorMap::describe(map, {first_of_c, output.c.ld * c_size, extent.line, extent.position * c_size,
-                                      BoxPatch::lines, BoxPatch::box_width(c_size)});
-        } else if (const Panel panel = panel_of(operand); is_mapped(operand)) {
+                                      job.crossed ? BoxPatch::width : BoxPatch::lines,
+                                      job.crossed ? BoxPatch::lines * c_size : BoxPatch::box_width(c_size)});
+        } else if (const Panel panel = panel_of(operand); job.copied) {
             const int rows = panel.rows - panel.first_row;
-            Spot lines = panel.along_k ? Spot{rows, job.depth} : Spot{job.depth, rows};
+            const bool packed = has_nibbles(In) && operand == x;
+            const int bytes = packed ? 1 : size;
+            const int depth = packed ? job.depth - job.depth / 2 : job.depth;
+            Spot lines = panel.along_k ? Spot{rows, depth} : Spot{depth, rows};
             if (panel.step_pitch != 0)
                 lines = {(panel.k / I.tile_k() - 1) * (panel.step_pitch / reshaped_step_bytes) + rows, I.tile_k()};
             TensorMap::describe(
-                map, {panel.matrix + panel.index(panel.first_row, panel.first_k) * size, panel.ld * size, lines.line,
-                      lines.position * size, OperandBox::rows, OperandBox::row_bytes});
+                map, {panel.matrix + panel.index(panel.first_row, panel.first_k) * bytes, panel.ld * bytes, lines.line,
+                      lines.position * bytes, OperandBox::rows, OperandBox::row_bytes});
         } else {
             store_record(map, StoredPanel{panel});
         }

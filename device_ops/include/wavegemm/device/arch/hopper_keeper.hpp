@@ -24,6 +24,7 @@ public:
         const Job job = JobList::at(arch::opaque(number));
         const BoxPatch::Way way{.map = TensorMap(JobList::slot(launch_, c, number)),
                                 .mapped = job.mapped_c,
+                                .crossed = job.crossed,
                                 .corner = in_order(job.output, job.corner),
                                 .last = job.last()};
         float values[patches][BoxPatch::values];
@@ -34,7 +35,7 @@ public:
             values[v / BoxPatch::values][v % BoxPatch::values] = std::bit_cast<float>(pair[v % 2]);
         }
 
-        Epilogue<Sum<In>, BoxPatch::values, ChainInLanes>(chain, job.output, job.c())
+        Epilogue<Sum<In>, BoxPatch::values, ChainInLanes>(chain, job.output, job.c(), job.crossed)
             .finish(
                 values, [&](int p) { return p * BoxPatch::width < extent.position; },
                 [&](int p) { return BoxPatch(way, {line_, p * BoxPatch::width}, box_); });

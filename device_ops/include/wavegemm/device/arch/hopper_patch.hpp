@@ -19,6 +19,7 @@ public:
     struct Way {
         TensorMap map;  // of the tile
         bool mapped;    // otherwise the lanes store them, element by element
+        bool crossed;   // its lines run across those of C, and each patch is a box
         Spot corner, last;
     };
 
@@ -28,7 +29,8 @@ public:
     [[nodiscard]] WAVEGEMM_DEVICE Spots<lattice> spots() const {
         const int self = lane();
         return {.first = {way_.corner.line + at_.line + self / 4, way_.corner.position + at_.position + self % 4 * 2},
-                .last = way_.last};
+                .last = way_.last,
+                .crossed = way_.crossed};
     }
 
     WAVEGEMM_DEVICE void hold(int quad, FloatQuad four) const {
@@ -39,24 +41,25 @@ public:
 
     template <int Bytes, class MakeQuad>
     WAVEGEMM_DEVICE void store(std::byte* c, std::int64_t ld, MakeQuad make_quad) const {
+        if (way_.crossed) {
+            using Staged = Box<width, larger(lines * Bytes, sector_bytes)>;
+            claim_box();
+#pragma unroll
+            for (int p = 0; p < width; p += 16)
+                stage_crossed<Staged, Bytes>(p, make_quad(p / 4), make_quad(values / 2 + p / 4));
+            const auto crossed = [](Spot at) { return Spot{at.position, at.line}; };
+            send<Staged, Bytes>(c, ld, crossed(at_), crossed(way_.corner), crossed(way_.last));
+            return;
+        }
         using Staged = Box<lines, box_width(Bytes)>;
         constexpr int positions = Staged::row_bytes / Bytes;
         const int in_box = at_.position % positions;
-        if (in_box == 0) way_.mapped ? claim<1>() : claim<0>();
+        if (in_box == 0) claim_box();
 #pragma unroll
         for (int p = 0; p < width; p += 16)
             stage<Staged, Bytes>((in_box + p) * Bytes, make_quad(p / 4), make_quad(values / 2 + p / 4));
         if (in_box + width < positions && at_.position + width <= way_.last.position - way_.corner.position) return;
-
-        if (way_.mapped) {
-            publish_lds();
-            arch::sync_wave();
-            if (is_elected()) way_.map.store(box_, at_.line, (at_.position - in_box) * Bytes);
-        } else {
-            arch::sync_wave();
-            store_elements<Staged, Bytes>(c, ld, at_.position - in_box);
-        }
-        box_ ^= box_bytes;
+        send<Staged, Bytes>(c, ld, {at_.line, at_.position - in_box}, way_.corner, way_.last);
     }
 
     /// Before the wave's LDS is put to another use.
@@ -93,16 +96,48 @@ private:
         }
     }
 
+    /// The same, into the box's lines from `first` on.
     template <class Staged, int Bytes>
-    WAVEGEMM_DEVICE void store_elements(std::byte* c, std::int64_t ld, int first) const {
-#pragma unroll 1
-        for (int position = lane(); position < Staged::row_bytes / Bytes; position += arch::wave_size) {
-            const Quads<1, lines> column{
-                .first = {way_.corner.line + at_.line, way_.corner.position + first + position}, .last = way_.last};
-            column.store_lines<Bytes>(c, ld, [&](int line) {
-                return arch::load_lds<Unsigned<Bytes>>(box_ + Staged::offset(line, position * Bytes));
-            });
+    WAVEGEMM_DEVICE void stage_crossed(int first, const Quad<Bytes>& upper, const Quad<Bytes>& lower) const {
+        const int self = lane();
+        if constexpr (Bytes == 2) {
+            store_squares<true>(box_ + Staged::offset(first + self / 16 * 8 + self % 8, self / 8 % 2 * chunk_bytes),
+                                Chunk{upper[0], lower[0], upper[1], lower[1]});
+        } else {
+#pragma unroll
+            for (int i = 0; i < 8; ++i) {
+                arch::store_lds(
+                    box_ + Staged::offset(first + self % 4 * 2 + i % 2 + i / 2 % 2 * 8, (self / 4 + i / 4 * 8) * Bytes),
+                    static_cast<Unsigned<Bytes>>(element_of<Bytes>(i < 4 ? upper : lower, i % 4)));
+            }
         }
+    }
+
+    WAVEGEMM_DEVICE void claim_box() const { way_.mapped ? claim<1>() : claim<0>(); }
+
+    /// Stores the box, which is `at` a place in the tile. All three are in the order of C.
+    template <class Staged, int Bytes>
+    WAVEGEMM_DEVICE void send(std::byte* c, std::int64_t ld, Spot at, Spot corner, Spot last) const {
+        if (way_.mapped) {
+            publish_lds();
+            arch::sync_wave();
+            if (is_elected()) way_.map.store(box_, at.line, at.position * Bytes);
+        } else {
+            arch::sync_wave();
+            constexpr int positions = Staged::row_bytes / Bytes;
+#pragma unroll 1
+            for (int own = lane(); own < positions * (Staged::rows / lines); own += arch::wave_size) {
+                const Spot first{.line = own / positions * lines, .position = own % positions};
+                const Quads<1, lines> column{
+                    .first = {corner.line + at.line + first.line, corner.position + at.position + first.position},
+                    .last = last};
+                column.store_lines<Bytes>(c, ld, [&](int line) {
+                    return arch::load_lds<Unsigned<Bytes>>(box_ +
+                                                           Staged::offset(first.line + line, first.position * Bytes));
+                });
+            }
+        }
+        box_ ^= box_bytes;
     }
 
     const Way& way_;

@@ -6,19 +6,20 @@
 namespace wavegemm::device::inline WAVEGEMM_TARGET::hopper {
 
 /// The stages, the room through which C passes, the jobs and the barriers. A stage has the boxes of X, and then of Y.
+/// Those of 4-bit weights last for several steps, and go round on their own.
 template <Instance I, Inputs In>
 struct Lds {
     static constexpr int stage_bytes = I.stage_bytes(In), y_in_stage = I.tile_m() * OperandBox::row_bytes;
     static constexpr int for_c = I.stages * stage_bytes, first_job = for_c + I.tensor_c_bytes();
     static constexpr int first_barrier = first_job + I.jobs * tensor_job_bytes;
-    static constexpr int pairs_of_barriers = I.stages + 2, barriers = 2 * pairs_of_barriers + I.jobs;
+    static constexpr int pairs_of_barriers = 2 * I.stages, barriers = 2 * pairs_of_barriers + I.jobs;
     static_assert(first_barrier + barriers * Barrier::bytes <= I.lds_bytes(In) &&
                   I.lds_bytes(In) <= lds_limit_of(arch::architecture));
     static_assert(I.tile_k() * element_bytes(In) == OperandBox::row_bytes && I.tile_m() == 2 * OperandBox::rows);
 
     using JobList = Jobs<I, In, first_job>;
 
-    /// Of a stage. The numbers after those are for the halves of a relay's square.
+    /// Of a stage. The numbers after those are for the halves of a relay's square, or for the weights' stages.
     WAVEGEMM_DEVICE static Barrier filled(int number) { return Barrier(first_barrier + 2 * number * Barrier::bytes); }
     WAVEGEMM_DEVICE static Barrier emptied(int number) {
         return Barrier(first_barrier + (2 * number + 1) * Barrier::bytes);
@@ -28,8 +29,8 @@ struct Lds {
     /// all.
     WAVEGEMM_DEVICE static void set_up_barriers() {
         const int own = arch::lane();
-        if (own < I.stages) {
-            filled(own).set_count(has_nibbles(In) ? tensor_feeders * (arch::wave_size + 1) : 1);
+        if (own < (has_nibbles(In) ? pairs_of_barriers : I.stages)) {
+            filled(own).set_count(1);
             emptied(own).set_count(I.waves.m * I.workgroups_together());
         } else if (I.finishers > 0 && own < pairs_of_barriers) {
             filled(own).set_count(I.waves.m / 2 * arch::wave_size);
@@ -44,22 +45,22 @@ struct Lds {
     }
 };
 
-/// A place in the endless round of stages.
-template <Instance I, Inputs In>
+/// A place in the endless round of stages, whose barriers are numbered from `First` on.
+template <Instance I, Inputs In, int First = 0>
 class Cursor {
     using Parts = Lds<I, In>;
     static constexpr int members = I.workgroups_together();
 
 public:
     [[nodiscard]] WAVEGEMM_DEVICE int lds() const { return stage_ * Parts::stage_bytes; }
-    [[nodiscard]] WAVEGEMM_DEVICE Barrier filled() const { return Parts::filled(stage_); }
+    [[nodiscard]] WAVEGEMM_DEVICE Barrier filled() const { return Parts::filled(First + stage_); }
 
-    WAVEGEMM_DEVICE void wait_until_empty() const { Parts::emptied(stage_).wait_for_end_of(lap_ - 1); }
+    WAVEGEMM_DEVICE void wait_until_empty() const { Parts::emptied(First + stage_).wait_for_end_of(lap_ - 1); }
     WAVEGEMM_DEVICE void wait_until_full() const { filled().wait_for_end_of(lap_); }
 
     /// The wave has finished with the stage, which the other of a pair also writes.
     WAVEGEMM_DEVICE void leave() const {
-        const Barrier emptied = Parts::emptied(stage_);
+        const Barrier emptied = Parts::emptied(First + stage_);
         if (arch::lane() < members) members > 1 ? emptied.arrive_in(arch::lane()) : emptied.arrive();
     }
 
@@ -75,5 +76,11 @@ public:
 private:
     int stage_ = 0, lap_ = 0;
 };
+
+template <Instance I, Inputs In>
+using WeightCursor = Cursor<I, In, I.stages>;
+
+/// The 4-bit weights in a line of a box.
+inline constexpr int weights_in_box = 2 * OperandBox::row_bytes;
 
 }  // namespace wavegemm::device::inline WAVEGEMM_TARGET::hopper

@@ -1,4 +1,4 @@
-// Hopper's matrix instruction for a group of four waves, which reads both operands from LDS.
+// Hopper's matrix instruction for a group of four waves, which reads its operands from LDS, or X from registers.
 #pragma once
 
 #include "wavegemm/device/arch/hopper.hpp"
@@ -22,11 +22,13 @@ inline constexpr int wave_lines = 16;
 /// that no form names take no registers.
 template <Inputs In>
 class GroupSums {
+    static constexpr int bytes = 32,
+                         lines = bytes / element_bytes(In) * OperandBox::row_bytes;  // of K in one instruction
+
 public:
     /// Starts to add one step of the boxes at these LDS offsets. Returns when the step before has finished.
     template <Form F>
     WAVEGEMM_DEVICE void multiply(int x, int y) {
-        constexpr int bytes = 32, lines = bytes / element_bytes(In) * OperandBox::row_bytes;  // of K in one instruction
         const std::uint64_t of_x = descriptor(x);
         const std::uint64_t of_y = descriptor(y);
         asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
@@ -36,6 +38,17 @@ public:
                      of_y + i * (F.y_along_k ? bytes : lines) / chunk_bytes);
         }
         asm volatile("wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 1;" ::: "memory");
+    }
+
+    /// The same for half number `half` of a step, with X in registers. It does not wait, and X is in use until
+    /// finish().
+    template <Form F>
+    WAVEGEMM_DEVICE void multiply(const Chunk (&x)[2], int y, int half) {
+        const std::uint64_t of_y = descriptor(y);
+        asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
+#pragma unroll
+        for (int i = 0; i < 2; ++i) issue<F>(x[i], of_y + (2 * half + i) * (F.y_along_k ? bytes : lines) / chunk_bytes);
+        asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory");
     }
 
     /// Call before reading the sums.
@@ -66,8 +79,8 @@ private:
     }
 
     // Every form is given all the sums, and names those of its width.
-    template <Form F>
-    WAVEGEMM_DEVICE void issue(std::uint64_t x, std::uint64_t y) {
+    template <Form F, class X>
+    WAVEGEMM_DEVICE void issue(const X& x, std::uint64_t y) {
 #define WAVEGEMM_32 "%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15"
 #define WAVEGEMM_64 WAVEGEMM_32 ", %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31"
 #define WAVEGEMM_96 WAVEGEMM_64 ", %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47"
@@ -83,11 +96,19 @@ private:
     WAVEGEMM_BY_4(as, i), WAVEGEMM_BY_4(as, (i) + 4), WAVEGEMM_BY_4(as, (i) + 8), WAVEGEMM_BY_4(as, (i) + 12)
 #define WAVEGEMM_BY_64(as, i) \
     WAVEGEMM_BY_16(as, i), WAVEGEMM_BY_16(as, (i) + 16), WAVEGEMM_BY_16(as, (i) + 32), WAVEGEMM_BY_16(as, (i) + 48)
-#define WAVEGEMM_WIDTH(n, types, as, tail)                                                                      \
-    if constexpr (F.width == (n)) {                                                                             \
-        asm volatile("wgmma.mma_async.sync.aligned.m64n" #n types " {" WAVEGEMM_##n "}, %128, %129, 1" tail ";" \
-                     : WAVEGEMM_BY_64(as, 0), WAVEGEMM_BY_64(as, 64)                                            \
-                     : "l"(x), "l"(y), "n"(F.x_along_k ? 0 : 1), "n"(F.y_along_k ? 0 : 1));                     \
+#define WAVEGEMM_WIDTH(n, types, as, tail, ...)                                                    \
+    if constexpr (F.width == (n)) {                                                                \
+        asm volatile("wgmma.mma_async.sync.aligned.m64n" #n types " {" WAVEGEMM_##n "}, " tail ";" \
+                     : WAVEGEMM_BY_64(as, 0), WAVEGEMM_BY_64(as, 64)                               \
+                     : "l"(y), "n"(F.x_along_k ? 0 : 1), "n"(F.y_along_k ? 0 : 1), __VA_ARGS__);   \
+    }
+#define WAVEGEMM_INTEGERS(types) WAVEGEMM_WGMMA("k32.s32." types, "+r", "%131, %128, 1", "l"(x))
+#define WAVEGEMM_FLOATS(types)                                                                                        \
+    if constexpr (has_nibbles(In)) {                                                                                  \
+        WAVEGEMM_WGMMA("k16.f32." types, "+f", "{%131, %132, %133, %134}, %128, 1, 1, 1, %130", "r"(x[0]), "r"(x[1]), \
+                       "r"(x[2]), "r"(x[3]))                                                                          \
+    } else {                                                                                                          \
+        WAVEGEMM_WGMMA("k16.f32." types, "+f", "%131, %128, 1, 1, 1, %129, %130", "l"(x))                             \
     }
 #define WAVEGEMM_WGMMA(...)          \
     WAVEGEMM_WIDTH(32, __VA_ARGS__)  \
@@ -100,18 +121,20 @@ private:
     WAVEGEMM_WIDTH(256, __VA_ARGS__)
         // NOLINTNEXTLINE(bugprone-branch-clone): the check does not read assembly
         if constexpr (In == Inputs::s8) {
-            WAVEGEMM_WGMMA("k32.s32.s8.s8", "+r", "")
+            WAVEGEMM_INTEGERS("s8.s8")
         } else if constexpr (In == Inputs::u8_s8 && F.x_is_b) {
-            WAVEGEMM_WGMMA("k32.s32.s8.u8", "+r", "")
+            WAVEGEMM_INTEGERS("s8.u8")
         } else if constexpr (In == Inputs::u8_s8) {
-            WAVEGEMM_WGMMA("k32.s32.u8.s8", "+r", "")
+            WAVEGEMM_INTEGERS("u8.s8")
         } else if constexpr (is_f16(In)) {
-            WAVEGEMM_WGMMA("k16.f32.f16.f16", "+f", ", 1, 1, %130, %131")
+            WAVEGEMM_FLOATS("f16.f16")
         } else {
             static_assert(element_bytes(In) == 2);
-            WAVEGEMM_WGMMA("k16.f32.bf16.bf16", "+f", ", 1, 1, %130, %131")
+            WAVEGEMM_FLOATS("bf16.bf16")
         }
 #undef WAVEGEMM_WGMMA
+#undef WAVEGEMM_FLOATS
+#undef WAVEGEMM_INTEGERS
 #undef WAVEGEMM_WIDTH
 #undef WAVEGEMM_BY_64
 #undef WAVEGEMM_BY_16

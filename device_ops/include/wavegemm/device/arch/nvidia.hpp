@@ -75,14 +75,6 @@ WAVEGEMM_DEVICE T load(const std::byte* address) {
     return std::bit_cast<T>(value);
 }
 
-WAVEGEMM_DEVICE Chunk load_ahead(const std::byte* address) {
-    Chunk chunk;
-    asm volatile("ld.global.L2::256B.v4.b32 {%0, %1, %2, %3}, [%4];"
-                 : "=r"(chunk[0]), "=r"(chunk[1]), "=r"(chunk[2]), "=r"(chunk[3])
-                 : "l"(address));
-    return chunk;
-}
-
 WAVEGEMM_DEVICE void load_if(bool wanted, Chunk& chunk, const std::byte* base, std::uint32_t offset) {
     if (wanted) chunk = load<Chunk>(base + offset);
 }
