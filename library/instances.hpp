@@ -309,8 +309,8 @@ inline constexpr std::array nvidia_s4{
     Instance{.family = streaming, .atom = mma_sync_8, .m0 = 4, .n0 = 4, .k0 = 64, .waves = {1, 2}, .k_waves = 2, .feed = direct, .stages = 2, .occupancy = 3},  // 16 x 64 x 256
     Instance{.family = streaming, .atom = mma_sync_8, .m0 = 8, .n0 = 4, .k0 = 64, .waves = {1, 4}, .k_waves = 2, .feed = direct, .stages = 2, .occupancy = 2},  // 32 x 128 x 256
     Instance{.family = streaming, .atom = mma_sync_8, .m0 = 8, .n0 = 8, .k0 = 32, .waves = {1, 2}, .k_waves = 2, .feed = direct, .stages = 2, .occupancy = 2},  // 32 x 128 x 128
-    Instance{.family = streaming, .atom = mma_sync_8, .m0 = 2, .n0 = 4, .k0 = 64, .waves = {1, 4}, .k_waves = 1, .stages = 1, .occupancy = 2},  // 8 x 128 x 256
-    Instance{.family = streaming, .atom = mma_sync_8, .m0 = 8, .n0 = 2, .k0 = 32, .waves = {1, 8}, .k_waves = 1, .stages = 1, .occupancy = 2},  // 32 x 128 x 128
+    Instance{.family = streaming, .atom = mma_sync_8, .m0 = 2, .n0 = 4, .k0 = 64, .waves = {1, 4}, .stages = 1, .occupancy = 2},  // 8 x 128 x 256
+    Instance{.family = streaming, .atom = mma_sync_8, .m0 = 8, .n0 = 2, .k0 = 32, .waves = {1, 8}, .stages = 1, .occupancy = 2},  // 32 x 128 x 128
 };
 inline constexpr std::array nvidia_zero_points{
     Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 32, .waves = {2, 2}, .stages = 1, .occupancy = 2},  // 64 x 64 x 128

@@ -53,6 +53,21 @@ TEST(Audit, TakesTheShortWayButSkipsNeitherLoadsNorMultiplications) {
                 ElementsAre(1));
 }
 
+TEST(Audit, DoesNotTakeTheWideningOfWeightsForTheirMultiplication) {
+    const std::string loop =
+        "<L0>:; s_waitcnt vmcnt(0); v_fma_mix_f32; v_fma_mix_f32; global_load_b128; v_dot2_f32_f16; s_branch L0;";
+    EXPECT_THAT(in_flight(loop), ElementsAre(1));
+    EXPECT_EQ(multiplications(loops_of(loop).at(0)), 1);
+}
+
+TEST(Audit, TakesTheShorterOfTwoWaysToMultiply) {
+    EXPECT_THAT(
+        in_flight(
+            "<L0>:; global_load_b128; s_cbranch_scc1 L1; v_mfma_f32_16x16x4_f32; v_fma_f32; v_fma_f32; s_branch L0;"
+            "<L1>:; s_waitcnt vmcnt(0); v_mfma_f32_16x16x4_f32; s_branch L0;"),
+        ElementsAre(0));
+}
+
 TEST(Audit, LeavesOutStraightCodeAndTheEpilogue) {
     EXPECT_THAT(in_flight("global_load_b128; <L0>:; global_load_b128; global_load_b32; global_load_b128;"
                           "s_waitcnt vmcnt(0); s_cbranch_scc1 L0;"

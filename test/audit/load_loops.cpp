@@ -71,13 +71,13 @@ std::vector<std::size_t> running_order(const Blocks& blocks) {
     return order;
 }
 
-using Work = std::tuple<int, std::ptrdiff_t, std::ptrdiff_t>;
+using Work = std::tuple<int, int, std::ptrdiff_t>;
 
 /// Of blocks that multiply as much, the shortest is the usual one.
 Work work_of(const Block& block) {
     const int top = top_rank(block.instructions);
     if (top == 0) return {};
-    return {top, std::ranges::count(block.instructions, top, rank_of), -std::ssize(block.instructions)};
+    return {top, multiplications(block.instructions), -std::ssize(block.instructions)};
 }
 
 /// `loop` is in running order.
@@ -186,6 +186,10 @@ Trip busiest_loop(const Blocks& blocks) {
 }
 
 bool multiplies(const Trip& trip) { return top_rank(trip) > 0; }
+
+int multiplications(const Trip& trip) {
+    return static_cast<int>(std::ranges::count(trip, std::max(top_rank(trip), 1), rank_of));
+}
 
 int loads_in_flight(const Trip& trip) {
     const int top = std::max(top_rank(trip), 1);

@@ -17,6 +17,9 @@ Trip busiest_loop(const std::vector<Block>& blocks);
 
 bool multiplies(const Trip& trip);
 
+/// Its matrix instructions. Failing those, its dot products, or else its multiply-adds.
+int multiplications(const Trip& trip);
+
 /// The fewest 16-byte loads that are in flight during any multiplication of repeated trips. In a loop that only copies,
 /// it is the most that ever are.
 int loads_in_flight(const Trip& trip);

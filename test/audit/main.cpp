@@ -103,12 +103,19 @@ bool audit_layouts(const library::NamedInstance& named, const std::vector<Trip>&
 }
 
 /// Prints the vector instructions that a lane spends on a 4-bit weight, and the most with which the card would still
-/// be bound by its memory.
-void print_weight_cost(const device::Instance& i, const Mix& mix, const Card& card) {
+/// be bound by its memory. Returns whether they are few enough. The loop is the leanest that takes a whole step at
+/// once.
+bool audit_weights(const library::NamedInstance& named, const std::vector<Trip>& loops, const Card& card) {
+    const device::Instance& i = named.instance;
+    const Trip& usual = *std::ranges::min_element(
+        loops, {}, [](const Trip& trip) { return std::pair(-multiplications(trip), Mix(trip).vector); });
     const int lanes = shape_of(i.atom).wave_size();
-    const double cost = 1.0 * mix.vector * lanes / (i.wave_n() * i.tile_k());
+    const double cost = 1.0 * Mix(usual).vector * lanes / (i.wave_n() * i.tile_k());
     const double room = 1e-3 * card.units * (lanes == 64 ? 64 : 128) * card.megahertz / (2 * card.gigabytes_a_second);
-    fmt::print("    {:.2f} vector instructions a weight, of {:.2f}\n", cost, room);
+    fmt::print("    {:.2f} vector instructions a weight, of {:.2f}", cost, room);
+    // gfx950's bf16 loops are known not to keep up. They must get no worse.
+    const bool lags = card.target == "gfx950" && !is_f16(named.inputs);
+    return end_line(cost > (lags ? 3 : room) ? "too many" : "");
 }
 
 /// Prints its lines, and returns whether it passes.
@@ -132,8 +139,8 @@ bool audit_instance(const library::NamedInstance& named, const Kernel& kernel, c
     std::string_view fault = has_limits(i) && !by_layout ? "not a tight loop for each layout" : "";
     if (hot.front().empty()) fault = "no loop that multiplies";
     if (microseconds < 1) fault = "too few loads in flight";
-    const bool passes = end_line(fault);
-    if (i.streams_nibbles(named.inputs)) print_weight_cost(i, Mix(hot.front()), card);
+    bool passes = end_line(fault);
+    if (passes && i.streams_nibbles(named.inputs)) passes = audit_weights(named, loops, card);
     return (!by_layout || audit_layouts(named, hot, folder)) && passes;
 }
 

@@ -66,8 +66,9 @@ TEST(EmulatedLibrary, HasNoBankConflictInTheMainLoopOfItsLargestTiles) {
         const Types types{i.a_type, i.b_type, WAVEGEMM_F32};
         for (const int layout : row_major_layouts) {
             const auto conflicts = [&](std::int64_t steps) {
-                const Recipe recipe =
+                Recipe recipe =
                     in_every_layout({.types = types, .m = i.tile_m, .n = i.tile_n, .k = steps * i.tile_k})[layout];
+                if (i.zero_points != 0) recipe.b_zero_point = {WAVEGEMM_PER_COLUMN, WAVEGEMM_S8};
                 return counted([&] { EXPECT_TRUE(runs_right({recipe}, {.instance = i.name, .split_k = 1})); })
                     .lds_bank_conflicts;
             };

@@ -3,6 +3,7 @@
 
 #include "wavegemm/device/direct_loop.hpp"
 #include "wavegemm/device/nibble_step.hpp"
+#include "wavegemm/device/parked.hpp"
 
 namespace wavegemm::device::inline WAVEGEMM_TARGET {
 
@@ -53,22 +54,33 @@ WAVEGEMM_DEVICE void nibble_loop(Panel a, Panel b, const FactorSource& source, c
     const bool coarse = given.group_size % coarse_group == 0 || given.group_size >= b.k;
     a.k = b.k = b.first_k + depth;
     const Panel bytes = in_bytes(b, given.padded);
-    using Along = NibbleStep<I, In, true>;
-    if constexpr (I.feed == Feed::direct) {
-        using TileOfA = typename Along::TileOfA;
-        using TileOfB = typename Along::Weights::Tile;
-        if (a.along_k && can_copy<I, In>(a) && can_copy<I, Inputs::s8>(bytes)) {
-            stream_straight<I, In>(Along(b, source, given, coarse, wave, sums),
-                                   TileCopier<TileOfA, 2, threads, true>(a),
-                                   TileCopier<TileOfB, 1, threads, true>(bytes), depth);
+    // Each size of group has its own loop. In a common one, AMD's compiler waits for loads that only the other makes.
+    const auto with_step = [&]<bool AlongK>(auto stream) WAVEGEMM_INLINED {
+        if (coarse) {
+            stream(NibbleStep<I, In, AlongK, coarse_group>(b, source, given, wave, sums));
         } else {
-            stream_straight<I, In>(Along(b, source, given, false, wave, sums), TileGatherer<TileOfA, 2, threads>(a),
+            stream(NibbleStep<I, In, AlongK, nibbles_in_chunk>(b, source, given, wave, sums));
+        }
+    };
+    if constexpr (I.feed == Feed::direct) {
+        using Fine = NibbleStep<I, In, true, nibbles_in_chunk>;
+        using TileOfA = typename Fine::TileOfA;
+        using TileOfB = typename Fine::Weights::Tile;
+        if (a.along_k && can_copy<I, In>(a) && can_copy<I, Inputs::s8>(bytes)) {
+            with_step.template operator()<true>([&](auto step) WAVEGEMM_INLINED {
+                stream_straight<I, In>(step, TileCopier<TileOfA, 2, threads, true>(a),
+                                       TileCopier<TileOfB, 1, threads, true>(bytes), depth);
+            });
+        } else {
+            stream_straight<I, In>(Fine(b, source, given, wave, sums), TileGatherer<TileOfA, 2, threads>(a),
                                    TileGatherer<TileOfB, 1, threads>(bytes), depth);
         }
-    } else if (b.along_k) {
-        stream_through_registers(Along(b, source, given, coarse, wave, sums), a, bytes, depth);
     } else {
-        stream_through_registers(NibbleStep<I, In, false>(b, source, given, coarse, wave, sums), a, bytes, depth);
+        const Parked of_a(a);
+        const Parked of_b(bytes);
+        const auto stream = [&](auto step)
+                                WAVEGEMM_INLINED { stream_through_registers(step, of_a.get(), of_b.get(), depth); };
+        b.along_k ? with_step.template operator()<true>(stream) : with_step.template operator()<false>(stream);
     }
 }
 

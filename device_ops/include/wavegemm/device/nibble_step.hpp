@@ -12,8 +12,8 @@
 
 namespace wavegemm::device::inline WAVEGEMM_TARGET {
 
-/// Groups of weights must be whole chunks, or whole columns.
-template <Instance I, Inputs In, bool AlongK>
+/// It takes K in groups of `GroupSize`. Those of the weights must be multiples of that, or whole columns.
+template <Instance I, Inputs In, bool AlongK, int GroupSize>
 class NibbleStep {
     using Unit = Atom<I.atom, In>;
     using Wave = WaveTile<I, In>;
@@ -31,15 +31,11 @@ class NibbleStep {
     // A wave has LDS of its own for a scale, and then for a bias, of each of its groups and columns.
     static constexpr int first_bias = I.factor_bytes() / 6 * 4;
 
-    static_assert(I.waves.m == 1 && wave_k % coarse_group == 0 && 4 % Unit::depth == 0);
+    static_assert(I.waves.m == 1 && wave_k % GroupSize == 0 && 4 % Unit::depth == 0);
 
-    /// The wave's factors if it takes K in groups of this size. A lane fetches a few neighbouring columns of one.
-    template <int Size>
-    struct Groups {
-        static constexpr int size = Size, count = wave_k / Size, own = ceil_div(count * columns, arch::wave_size);
-
-        WAVEGEMM_DEVICE static int first() { return arch::lane() * own % (count * columns); }
-    };
+    // A lane fetches the factors of a few neighbouring columns in one group.
+    static constexpr int groups = wave_k / GroupSize, own_factors = ceil_div(groups * columns, arch::wave_size);
+    WAVEGEMM_DEVICE static int first_factor() { return arch::lane() * own_factors % (groups * columns); }
 
 public:
     static constexpr bool along_k = AlongK;
@@ -49,13 +45,12 @@ public:
     using TileOfA = LdsTile<larger(I.tile_m(), least_staged_rows), depth * 2, Swizzle::periodic>;
     using Weights = NibbleTile<I.tile_n(), depth, AlongK>;
 
-    /// The panel ends where the workgroup's part of K does. It is `coarse` if its groups are whole coarse ones.
-    WAVEGEMM_DEVICE NibbleStep(const Panel& b, const FactorSource& source, const Dequantization& given, bool coarse,
-                               int wave, Wave& sums)
+    /// The panel ends where the workgroup's part of K does.
+    WAVEGEMM_DEVICE NibbleStep(const Panel& b, const FactorSource& source, const Dequantization& given, int wave,
+                               Wave& sums)
         : sums_(sums),
           source_(source),
           nibbles_(given.is_signed),
-          coarse_(coarse),
           first_k_(I.k_waves > 1 ? wave / I.waves.n * wave_k : 0),
           first_column_(arch::in_vector(wave % I.waves.n * columns)),
           own_lds_(arch::in_vector(I.stages * I.stage_bytes(In) + wave * I.factor_bytes())),
@@ -63,71 +58,51 @@ public:
           last_column_(arch::in_vector(b.rows - 1)),
           last_chunk_(arch::in_vector((b.k - 1) / nibbles_in_chunk)),
           group_chunks_(arch::in_vector(ceil_div(given.group_size, nibbles_in_chunk))) {
-        with_groups([&]<class G>(G /*groups*/) {
-            column_ = b.first_row + first_column_ + G::first() % columns;
-            chunk_ = (b.first_k + first_k_) / nibbles_in_chunk + G::first() / columns * (G::size / nibbles_in_chunk);
-        });
+        column_ = b.first_row + first_column_ + first_factor() % columns;
+        chunk_ = (b.first_k + first_k_) / nibbles_in_chunk + first_factor() / columns * (GroupSize / nibbles_in_chunk);
     }
 
-    /// Call it before the first step. Each then fetches those of the next.
+    /// Call it before the first step. Each then fetches those of the next. A place past the end repeats the last.
     WAVEGEMM_DEVICE void fetch_factors() {
-        with_groups([&](auto groups) WAVEGEMM_INLINED { fetch(groups); });
+        constexpr int chunks = depth / nibbles_in_chunk;
+        const std::uint32_t column = arch::opaque(column_);  // or each address would hold registers throughout
+        const auto group = static_cast<std::uint32_t>(small_quotient(smaller(chunk_, last_chunk_), group_chunks_));
+        source_.load(raw_, [&](int i) { return FactorPlace{group, smaller(column + i, last_column_)}; });
+        chunk_ += chunks;
     }
     WAVEGEMM_DEVICE void await_factors() { raw_.await(); }
 
     /// Adds the product of the tiles at LDS offset `stage`. A holds zeros after `k_left` elements.
     WAVEGEMM_DEVICE void take(int stage, int k_left) {
         if (first_k_ >= k_left || !inside_) return;
-        with_groups([&]<class G>(G groups) WAVEGEMM_INLINED {
-            const Factors<G::own> now = source_.template decode<G::own>(raw_);
-            if (k_left > depth) fetch(groups);
+        const Factors<own_factors> now = source_.decode(raw_);
+        if (k_left > depth) fetch_factors();
 
-            bool has_offsets = false;
-            std::array<std::uint16_t, G::own> biases;
+        bool has_offsets = false;
+        std::array<std::uint16_t, own_factors> biases;
 #pragma unroll
-            for (int i = 0; i < G::own; ++i) {
-                biases[i] = Nibbles<In>::bias_of(now.zero[i]);
-                has_offsets |= now.offset[i] != 0;
-            }
-            share<G>(first_bias, biases);
-            if (arch::count_lanes(has_offsets) > 0) {
-                share<G>(0, std::to_array(now.offset));
-                add_offsets<G>(stage);
-            }
-            share<G>(0, std::to_array(now.scale));
-            multiply<G>(stage);
-        });
+        for (int i = 0; i < own_factors; ++i) {
+            biases[i] = Nibbles<In>::bias_of(now.zero[i]);
+            has_offsets |= now.offset[i] != 0;
+        }
+        share(first_bias, biases);
+        if (arch::count_lanes(has_offsets) > 0) {
+            share(0, std::to_array(now.offset));
+            add_offsets(stage);
+        }
+        share(0, std::to_array(now.scale));
+        multiply(stage);
     }
 
 private:
-    using Fine = Groups<nibbles_in_chunk>;
-
-    template <class Body>
-    WAVEGEMM_DEVICE void with_groups(Body body) {
-        coarse_ ? body(Groups<coarse_group>{}) : body(Fine{});
-    }
-
-    /// A place past the end repeats the last.
-    template <class G>
-    WAVEGEMM_DEVICE void fetch(G /*groups*/) {
-        constexpr int chunks = depth / nibbles_in_chunk;
-        const std::uint32_t column = arch::opaque(column_);  // or each address would hold registers throughout
-        const auto place = [&](int i, int chunk) {
-            return FactorPlace{
-                .group = static_cast<std::uint32_t>(small_quotient(smaller(chunk, last_chunk_), group_chunks_)),
-                .column = smaller(column + i, last_column_)};
-        };
-        source_.template load<G::own>(raw_, [&](int i) { return place(i, chunk_); });
-        if constexpr (I.stages > 2) source_.prefetch(place(0, chunk_ + (I.stages - 1) * chunks));
-        chunk_ += chunks;
-    }
-
-    template <class G, class T>
-    WAVEGEMM_DEVICE void share(int array, const std::array<T, G::own>& own) const {
-        constexpr int size = sizeof(T), bytes = smaller(G::own * size, chunk_bytes), count = G::own * size / bytes;
+    template <class T>
+    WAVEGEMM_DEVICE void share(int array, const std::array<T, own_factors>& own) const {
+        constexpr int size = sizeof(T), bytes = smaller(own_factors * size, chunk_bytes),
+                      count = own_factors * size / bytes;
         const auto pieces = std::bit_cast<std::array<Piece<bytes>, count>>(own);
 #pragma unroll
-        for (int p = 0; p < count; ++p) arch::store_lds(own_lds_ + array + G::first() * size + p * bytes, pieces[p]);
+        for (int p = 0; p < count; ++p)
+            arch::store_lds(own_lds_ + array + first_factor() * size + p * bytes, pieces[p]);
     }
 
     /// `word` counts eight elements along the wave's K.
@@ -174,13 +149,13 @@ private:
         }
     }
 
-    template <class G>
     WAVEGEMM_DEVICE void multiply(int stage) const {
-        constexpr int words = G::size / nibbles_in_word;
+        constexpr int words = GroupSize / nibbles_in_word;
         const int first = own_lds_ + first_bias + Unit::b(arch::lane()).row * 2;
         arch::sync_wave();
-#pragma unroll
-        for (int group = 0; group < G::count; ++group) {
+        // Unrolled, small groups across K take more registers than there are.
+#pragma unroll(AlongK || GroupSize == coarse_group ? groups : 1)
+        for (int group = 0; group < groups; ++group) {
             std::uint16_t biases[Wave::atoms_across][own_columns];
 #pragma unroll
             for (int c = 0; c < Wave::atoms_across * own_columns; ++c)
@@ -207,15 +182,14 @@ private:
     }
 
     /// An offset is multiplied by the sum of its group's elements of A.
-    template <class G>
     WAVEGEMM_DEVICE void add_offsets(int stage) const {
-        constexpr int words = G::size / nibbles_in_word;
+        constexpr int words = GroupSize / nibbles_in_word;
         const std::uint32_t pair = arch::in_vector(static_cast<int>(pack_pair<is_f16(In)>(1, 1)));
         OfB ones;
         ones.fill(Chunk{pair, pair, pair, pair});
         arch::sync_wave();
 #pragma unroll 1
-        for (int group = 0; group < G::count; ++group) {
+        for (int group = 0; group < groups; ++group) {
             Sums of_rows[Wave::atoms_down]{};
 #pragma unroll 1
             for (int word = group * words; word < (group + 1) * words; word += Unit::depth) {
@@ -230,13 +204,12 @@ private:
     Wave& sums_;
     FactorSource source_;
     Nibbles<In> nibbles_;
-    bool coarse_;
     int first_k_, first_column_;  // the wave's, in a tile
     int own_lds_;
     bool inside_;
     std::uint32_t column_ = 0, last_column_;     // in B; the first is that of the lane's first factor
     int chunk_ = 0, last_chunk_, group_chunks_;  // along K; the first is in the lane's next group
-    RawFactors<Fine::own> raw_;
+    RawFactors<own_factors> raw_;
 };
 
 }  // namespace wavegemm::device::inline WAVEGEMM_TARGET

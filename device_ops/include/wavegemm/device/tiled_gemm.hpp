@@ -18,21 +18,6 @@ WAVEGEMM_DEVICE Coord wave_corner(int wave) {
     return {.row = wave / I.waves.n * I.wave_m(), .column = wave % I.waves.n * I.wave_n()};
 }
 
-/// Keeps values that all lanes share in vector registers, during a `body` that needs all of AMD's scalar ones.
-template <class Body, class Value, class... More>
-WAVEGEMM_DEVICE void with_parked(Body body, Value& value, More&... more) {
-    using Words = std::array<int, sizeof(Value) / 4>;
-    auto words = __builtin_bit_cast(Words, value);
-    for (int& word : words) word = arch::in_vector(word);
-    if constexpr (sizeof...(More) > 0) {
-        with_parked(body, more...);
-    } else {
-        body();
-    }
-    for (int& word : words) word = arch::afresh(word);
-    value = __builtin_bit_cast(Value, words);  // nvcc has std::bit_cast of a pointer only on the host
-}
-
 template <Instance I, Inputs In>
 WAVEGEMM_DEVICE void tiled_gemm(const Launch& launch) {
     using Wave = WaveTile<I, In>;
@@ -96,7 +81,8 @@ WAVEGEMM_DEVICE void tiled_gemm(const Launch& launch) {
             register_loop(a, TileLoader<TileOfB<I, In>, element_bytes(In), threads>(b), role, wave_tile, once_started);
         }
     }
-    if constexpr (I.streams_nibbles(In) && I.feed == Feed::direct) {  // that loop leaves no registers for the place
+    // NVIDIA has no registers to park the place in.
+    if constexpr (I.streams_nibbles(In) && arch::architecture == Architecture::nvidia) {
         work = find_work(launch, arch::opaque(number));
         const Product found = table.product(work.product);
         place = place_tile<true>(found, work.tile, {I.tile_m(), I.tile_n()}, I.tile_k());

@@ -34,9 +34,15 @@ public:
     /// Zero-extended. Anything more would have to wait for the loads.
     template <int N, class Place>
     WAVEGEMM_DEVICE void load(std::uint32_t* bits, Place place) const {
+        // Made in a branch, the addresses might take the registers of another's loads, and wait for all that is in
+        // flight.
+        const std::byte* addresses[N];
+#pragma unroll
+        for (int i = 0; i < N; ++i)
+            addresses[i] = arch::counts_loads ? arch::opaque(address(place(i))) : address(place(i));
         with_size(type(), [&](auto size) {
 #pragma unroll
-            for (int i = 0; i < N; ++i) bits[i] = arch::load<Unsigned<size>>(address(place(i)));
+            for (int i = 0; i < N; ++i) bits[i] = arch::load<Unsigned<size>>(addresses[i]);
         });
     }
 
@@ -97,9 +103,9 @@ public:
 
     [[nodiscard]] WAVEGEMM_DEVICE Type scale_type() const { return scales_.type(); }
 
-    /// This and `decode` take the first `N`. `place(i)` is a FactorPlace.
-    template <int N, int Room, class Place>
-    WAVEGEMM_DEVICE void load(RawFactors<Room>& raw, Place place) const {
+    /// `place(i)` is a FactorPlace.
+    template <int N, class Place>
+    WAVEGEMM_DEVICE void load(RawFactors<N>& raw, Place place) const {
         scales_.load<N>(raw.scale, place);
         if (second() != Second::absent) seconds_.load<N>(raw.second, place);
     }
@@ -109,8 +115,8 @@ public:
         if (second() != Second::absent) arch::prefetch(seconds_.address(place));
     }
 
-    template <int N, int Room>
-    [[nodiscard]] WAVEGEMM_DEVICE Factors<N> decode(const RawFactors<Room>& raw) const {
+    template <int N>
+    [[nodiscard]] WAVEGEMM_DEVICE Factors<N> decode(const RawFactors<N>& raw) const {
         Factors<N> made;
         float seconds[N];
         scales_.values(raw.scale, made.scale);

@@ -36,7 +36,7 @@ public:
         for (int i = 0; i < units; ++i)
             words_[i] = arch::load<Chunk>(panel_.matrix + column(i) * (panel_.ld / 2) + first_k(k_left_) / 2);
         const std::uint32_t group = first_k(k_left_) / group_size_;
-        factors_.load<units>(raw_, [&](int i) { return FactorPlace{group, column(i)}; });
+        factors_.load(raw_, [&](int i) { return FactorPlace{group, column(i)}; });
     }
 
     /// Writes the fetched tile to LDS at `tile`, and moves on along K.
@@ -44,7 +44,7 @@ public:
 #pragma unroll
         for (Chunk& words : words_) arch::await(words);
         raw_.await();
-        const Factors<units> factors = factors_.decode<units>(raw_);
+        const Factors<units> factors = factors_.decode(raw_);
         const int k_left = k_left_;
         k_left_ -= tile_k;
         const int corner = tile + Tile::offset(row(0), position() * 2);
@@ -130,8 +130,8 @@ private:
         const std::int64_t index = panel_.index(j, first_k(k_left));
         const std::uint32_t byte = arch::load<std::uint8_t>(panel_.matrix + index / 2);
         RawFactors<1> raw;
-        factors_.load<1>(raw, [&](int /*i*/) { return FactorPlace{first_k(k_left) / group_size_, j}; });
-        const Factors<1> own = factors_.decode<1>(raw);
+        factors_.load(raw, [&](int /*i*/) { return FactorPlace{first_k(k_left) / group_size_, j}; });
+        const Factors<1> own = factors_.decode(raw);
         float whole[nibbles_in_word];
         nibbles_.floats(byte >> (index & 1) * 4, -own.zero[0], whole);
         return static_cast<std::uint16_t>(pack_pair<f16>(arch::fma(whole[0], own.scale[0], own.offset[0]), 0));

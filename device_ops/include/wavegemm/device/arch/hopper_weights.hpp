@@ -164,7 +164,7 @@ public:
 
     WAVEGEMM_DEVICE void read(int boxes, int byte, Widened& operands) {
         if (starts_group_) {
-            now_ = source_.decode<2>(raw_);
+            now_ = source_.decode(raw_);
             fetch();
         }
         starts_group_ = place_.advance();
@@ -173,7 +173,7 @@ public:
 
 private:
     WAVEGEMM_DEVICE void fetch() {
-        source_.load<2>(raw_, [&](int h) { return FactorPlace{smaller(group_, last_group_), columns_[h]}; });
+        source_.load(raw_, [&](int h) { return FactorPlace{smaller(group_, last_group_), columns_[h]}; });
         ++group_;
     }
 
