@@ -154,7 +154,8 @@ private:
         const int first = own_lds_ + first_bias + Unit::b(arch::lane()).row * 2;
         arch::sync_wave();
         // Unrolled, small groups across K take more registers than there are.
-#pragma unroll(AlongK || GroupSize == coarse_group ? groups : 1)
+        [[maybe_unused]] constexpr int at_once = AlongK || GroupSize == coarse_group ? groups : 1;
+#pragma unroll at_once
         for (int group = 0; group < groups; ++group) {
             std::uint16_t biases[Wave::atoms_across][own_columns];
 #pragma unroll
