@@ -111,8 +111,8 @@ int check_both() {
     std::mt19937 random;
     const auto draw = [&](int lowest, int highest) { return std::uniform_int_distribution(lowest, highest)(random); };
     Layer layer;
-    std::vector<f16> x;
-    for (int i = 0; i < m * k; ++i) x.emplace_back(static_cast<float>(draw(-9, 9)));
+    std::vector<f16> x(m * k);
+    for (f16& value : x) value = f16(static_cast<float>(draw(-9, 9)));
     for (int i = 0; i < k * n; ++i) layer.q.push_back(draw(0, 15));
     for (int i = 0; i < groups * n; ++i) {
         layer.zeros.push_back(draw(0, 15));

@@ -59,12 +59,9 @@ public:
         };
         const int bits = 8 * element_bytes(inputs);
         const auto [a, a_alignment] = input(g_.a.at, g_.a.ld, a_along_k ? g_.k : g_.m, bits);
-        auto [b, b_alignment] = has_nibbles(inputs) ? input(g_.b.at, ldb,
-                                                            reordered   ? ldb
-                                                            : b_along_k ? g_.k
-                                                                        : g_.n,
-                                                            4)
-                                                    : input(g_.b.at, ldb, b_along_k ? g_.k : g_.n, bits);
+        const std::int64_t width_of_b = b_along_k ? g_.k : g_.n;
+        auto [b, b_alignment] =
+            input(g_.b.at, ldb, has_nibbles(inputs) && reordered ? ldb : width_of_b, has_nibbles(inputs) ? 4 : bits);
         if (has_nibbles(inputs) && g_.k > 0 && !has_regular_weights(ldb)) b_alignment = Alignment::far;
         const device::Matrix c{address(g_.c.at), g_.c.ld};
 

@@ -97,9 +97,9 @@ public:
           seconds_(table, given.second, matrix),
           zero_point_(arch::opaque(given.zero_point)),
           flipped_(arch::opaque(given.is_signed ? 8.F : 0.F)),
-          second_(!given.second.present ? Second::absent
-                  : given.has_offsets   ? Second::offset
-                                        : Second::zero_point) {}
+          second_(given.has_offsets ? Second::offset : Second::zero_point) {
+        if (!given.second.present) second_ = Second::absent;
+    }
 
     [[nodiscard]] WAVEGEMM_DEVICE Type scale_type() const { return scales_.type(); }
 

@@ -8,7 +8,7 @@
 
 /* Rounds to nearest, ties to even. */
 static inline float16 f32_to_fp16(float value) {
-    __extension__ const _Float16 narrow = (_Float16)value;
+    __extension__ const _Float16 narrow = (_Float16)value; /* NOLINT(modernize-use-auto): it is C */
     float16 bits = 0;
     memcpy(&bits, &narrow, sizeof bits);
     return bits;
