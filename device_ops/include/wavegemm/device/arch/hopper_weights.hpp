@@ -31,6 +31,7 @@ public:
 
     /// Moves to the next chunk, and returns whether that starts a group. None past the end does.
     WAVEGEMM_DEVICE bool advance() {
+        // NOLINTNEXTLINE(readability-implicit-bool-conversion): both must count
         const bool starts = (++in_group_ == group_chunks_) & (--chunks_left_ > 0);
         in_group_ = starts ? 0 : in_group_;
         return starts;
@@ -42,7 +43,7 @@ public:
                                Scale scale) const {
 #pragma unroll
         for (int h = 0; h < 2; ++h) {
-            const Chunk words =
+            const auto words =
                 arch::load_lds<Chunk>(boxes + (OperandBox::offset(line_, 0) ^ byte) + 8 * h * OperandBox::row_bytes);
 #pragma unroll
             for (int w = 0; w < 4; ++w)
@@ -134,6 +135,7 @@ private:
         for (int h = 0; h < 2; ++h) {
             scales_[half][h] = arch::load<std::uint16_t>(scales_at_[h] + std::uint64_t{groups_} * scale_pitch_);
             const std::byte* zero = zeros_at_[h] + std::uint64_t{groups_} * zero_pitch_;
+            // NOLINTNEXTLINE(bugprone-signed-char-misuse): it is a number
             if (has_zeros_ && signed_zeros_) zeros_[half][h] = arch::load<std::int8_t>(zero);
             if (has_zeros_ && !signed_zeros_) zeros_[half][h] = arch::load<std::uint8_t>(zero);
         }
