@@ -27,7 +27,11 @@ std::span<const std::byte> pool_of(wavegemm_type type) {
         std::vector<std::byte> bytes(bytes_of(length, of));
         std::mt19937 random(of);
         std::uniform_real_distribution draw(-reach, reach);
-        for (std::int64_t i = 0; i < length; ++i) write_element(bytes.data(), of, i, draw(random));
+        for (std::int64_t i = 0; i < length; ++i) {
+            // No input is subnormal, as gfx90a's matrix unit takes those for zeros.
+            const double value = draw(random);
+            write_element(bytes.data(), of, i, of == WAVEGEMM_F16 && std::abs(value) < 0x1p-14 ? 0 : value);
+        }
         return bytes;
     };
     static const auto f32 = make(WAVEGEMM_F32, 1);

@@ -139,12 +139,13 @@ void CostModel::price_streamed_nibbles(int r) {
     const Instance& i = instances_[r];
     const cost::Nibbles& costs = cost::streamed_nibbles[i.feed == Feed::direct ? 1 : 0];
     const device::AtomShape atom = shape_of(i.atom);
-    const float weights =
-        real(i.tile_n()) * tile_k_[r] * (architecture_ == Architecture::nvidia ? 1 : cost::amd_weight);
+    const bool amd = architecture_ != Architecture::nvidia;
+    const float weights = real(i.tile_n()) * tile_k_[r] * (amd ? cost::amd_weight : 1);
     tile_[r] = costs.tile_latency / resident_[r];
     step_[r] = costs.step_latency / resident_[r] + costs.wave_step * real(i.wave_count()) +
                weights * costs.weight * readers(atom, atom.columns()) / cost::vector_rate(architecture_);
-    multiply_[r] = costs.exposed_share / cost::multiply_rate(architecture_, inputs_, i.atom);
+    multiply_[r] =
+        (amd ? cost::exposed_share : costs.exposed_share) / cost::multiply_rate(architecture_, inputs_, i.atom);
     for (int access = 0; access < 4; ++access) {
         of_a_[access].load[r] = costs.byte_of_a * 2;
         of_a_[access].read[r] = costs.read_of_a;

@@ -78,6 +78,27 @@ TEST(EmulatedLibrary, HasNoBankConflictInTheMainLoopOfItsLargestTiles) {
     }
 }
 
+TEST(EmulatedLibrary, KeepsSubnormalF16InputsButOnGfx90asMatrixUnit) {
+    const std::array inputs{f16(0x1p-20F), f16(1024)};
+    const Allocation in = allocate(sizeof inputs);
+    const Allocation out = allocate(sizeof(float));
+    copy_now(in.get(), inputs.data(), sizeof inputs);
+    const auto* a = reinterpret_cast<const f16*>(in.get());
+    const wavegemm_group g = Gemm{.m = 1,
+                                  .n = 1,
+                                  .k = 1,
+                                  .a = matrix(a, 1),
+                                  .b = matrix(a + 1, 1),
+                                  .c = matrix(reinterpret_cast<float*>(out.get()), 1)};
+    for (const wavegemm_instance& i : instances()) {
+        if (i.b_type != WAVEGEMM_F16 || i.family != WAVEGEMM_TILED) continue;
+        batch_gemm(std::span(&g, 1), nullptr, {.instance = i.name});
+        float c = NAN;
+        copy_now(&c, out.get(), sizeof c);
+        EXPECT_EQ(c, target() == "gfx90a" ? 0 : 0x1p-10F) << i.name;
+    }
+}
+
 /// What a plan launches by default for 4096 x 4096 x 4096.
 std::vector<std::string> kernels_for_large(Types types, int layout) {
     const HostBatch host({in_every_layout({.types = types, .m = 16, .n = 16, .k = 16})[layout]});
