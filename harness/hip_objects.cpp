@@ -2,6 +2,13 @@
 
 namespace wavegemm::harness {
 
+bool flushes_f16() {
+    int device = 0;
+    hipDeviceProp_t properties{};
+    return hipGetDevice(&device) == hipSuccess && hipGetDeviceProperties(&properties, device) == hipSuccess &&
+           std::string_view(properties.gcnArchName).starts_with("gfx90a");
+}
+
 Allocation allocate(std::size_t bytes, Memory memory) {
     void* start = nullptr;
     switch (memory) {

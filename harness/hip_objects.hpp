@@ -15,6 +15,9 @@ inline void check_hip(hipError_t status) {
     if (status != hipSuccess) throw std::runtime_error(std::string("HIP failed: ") + hipGetErrorString(status));
 }
 
+/// Whether the current device is a gfx90a, whose matrix unit takes subnormal f16 inputs for zeros.
+bool flushes_f16();
+
 enum class Memory { device, managed, pinned, host };
 
 using Allocation = std::shared_ptr<std::byte>;

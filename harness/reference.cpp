@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "harness/elements.hpp"
+#include "harness/hip_objects.hpp"
 #include "host_api/storage.hpp"
 
 namespace wavegemm::harness {
@@ -143,7 +144,11 @@ private:
         const double whole = std::clamp(std::nearbyint(zero_point), -120.0, 120.0);
         const double exact = (q - zero_point) * scale + offset;
         const double size = std::abs((q - whole) * scale) + std::abs((whole - zero_point) * scale) + std::abs(offset);
-        const auto stored = [&](double x) { return nearest(g_.a.type, static_cast<float>(x)); };
+        const auto stored = [&](double x) {
+            static const bool flushes = flushes_f16();
+            const double rounded = nearest(g_.a.type, static_cast<float>(x));
+            return flushes && g_.a.type == WAVEGEMM_F16 && std::abs(rounded) < 0x1p-14 ? 0 : rounded;
+        };
         // The f32 sum of two terms may fall on either side of a tie.
         const double doubt = whole == zero_point ? 0 : stored(exact + epsilon * size) - stored(exact - epsilon * size);
         return {exact, size, {stored(exact), doubt}};
