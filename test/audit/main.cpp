@@ -9,6 +9,7 @@
 #include <fstream>
 #include <iostream>
 
+#include "library/costs.hpp"
 #include "library/instance_names.hpp"
 #include "test/audit/limits.hpp"
 #include "wavegemm/device/line_layout.hpp"
@@ -111,7 +112,8 @@ bool audit_weights(const library::NamedInstance& named, const std::vector<Trip>&
         loops, {}, [](const Trip& trip) { return std::pair(-multiplications(trip), Mix(trip).vector); });
     const int lanes = shape_of(i.atom).wave_size();
     const double cost = 1.0 * Mix(usual).vector * lanes / (i.wave_n() * i.tile_k());
-    const double room = 1e-3 * card.units * (lanes == 64 ? 64 : 128) * card.megahertz / (2 * card.gigabytes_a_second);
+    const double room = 1e-3 * card.units * library::cost::vector_rate(device::architecture_of(card.target)) *
+                        card.megahertz / (2 * card.gigabytes_a_second);
     fmt::print("    {:.2f} vector instructions a weight, of {:.2f}", cost, room);
     // gfx950's bf16 loops are known not to keep up. They must get no worse.
     const bool lags = card.target == "gfx950" && !is_f16(named.inputs);
