@@ -74,8 +74,8 @@ private:
     int in_group_, chunks_left_;
 };
 
-/// For scales of the type of A, and zero points that are bytes or a whole constant. It takes no branch, as a multiplier
-/// shares its scheduler with only one other and waits out each.
+/// For scales of the type of A, and zero points that are bytes or a whole constant. Only a very large zero point takes
+/// a branch, as a multiplier shares its scheduler with only one other and waits out each.
 template <Inputs In>
 class UsualWeights {
 public:
