@@ -23,11 +23,13 @@ public:
         asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(address_) : "memory");
     }
 
-    WAVEGEMM_DEVICE void arrive_expecting(int more_bytes) const {
-        asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(address_), "r"(more_bytes)
-                     : "memory");
+    /// For so many threads.
+    WAVEGEMM_DEVICE void arrive_expecting(int more_bytes, int arrivals) const {
+        asm volatile(
+            "mbarrier.expect_tx.shared::cta.b64 [%0], %1; mbarrier.arrive.shared::cta.b64 _, [%0], %2;" ::"r"(address_),
+            "r"(more_bytes), "r"(arrivals)
+            : "memory");
     }
-
     /// At its like in one workgroup of the pair.
     WAVEGEMM_DEVICE void arrive_in(int member) const {
         asm volatile(

@@ -68,7 +68,7 @@ private:
             };
             at_.wait_until_empty();
             if (!is_elected()) continue;
-            at_.filled().arrive_expecting(boxes * OperandBox::bytes);
+            at_.filled().arrive_expecting(boxes * OperandBox::bytes, threads);
             if (!has_nibbles(In)) load(x, job.x_along_k, extent.line, at_.lds());
             load(y, job.y_along_k, extent.position, at_.lds() + Parts::y_in_stage);
             if (more && job.depth - k <= 2 * tile_k) {
@@ -95,7 +95,7 @@ private:
             factors.prefetch({quotient(own_k, given.group_size), column});
             weights_at_.wait_until_empty();
             if (!is_elected()) continue;
-            weights_at_.filled().arrive_expecting(boxes * OperandBox::bytes);
+            weights_at_.filled().arrive_expecting(boxes * OperandBox::bytes, threads);
 #pragma unroll 1
             for (int box = 0; box < boxes; ++box)
                 map(x, number).load(weights_at_.lds() + box * OperandBox::bytes, box * box_rows, k / 2,
@@ -117,8 +117,7 @@ private:
             cursor.wait_until_empty();
             write(cursor.lds());
             publish_lds();
-            meet<1, threads>();
-            if (arch::thread() == 0) cursor.filled().arrive();
+            cursor.filled().arrive();
             cursor.advance();
         };
         meet<1, threads>();  // no wave may wait for a stage that is a lap ahead

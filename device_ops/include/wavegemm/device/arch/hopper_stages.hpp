@@ -25,13 +25,13 @@ struct Lds {
         return Barrier(first_barrier + (2 * number + 1) * Barrier::bytes);
     }
 
-    /// One wave calls this, before any barrier. All lanes arrive at a square's, as racecheck takes none to speak for
-    /// all.
+    /// One wave calls this, before any barrier. Each thread that reads or writes LDS itself also arrives itself, as
+    /// racecheck takes none to speak for others.
     WAVEGEMM_DEVICE static void set_up_barriers() {
         const int own = arch::lane();
         if (own < (has_nibbles(In) ? pairs_of_barriers : I.stages)) {
-            filled(own).set_count(1);
-            emptied(own).set_count(I.waves.m * I.workgroups_together());
+            filled(own).set_count(tensor_feeders * arch::wave_size);
+            emptied(own).set_count(I.waves.m * (own < I.stages ? I.workgroups_together() : arch::wave_size));
         } else if (I.finishers > 0 && own < pairs_of_barriers) {
             filled(own).set_count(I.waves.m / 2 * arch::wave_size);
             emptied(own).set_count(I.finishers * arch::wave_size);
@@ -61,7 +61,7 @@ public:
     /// The wave has finished with the stage, which the other of a pair also writes.
     WAVEGEMM_DEVICE void leave() const {
         const Barrier emptied = Parts::emptied(First + stage_);
-        if (arch::lane() < members) members > 1 ? emptied.arrive_in(arch::lane()) : emptied.arrive();
+        if (First > 0 || arch::lane() < members) members > 1 ? emptied.arrive_in(arch::lane()) : emptied.arrive();
     }
 
     WAVEGEMM_DEVICE void advance() {
