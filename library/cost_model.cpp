@@ -69,7 +69,7 @@ CostModel::CostModel(Architecture architecture, Inputs inputs)
             const Alignment alignment = is_aligned(access) ? Alignment::whole : Alignment::none;
             for (const bool of_b : {false, true}) {
                 if (reshapes(i, inputs, of_b, alignment, is_along(access)))
-                    (of_b ? of_b_ : of_a_)[access].reshaped[r] = real(element_bytes(inputs));
+                    (of_b ? of_b_ : of_a_)[access].reshaped[r] = bytes_of_element(inputs, of_b);
             }
         }
 
@@ -127,11 +127,13 @@ void CostModel::price_tiled(int r) {
             prices.load[r] = cost::loaded_byte * bytes * (amd && !is_aligned(read) ? 1.5F : 1);
         };
         price(of_a_[access], i.tile_m(), size);
-        price(of_b_[access], i.tile_n(), weights ? 0.5F : size);
+        price(of_b_[access], i.tile_n(), bytes_of_element(inputs_, true));
         if (weights)
-            of_b_[access].step[r] = real(i.tile_n() * i.tile_k()) *
-                                    (access == cost::along_aligned ? cost::weight : cost::gathered_weight) /
-                                    cost::vector_rate(architecture_);
+            of_b_[access].step[r] =
+                real(i.tile_n() * i.tile_k()) *
+                (access == cost::along_aligned || of_b_[access].reshaped[r] > 0 ? cost::weight
+                                                                                : cost::gathered_weight) /
+                cost::vector_rate(architecture_);
     }
 }
 
@@ -200,11 +202,10 @@ Tally CostModel::tally(const Problem& problem, bool must_split, int narrowing) c
         per_tile_n[r] = per_wave_n_[r] / real(waves.n);
     }
 
-    const float size = real(element_bytes(inputs_));
-    Tally tally{
-        .bytes = count * (k * (m * size + n * (has_nibbles(inputs_) ? 0.5F : size)) + real(problem.c_bytes) * m * n),
-        .outputs = count * m * n,
-        .deepest = k};
+    Tally tally{.bytes = count * (k * (m * bytes_of_element(inputs_, false) + n * bytes_of_element(inputs_, true)) +
+                                  real(problem.c_bytes) * m * n),
+                .outputs = count * m * n,
+                .deepest = k};
     for (int r = 0; r < max_instances; ++r) {
         const float down = tiles_along(m, per_tile_m[r]);
         const float across = tiles_along(n, per_tile_n[r]);

@@ -13,6 +13,10 @@ using cost::real;
 /// How many tiles a size needs, from the reciprocal of their side. It is exact below 2^22, and near enough above.
 inline float tiles_along(float size, float per_side) { return real(static_cast<int>((size - 0.5F) * per_side) + 1); }
 
+inline float bytes_of_element(Inputs inputs, bool of_b) {
+    return of_b && has_nibbles(inputs) ? 0.5F : real(element_bytes(inputs));
+}
+
 /// A step that the epilogue interprets at length counts as several.
 inline float chain_of(const Problem& problem, float slow_step) {
     return real(problem.step_count) + slow_step * real(problem.slow_steps);

@@ -66,7 +66,7 @@ inline constexpr std::array<Tensor, 3> tensor{{
     {1310, 2.14F, 541, 0.713F, 4.97F, 10.1F, 2.77F, 2.16F, 13.6F, 0.186F},
     {606, 1.77F, 470, 1.17F, 14.9F, 11, 0.687F, 1.67F, 14.5F, 0.442F},
 }};
-inline constexpr float widening_step = 903, widening_position = 1.31F;  // a step of 4-bit weights
+inline constexpr float widening_step = 750, widening_position = 1.31F;  // a step of 4-bit weights
 inline constexpr float second_group = 0.6F;                             // what it adds to the first's epilogue
 inline constexpr float making_maps = 4600, dealt_partial_byte = 0.191F;
 inline constexpr float piece_share = 0.523F;   // of a tile's time, that cutting it does not divide

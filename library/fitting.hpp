@@ -25,7 +25,8 @@ constexpr bool is_plain_enough(const Instance& instance, const Problem& problem)
 
 /// Whether the instance would first reshape an A or a B with these lines.
 constexpr bool reshapes(const Instance& instance, Inputs inputs, bool of_b, Alignment alignment, bool along_k) {
-    if (instance.packs < (of_b ? device::Packs::b : device::Packs::both) || (of_b && has_nibbles(inputs))) return false;
+    if (instance.packs < (of_b ? device::Packs::b : device::Packs::both)) return false;
+    if (of_b && has_nibbles(inputs)) return alignment != Alignment::far && (alignment == Alignment::none || !along_k);
     if (alignment < (instance.feed == device::Feed::tensor ? Alignment::starts : Alignment::whole)) return true;
     return !(instance.feed >= device::Feed::direct ? takes_direct_copies(instance, inputs, along_k) : along_k);
 }
@@ -38,7 +39,7 @@ constexpr bool keeps_nibbles(const Instance& instance, Inputs inputs) {
 constexpr bool takes_lines(const Instance& instance, const Problem& problem) {
     if (problem.k == 0) return true;
     if (keeps_nibbles(instance, problem.inputs))
-        return problem.b_alignment != Alignment::far && (problem.b_along_k || instance.feed == device::Feed::registers);
+        return problem.b_alignment != Alignment::far && (problem.b_along_k || instance.feed != device::Feed::direct);
     const bool has_a_chunk = problem.k >= device::chunk_bytes / element_bytes(problem.inputs);
     return instance.family != device::Family::streaming || (problem.a_along_k && problem.b_along_k && has_a_chunk);
 }

@@ -82,7 +82,7 @@ inline constexpr std::array cdna_8_bit = with_reshaped_types(std::array{
     Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {2, 1}, .occupancy = 4, .lds_kib = 8, .plain = true},
 });
 inline constexpr std::array cdna_s4{
-    Instance{.atom = mfma, .m0 = 4, .n0 = 16, .k0 = 16, .waves = {2, 2}, .stages = 1, .occupancy = 2},  // 128 x 128 x 64
+    Instance{.atom = mfma, .m0 = 4, .n0 = 16, .k0 = 16, .waves = {2, 2}, .stages = 1, .occupancy = 2, .packs = b},  // 128 x 128 x 64
     Instance{.atom = mfma, .m0 = 2, .n0 = 8, .k0 = 16, .waves = {2, 2}, .stages = 1, .occupancy = 4},   // 64 x 64 x 64
     Instance{.family = streaming, .atom = mfma, .m0 = 1, .n0 = 8, .k0 = 64, .waves = {1, 4}, .stages = 1, .occupancy = 2},  // 16 x 128 x 256
     Instance{.family = streaming, .atom = mfma, .m0 = 2, .n0 = 16, .k0 = 32, .waves = {1, 4}, .stages = 1, .occupancy = 2},  // 32 x 256 x 128
@@ -127,7 +127,7 @@ inline constexpr std::array rdna3_8_bit = with_reshaped_types(std::array{
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {2, 1}, .occupancy = 8, .lds_kib = 8, .plain = true},
 });
 inline constexpr std::array rdna3_s4{
-    Instance{.atom = wmma_gfx11, .m0 = 4, .n0 = 16, .k0 = 32, .waves = {2, 4}, .stages = 2, .occupancy = 4},  // 128 x 128 x 32
+    Instance{.atom = wmma_gfx11, .m0 = 4, .n0 = 16, .k0 = 32, .waves = {2, 4}, .stages = 2, .occupancy = 4, .packs = b},  // 128 x 128 x 32
     Instance{.atom = wmma_gfx11, .m0 = 2, .n0 = 16, .k0 = 64, .waves = {2, 2}, .stages = 1, .occupancy = 4},  // 64 x 64 x 64
     Instance{.family = streaming, .atom = dot_1x8x4, .m0 = 4, .n0 = 4, .k0 = 32, .waves = {1, 2}, .k_waves = 2, .stages = 1, .occupancy = 4},  // 4 x 64 x 128
     Instance{.family = streaming, .atom = wmma_gfx11, .m0 = 1, .n0 = 8, .k0 = 256, .waves = {1, 4}, .stages = 1, .occupancy = 4},  // 16 x 64 x 256
@@ -166,7 +166,7 @@ inline constexpr std::array rdna4_8_bit = with_reshaped_types(std::array{
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {2, 1}, .occupancy = 8, .lds_kib = 8, .plain = true},
 });
 inline constexpr std::array rdna4_s4{
-    Instance{.atom = wmma_gfx12, .m0 = 4, .n0 = 16, .k0 = 32, .waves = {2, 4}, .stages = 1, .occupancy = 4},  // 128 x 128 x 64
+    Instance{.atom = wmma_gfx12, .m0 = 4, .n0 = 16, .k0 = 32, .waves = {2, 4}, .stages = 1, .occupancy = 4, .packs = b},  // 128 x 128 x 64
     Instance{.atom = wmma_gfx12, .m0 = 2, .n0 = 16, .k0 = 32, .waves = {2, 2}, .stages = 1, .occupancy = 4},  // 64 x 64 x 64
     Instance{.family = streaming, .atom = wmma_gfx12, .m0 = 1, .n0 = 16, .k0 = 64, .waves = {1, 2}, .k_waves = 2, .stages = 1, .occupancy = 4},  // 16 x 64 x 128
     Instance{.family = streaming, .atom = wmma_gfx12, .m0 = 2, .n0 = 16, .k0 = 64, .waves = {1, 4}, .stages = 1, .occupancy = 4},  // 32 x 128 x 128
@@ -209,7 +209,7 @@ inline constexpr std::array dot32_8_bit = with_reshaped_types(std::array{
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {2, 1}, .occupancy = 8, .lds_kib = 8, .plain = true},
 });
 inline constexpr std::array dot32_s4{
-    Instance{.atom = dot_4x8, .m0 = 8, .n0 = 8, .k0 = 64, .waves = {4, 2}, .stages = 1, .occupancy = 4, .block_width = 64},  // 128 x 128 x 64
+    Instance{.atom = dot_4x8, .m0 = 8, .n0 = 8, .k0 = 64, .waves = {4, 2}, .stages = 1, .occupancy = 4, .block_width = 64, .packs = b},  // 128 x 128 x 64
     Instance{.atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 64, .waves = {1, 4}, .stages = 1, .occupancy = 4},  // 16 x 128 x 64
     Instance{.family = streaming, .atom = dot_1x8x4, .m0 = 4, .n0 = 4, .k0 = 32, .waves = {1, 2}, .k_waves = 2, .stages = 1, .occupancy = 4},  // 4 x 64 x 128
 };
@@ -246,7 +246,7 @@ inline constexpr std::array dot64_8_bit{
     Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {2, 1}, .occupancy = 2, .lds_kib = 8, .plain = true},
 };
 inline constexpr std::array dot64_s4{
-    Instance{.atom = dot_8x8, .m0 = 8, .n0 = 4, .k0 = 32, .waves = {2, 2}, .stages = 2, .occupancy = 1},  // 128 x 64 x 32
+    Instance{.atom = dot_8x8, .m0 = 8, .n0 = 4, .k0 = 32, .waves = {2, 2}, .stages = 2, .occupancy = 1, .packs = b},  // 128 x 64 x 32
     Instance{.atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 32, .waves = {1, 1}, .stages = 1, .occupancy = 1},  // 32 x 32 x 32
     Instance{.family = streaming, .atom = dot_1x16x4, .m0 = 4, .n0 = 2, .k0 = 32, .waves = {1, 2}, .k_waves = 2, .stages = 1, .occupancy = 1},  // 4 x 64 x 128
 };
@@ -306,7 +306,8 @@ inline constexpr std::array nvidia_s4{
     Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 16, .waves = {2, 2}, .stages = 2, .occupancy = 3},  // 64 x 64 x 64
     Instance{.atom = wgmma, .m0 = 2, .n0 = 64, .k0 = 16, .waves = {8, 1}, .feed = tensor, .stages = 4, .occupancy = 3, .packs = both, .jobs = 28},  // 128 x 256 x 64
     Instance{.family = streaming, .atom = mma_sync_8, .m0 = 2, .n0 = 4, .k0 = 64, .waves = {1, 2}, .k_waves = 2, .feed = direct, .stages = 2, .occupancy = 4},  // 8 x 64 x 256
-    Instance{.family = streaming, .atom = mma_sync_8, .m0 = 4, .n0 = 4, .k0 = 64, .waves = {1, 2}, .k_waves = 2, .feed = direct, .stages = 2, .occupancy = 3},  // 16 x 64 x 256
+    Instance{.family = streaming, .atom = mma_sync_8, .m0 = 4, .n0 = 4, .k0 = 32, .waves = {1, 2}, .k_waves = 2, .feed = direct, .stages = 3, .occupancy = 4},  // 16 x 64 x 128
+    Instance{.family = streaming, .atom = mma_sync_8, .m0 = 4, .n0 = 4, .k0 = 64, .waves = {1, 4}, .feed = direct, .stages = 2, .occupancy = 4},  // 16 x 128 x 256
     Instance{.family = streaming, .atom = mma_sync_8, .m0 = 8, .n0 = 4, .k0 = 64, .waves = {1, 4}, .k_waves = 2, .feed = direct, .stages = 2, .occupancy = 2},  // 32 x 128 x 256
     Instance{.family = streaming, .atom = mma_sync_8, .m0 = 8, .n0 = 8, .k0 = 32, .waves = {1, 2}, .k_waves = 2, .feed = direct, .stages = 2, .occupancy = 2},  // 32 x 128 x 128
     Instance{.family = streaming, .atom = mma_sync_8, .m0 = 2, .n0 = 4, .k0 = 64, .waves = {1, 4}, .stages = 1, .occupancy = 2},  // 8 x 128 x 256

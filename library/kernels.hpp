@@ -30,7 +30,7 @@ inline constexpr int support_threads = 256;
 struct Kernels {
     std::array<std::array<Launcher, max_instances>, device::inputs_count> gemm;  // by inputs and table row
     std::array<Launcher, 2> split_sum;  // of f32 and of s32; it and the next take a device::Launch, as those do
-    std::array<Launcher, 3> reshape;    // elements of one, two and four bytes
+    std::array<Launcher, 4> reshape;    // elements of one, two and four bytes, and a 4-bit B
     std::array<Launcher, 4> pack;       // elements of 4, 8, 16 and 32 bits; it takes a device::PackJob
     Launcher deliver;                   // takes a Parcel
 };

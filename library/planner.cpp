@@ -82,7 +82,7 @@ void add_to_last_bucket(Schedule& schedule, std::uint32_t product, double tiles)
 }
 
 device::ReshapedLayout reshaped_layout(const Problem& problem, device::Sharing sharing) {
-    return {problem.m, problem.n, problem.k, element_bytes(problem.inputs), sharing};
+    return {problem.m, problem.n, problem.k, problem.inputs, sharing};
 }
 
 /// Returns the offset of the product's partial sums, which follow its reshaped operands.
@@ -96,7 +96,7 @@ std::uint64_t add_scratch(Schedule& schedule, const Problem& problem, device::Sh
             device::round_up<std::size_t>(static_cast<std::size_t>(total), device::reshaped_step_bytes);
     };
     if (const auto layout = reshaped_layout(problem, sharing); layout.rows_of_a + layout.rows_of_b > 0)
-        add(layout.rows_of_a + layout.rows_of_b, layout.row_bytes);
+        add(1, layout.rows_of_a * layout.row_bytes + layout.bytes_of_b);
     const std::uint64_t partials = schedule.scratch_bytes;
     if (sharing.slices > 1)
         add(sharing.slices, device::PartialLayout(problem.m, problem.n, problem.column_major).slice_bytes());
@@ -109,9 +109,11 @@ struct Pass {
     Launcher (*launcher)(const Kernels&, Inputs);
     int lds_bytes;
 };
-constexpr Pass reshaping{
-    "reshape", [](const Kernels& kernels, Inputs inputs) { return kernels.reshape[element_bytes(inputs) / 2]; },
-    device::reshaped_rows * device::reshaped_bytes};
+constexpr Pass reshaping{"reshape",
+                         [](const Kernels& kernels, Inputs inputs) {
+                             return kernels.reshape[has_nibbles(inputs) ? 3 : element_bytes(inputs) / 2];
+                         },
+                         device::reshaped_rows * device::reshaped_bytes};
 constexpr Pass summing{
     "split_sum", [](const Kernels& kernels, Inputs inputs) { return kernels.split_sum[is_integer(inputs) ? 1 : 0]; },
     device::block_side * device::block_side * 4};
@@ -160,11 +162,8 @@ double tiles_to_sum(const Problem& problem, device::Sharing sharing) {
 }
 
 double tiles_to_reshape(const Problem& problem, device::Sharing sharing) {
-    using device::ReshapedLayout;
-    const ReshapedLayout layout = reshaped_layout(problem, sharing);
-    return static_cast<double>((ReshapedLayout::bands(layout.rows_of_a) + ReshapedLayout::bands(layout.rows_of_b)) *
-                               layout.stretches()) *
-           problem.count;
+    const device::ReshapedLayout layout = reshaped_layout(problem, sharing);
+    return static_cast<double>(layout.tiles_of_a() + layout.tiles_of_b(problem.k, problem.inputs)) * problem.count;
 }
 
 /// Puts the reshaping ahead of the instances' buckets, and the summing of slices after them.

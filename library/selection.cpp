@@ -19,7 +19,7 @@ std::string lines_needed(const NamedInstance& named) {
     return text(
         "weights that are in groups of a multiple of 32 or whole columns, with k and an even leading dimension below "
         "2^25",
-        named.instance.feed != device::Feed::registers ? ", and lines along K" : "");
+        named.instance.feed == device::Feed::direct ? ", and lines along K" : "");
 }
 
 void check_pinned(const NamedInstance& pinned, std::span<const Problem> problems) {
@@ -80,7 +80,7 @@ public:
                 sharing.tile_n = static_cast<std::uint8_t>(tile.n / device::tile_unit);
             }
             if (const Problem& x = problems[p]; instance.packs != device::Packs::nothing && x.k > 0) {
-                const device::ReshapedLayout layout(x.m, x.n, x.k, element_bytes(inputs_), {});
+                const device::ReshapedLayout layout(x.m, x.n, x.k, inputs_, {});
                 sharing.reshapes_a =
                     layout.reaches(x.m) && reshapes(instance, inputs_, false, x.a_alignment, x.a_along_k) ? 1 : 0;
                 sharing.reshapes_b =

@@ -8,8 +8,7 @@
 namespace wavegemm::library {
 
 void tally_tensor(const Instance& instance, device::Grid fitted, const Problem& problem, int row, Tally& tally) {
-    // Nothing reshapes 4-bit weights, and gathering them is no choice.
-    if (has_nibbles(problem.inputs) && (!takes_lines(instance, problem) || problem.b_alignment < Alignment::starts)) {
+    if (!takes_lines(instance, problem)) {
         tally.cycles[row] = INFINITY;
         return;
     }
@@ -47,7 +46,9 @@ void tally_tensor(const Instance& instance, device::Grid fitted, const Problem& 
     const auto band = [](int rows) { return real(std::max(rows, device::reshaped_rows / 2)); };  // few are no quicker
     const float rows =
         (reshapes(instance, problem.inputs, false, problem.a_alignment, problem.a_along_k) ? band(problem.m) : 0) +
-        (reshapes(instance, problem.inputs, true, problem.b_alignment, problem.b_along_k) ? band(problem.n) : 0);
+        (reshapes(instance, problem.inputs, true, problem.b_alignment, problem.b_along_k)
+             ? band(problem.n) * bytes_of_element(problem.inputs, true) / bytes_of_element(problem.inputs, false)
+             : 0);
     tally.reshaped[row] = real(problem.count) * rows * steps * device::reshaped_step_bytes;
 }
 

@@ -14,10 +14,10 @@ __global__ void __launch_bounds__(support_threads) split_sum(WAVEGEMM_ADDRESSED 
     device::before_end(launch);
 }
 
-template <int ElementBytes>
+template <Inputs In>
 __global__ void __launch_bounds__(support_threads) reshape(WAVEGEMM_ADDRESSED const device::Launch launch) {
     device::before_table(launch);
-    device::reshape<ElementBytes, support_threads>(launch);
+    device::reshape<In, support_threads>(launch);
     device::before_end(launch);
 }
 
@@ -49,7 +49,8 @@ hipError_t launch(void* argument, device::LaunchShape shape, hipStream_t stream)
 [[maybe_unused]] const bool registered = [] {
     Kernels& kernels = kernels_built_for(WAVEGEMM_BUILT_FOR);
     kernels.split_sum = {&launch<&split_sum<float>>, &launch<&split_sum<std::int32_t>>};
-    kernels.reshape = {&launch<&reshape<1>>, &launch<&reshape<2>>, &launch<&reshape<4>>};
+    kernels.reshape = {&launch<&reshape<Inputs::s8>>, &launch<&reshape<Inputs::bf16>>, &launch<&reshape<Inputs::f32>>,
+                       &launch<&reshape<Inputs::bf16_s4>>};
     kernels.pack = {&launch<&pack<4>>, &launch<&pack<8>>, &launch<&pack<16>>, &launch<&pack<32>>};
     kernels.deliver = &launch<&deliver>;
     return true;

@@ -13,7 +13,7 @@ constexpr bool takes_direct_copies(const Instance& instance, Inputs inputs, bool
     if (instance.atom == AtomId::mfma && instance.feed == Feed::direct) return along_k || element_bytes(inputs) <= 2;
     if (instance.atom == AtomId::mma_sync && instance.feed == Feed::direct)
         return along_k || element_bytes(inputs) >= 2;
-    return along_k || (instance.atom >= AtomId::mma_sync && element_bytes(inputs) == 2);
+    return along_k || (instance.atom >= AtomId::mma_sync && element_bytes(inputs) == 2 && !has_nibbles(inputs));
 }
 
 /// Whether it also copies word by word, and so at any alignment. An f32 tile takes long enough to multiply for that.

@@ -181,8 +181,9 @@ struct Instance {
     [[nodiscard]] constexpr bool streams_nibbles(Inputs inputs) const {
         return family == Family::streaming && has_nibbles(inputs);
     }
-    /// What a wave that does keeps of their scales and zero points.
-    [[nodiscard]] constexpr int factor_bytes() const { return wave_n() * tile_k() / nibbles_in_chunk * 6; }
+    /// A wave that does keeps a scale and a zero point for each chunk of them, and its way to the next.
+    [[nodiscard]] constexpr int wave_chunks() const { return wave_n() * tile_k() / nibbles_in_chunk; }
+    [[nodiscard]] constexpr int factor_bytes() const { return wave_chunks() * 6 + 80; }
     [[nodiscard]] constexpr BlockShape block(bool column_major) const {
         const int width = smaller(block_width, larger(column_major ? wave_m() : wave_n(), block_side));
         const int lines = block_side * block_side / width;

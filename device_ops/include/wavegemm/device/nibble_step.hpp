@@ -27,15 +27,27 @@ class NibbleStep {
     static constexpr int own_columns = I.atom == AtomId::mma_sync_8 ? 2 : 1;
     using OfA = Fragment<Unit::fragment_chunks>;
     using OfB = Fragment<own_columns * Unit::fragment_chunks>;
+    using Biases = Unsigned<2 * own_columns>;
 
-    // A wave has LDS of its own for a scale, and then for a bias, of each of its groups and columns.
-    static constexpr int first_bias = I.factor_bytes() / 6 * 4;
+    // A wave has LDS of its own for a scale, and then for a bias, of each of its groups and columns. Last comes
+    // what it needs only once a step.
+    struct alignas(chunk_bytes) Origin {
+        FactorSource source;
+        std::uint32_t last_column;     // of B
+        int last_chunk, group_chunks;  // along K
+    };
+    static constexpr int first_bias = I.wave_chunks() * 4, origin_at = I.wave_chunks() * 6;
+    static_assert(origin_at + sizeof(Origin) == I.factor_bytes());
 
     static_assert(I.waves.m == 1 && wave_k % GroupSize == 0 && 4 % Unit::depth == 0);
 
     // A lane fetches the factors of a few neighbouring columns in one group.
     static constexpr int groups = wave_k / GroupSize, own_factors = ceil_div(groups * columns, arch::wave_size);
     WAVEGEMM_DEVICE static int first_factor() { return arch::lane() * own_factors % (groups * columns); }
+    /// The factors of a lane's two columns lie side by side in LDS.
+    static constexpr int column_at(int place) {
+        return own_columns == 1 ? place : place / 16 * 16 + place % 2 * 8 + place % 16 / 2;
+    }
 
 public:
     static constexpr bool along_k = AlongK;
@@ -49,34 +61,32 @@ public:
     WAVEGEMM_DEVICE NibbleStep(const Panel& b, const FactorSource& source, const Dequantization& given, int wave,
                                Wave& sums)
         : sums_(sums),
-          source_(source),
           nibbles_(given.is_signed),
           first_k_(I.k_waves > 1 ? wave / I.waves.n * wave_k : 0),
           first_column_(arch::in_vector(wave % I.waves.n * columns)),
           own_lds_(arch::in_vector(I.stages * I.stage_bytes(In) + wave * I.factor_bytes())),
-          inside_(b.first_row + wave % I.waves.n * columns < b.rows),
-          last_column_(arch::in_vector(b.rows - 1)),
-          last_chunk_(arch::in_vector((b.k - 1) / nibbles_in_chunk)),
-          group_chunks_(arch::in_vector(ceil_div(given.group_size, nibbles_in_chunk))) {
-        column_ = b.first_row + first_column_ + first_factor() % columns;
+          inside_(b.first_row + wave % I.waves.n * columns < b.rows) {
+        if (arch::lane() == 0) {
+            store_record(own_lds_ + origin_at,
+                         Origin{source, static_cast<std::uint32_t>(b.rows - 1), (b.k - 1) / nibbles_in_chunk,
+                                ceil_div(given.group_size, nibbles_in_chunk)});
+        }
+        arch::sync_wave();
+        column_ = b.first_row + first_column_ + column_at(first_factor() % columns);
         chunk_ = (b.first_k + first_k_) / nibbles_in_chunk + first_factor() / columns * (GroupSize / nibbles_in_chunk);
     }
 
     /// Call it before the first step. Each then fetches those of the next. A place past the end repeats the last.
-    WAVEGEMM_DEVICE void fetch_factors() {
-        constexpr int chunks = depth / nibbles_in_chunk;
-        const std::uint32_t column = arch::opaque(column_);  // or each address would hold registers throughout
-        const auto group = static_cast<std::uint32_t>(small_quotient(smaller(chunk_, last_chunk_), group_chunks_));
-        source_.load(raw_, [&](int i) { return FactorPlace{group, smaller(column + i, last_column_)}; });
-        chunk_ += chunks;
-    }
+    WAVEGEMM_DEVICE void fetch_factors() { fetch_factors(origin()); }
+
     WAVEGEMM_DEVICE void await_factors() { raw_.await(); }
 
     /// Adds the product of the tiles at LDS offset `stage`. A holds zeros after `k_left` elements.
     WAVEGEMM_DEVICE void take(int stage, int k_left) {
         if (first_k_ >= k_left || !inside_) return;
-        const Factors<own_factors> now = source_.decode(raw_);
-        if (k_left > depth) fetch_factors();
+        const Origin from = origin();
+        const Factors<own_factors> now = from.source.decode(raw_);
+        if (k_left > depth) fetch_factors(from);
 
         bool has_offsets = false;
         std::array<std::uint16_t, own_factors> biases;
@@ -95,6 +105,19 @@ public:
     }
 
 private:
+    [[nodiscard]] WAVEGEMM_DEVICE Origin origin() const {
+        return load_shared_record<Origin, false>(own_lds_ + origin_at);
+    }
+
+    WAVEGEMM_DEVICE void fetch_factors(const Origin& from) {
+        const auto group =
+            static_cast<std::uint32_t>(small_quotient(smaller(chunk_, from.last_chunk), from.group_chunks));
+        const std::uint32_t column = arch::opaque(column_);  // or each address would hold registers throughout
+        from.source.load(raw_,
+                         [&](int i) { return FactorPlace{group, smaller(column + column_at(i), from.last_column)}; });
+        chunk_ += depth / nibbles_in_chunk;
+    }
+
     template <class T>
     WAVEGEMM_DEVICE void share(int array, const std::array<T, own_factors>& own) const {
         constexpr int size = sizeof(T), bytes = smaller(own_factors * size, chunk_bytes),
@@ -116,8 +139,7 @@ private:
         return fragment;
     }
 
-    [[nodiscard]] WAVEGEMM_DEVICE OfB read_b(int stage, int j, int word,
-                                             const std::uint16_t (&biases)[own_columns]) const {
+    [[nodiscard]] WAVEGEMM_DEVICE OfB read_b(int stage, int j, int word, Biases biases) const {
         const Coord own = Unit::b(arch::lane());
         const int first =
             stage + TileOfA::bytes + Weights::offset(first_column_ + own.row, first_k_ / nibbles_in_word + own.column);
@@ -125,7 +147,8 @@ private:
 #pragma unroll
         for (int q = 0; q < own_columns * Unit::fragment_chunks; ++q) {
             const int offset = Weights::moved(first, j * atom_columns + q % own_columns * 8, word + q / own_columns);
-            fragment[q] = nibbles_.pairs(Weights::word(offset, own.row), biases[q % own_columns]);
+            fragment[q] = nibbles_.pairs(Weights::word(offset, own.row),
+                                         static_cast<std::uint16_t>(biases >> q % own_columns * 16));
         }
         return fragment;
     }
@@ -133,16 +156,18 @@ private:
     /// Adds `more(i, j)` times the factors that LDS has for the group.
     template <class More>
     WAVEGEMM_DEVICE void add_scaled(int group, More more) const {
-        const int first = own_lds_ + (group * columns + Unit::c(arch::lane(), 0).column) * 4;
+        // Two columns each have two of the lane's sums.
+        constexpr int run = Unit::run * own_columns;
+        const int first = own_lds_ + (group * columns + Unit::c(arch::lane(), 0).column * own_columns) * 4;
 #pragma unroll
         for (int j = 0; j < Wave::atoms_across; ++j) {
             float scales[values];
 #pragma unroll
-            for (int v = 0; v < values; v += Unit::run) {
-                const auto run = std::bit_cast<std::array<float, Unit::run>>(
-                    arch::load_lds<Piece<4 * Unit::run>>(first + (j * atom_columns + Unit::c(0, v).column) * 4));
+            for (int v = 0; v < values; v += run * own_columns) {
+                const auto read = std::bit_cast<std::array<float, run>>(
+                    arch::load_lds<Piece<4 * run>>(first + (j * atom_columns + Unit::c(0, v).column) * 4));
 #pragma unroll
-                for (int r = 0; r < Unit::run; ++r) scales[v + r] = run[r];
+                for (int r = 0; r < run * own_columns; ++r) scales[v + r] = read[r / own_columns];
             }
 #pragma unroll
             for (int i = 0; i < Wave::atoms_down; ++i) sums_.add_scaled(i, j, more(i, j), scales);
@@ -151,18 +176,16 @@ private:
 
     WAVEGEMM_DEVICE void multiply(int stage) const {
         constexpr int words = GroupSize / nibbles_in_word;
-        const int first = own_lds_ + first_bias + Unit::b(arch::lane()).row * 2;
+        const int first = own_lds_ + first_bias + Unit::b(arch::lane()).row * 2 * own_columns;
         arch::sync_wave();
         // Unrolled, small groups across K take more registers than there are.
         [[maybe_unused]] constexpr int at_once = AlongK || GroupSize == coarse_group ? groups : 1;
 #pragma unroll at_once
         for (int group = 0; group < groups; ++group) {
-            std::uint16_t biases[Wave::atoms_across][own_columns];
+            Biases biases[Wave::atoms_across];
 #pragma unroll
-            for (int c = 0; c < Wave::atoms_across * own_columns; ++c)
-                biases[c / own_columns][c % own_columns] =
-                    arch::load_lds<std::uint16_t>(first + (group * columns + c * (atom_columns / own_columns)) * 2);
-
+            for (int j = 0; j < Wave::atoms_across; ++j)
+                biases[j] = arch::load_lds<Biases>(first + (group * columns + j * atom_columns) * 2);
             Sums whole[Wave::atoms_down][Wave::atoms_across]{};
 #pragma unroll
             for (int word = group * words; word < (group + 1) * words; word += Unit::depth) {
@@ -203,13 +226,12 @@ private:
     }
 
     Wave& sums_;
-    FactorSource source_;
     Nibbles<In> nibbles_;
     int first_k_, first_column_;  // the wave's, in a tile
     int own_lds_;
     bool inside_;
-    std::uint32_t column_ = 0, last_column_;     // in B; the first is that of the lane's first factor
-    int chunk_ = 0, last_chunk_, group_chunks_;  // along K; the first is in the lane's next group
+    std::uint32_t column_ = 0;  // of the lane's first factor
+    int chunk_ = 0;             // along K, in its next group
     RawFactors<own_factors> raw_;
 };
 

@@ -74,7 +74,7 @@ private:
         const std::uint32_t raised = arch::has_ternary_logic
                                          ? arch::and_xor(halves, low_nibbles, powers | (flips_ & low_nibbles))
                                          : (halves & low_nibbles) | static_cast<std::uint32_t>(arch::in_vector(powers));
-        return arch::subtract_pairs<f16>(raised, arch::pick_bytes<0, 1, 0, 1>(bias, 0));
+        return arch::subtract_from_pair<f16>(raised, bias);
     }
 
     std::uint32_t flips_;

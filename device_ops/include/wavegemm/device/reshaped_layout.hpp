@@ -4,8 +4,11 @@
 //
 // That is the packed layout of blocks of one row and a step's k0, along K and not interleaved, with v0 or h0 so large
 // that all rows share one packed row.
+//
+// A 4-bit B is reordered instead, as pack_job.hpp says.
 #pragma once
 
+#include "wavegemm/device/pack_job.hpp"
 #include "wavegemm/device/work_table.hpp"
 
 namespace wavegemm::device {
@@ -19,26 +22,37 @@ inline constexpr int reshaped_rows = 128, reshaped_bytes = 2 * reshaped_step_byt
 struct ReshapedLayout {
     std::int64_t row_bytes;             // of all steps
     std::int64_t rows_of_a, rows_of_b;  // 0 for one that is used as it is
+    std::int64_t bytes_of_b;            // of one matrix
 
-    constexpr ReshapedLayout(int m, int n, int k, int element_bytes, Sharing sharing)
-        : row_bytes(round_up<std::int64_t>(std::int64_t{k} * element_bytes, reshaped_step_bytes)),
+    constexpr ReshapedLayout(int m, int n, int k, Inputs inputs, Sharing sharing)
+        : row_bytes(round_up<std::int64_t>(std::int64_t{k} * element_bytes(inputs), reshaped_step_bytes)),
           rows_of_a(sharing.reshapes_a != 0 ? m : 0),
-          rows_of_b(sharing.reshapes_b != 0 ? n : 0) {}
+          rows_of_b(sharing.reshapes_b != 0 ? n : 0),
+          bytes_of_b(has_nibbles(inputs)
+                         ? round_up<std::int64_t>(rows_of_b * reordered_ld(k, 4) / 2, reshaped_step_bytes)
+                         : rows_of_b * row_bytes) {}
 
     /// Kernels count a step's bytes, and a matrix's lines, in 31 bits.
     [[nodiscard]] constexpr bool reaches(std::int64_t rows) const {
         return rows < 1 << 23 && rows * (row_bytes / reshaped_step_bytes) < INT32_MAX;
     }
 
-    /// The workgroups along K, and across so many rows.
+    /// The workgroups along K, and those of one matrix.
     [[nodiscard]] constexpr std::int64_t stretches() const { return ceil_div<std::int64_t>(row_bytes, reshaped_bytes); }
-    static constexpr std::int64_t bands(std::int64_t rows) { return ceil_div<std::int64_t>(rows, reshaped_rows); }
+    [[nodiscard]] constexpr std::int64_t tiles_of_a() const {
+        return ceil_div<std::int64_t>(rows_of_a, reshaped_rows) * stretches();
+    }
+    [[nodiscard]] constexpr std::int64_t tiles_of_b(int k, Inputs inputs) const {
+        if (!has_nibbles(inputs)) return ceil_div<std::int64_t>(rows_of_b, reshaped_rows) * stretches();
+        const PackJob job{.k = k, .n = rows_of_b, .element_bits = 4};
+        return job.bands() * job.stretches();
+    }
 
     /// From `partials` to one matrix's copy of a step, which starts `byte` into its rows.
     [[nodiscard]] constexpr std::int64_t offset(bool of_b, std::int64_t matrix, std::int64_t count,
                                                 std::int64_t byte) const {
-        return ((matrix - count) * row_bytes + byte) * (of_b ? rows_of_b : rows_of_a) -
-               (of_b ? 0 : count * rows_of_b * row_bytes);
+        return of_b ? (matrix - count) * bytes_of_b + byte * rows_of_b
+                    : ((matrix - count) * row_bytes + byte) * rows_of_a - count * bytes_of_b;
     }
 };
 

@@ -83,25 +83,26 @@ WAVEGEMM_DEVICE Work find_own_work(const Launch& launch, std::uint32_t tile) {
 template <class Record>
 using ChunksOf = std::array<Chunk, sizeof(Record) / sizeof(Chunk)>;
 
+/// nvcc has std::bit_cast of a pointer only on the host.
 template <class Record>
 WAVEGEMM_DEVICE void store_record(int lds, const Record& record) {
-    const auto chunks = std::bit_cast<ChunksOf<Record>>(record);
+    const auto chunks = __builtin_bit_cast(ChunksOf<Record>, record);
 #pragma unroll
     for (std::size_t i = 0; i < chunks.size(); ++i)
         arch::store_lds(lds + static_cast<int>(i * sizeof(Chunk)), chunks[i]);
 }
 
-/// All lanes read the same one. Only the parts that are used cost anything.
-template <class Record>
+/// All lanes read the same one, on AMD into `Scalar` registers. Only the parts that are used cost anything.
+template <class Record, bool Scalar = true>
 WAVEGEMM_DEVICE Record load_shared_record(int lds) {
     ChunksOf<Record> chunks;
 #pragma unroll
     for (std::size_t i = 0; i < chunks.size(); ++i) {
         chunks[i] = arch::load_lds<Chunk>(lds + static_cast<int>(i * sizeof(Chunk)));
 #pragma unroll
-        for (int w = 0; w < 4; ++w) chunks[i][w] = arch::uniform(static_cast<int>(chunks[i][w]));
+        for (int w = 0; w < (Scalar ? 4 : 0); ++w) chunks[i][w] = arch::uniform(static_cast<int>(chunks[i][w]));
     }
-    return std::bit_cast<Record>(chunks);
+    return __builtin_bit_cast(Record, chunks);
 }
 
 }  // namespace wavegemm::device::inline WAVEGEMM_TARGET

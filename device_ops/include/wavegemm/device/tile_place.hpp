@@ -63,7 +63,8 @@ struct Panels {
 template <Instance I, Inputs In>
 WAVEGEMM_DEVICE Panels panels_of(const Launch& launch, const Product& product, const TilePlace& place) {
     constexpr int size = element_bytes(In);
-    static_assert(I.packs == Packs::nothing || I.tile_k() * size == reshaped_step_bytes);
+    static_assert(I.packs == Packs::nothing || (I.packs == Packs::b && has_nibbles(In)) ||
+                  I.tile_k() * size == reshaped_step_bytes);
     const auto panel = [&](const Matrix& operand, bool along_k, int rows, int first_row, bool reshaped, bool of_b) {
         Panel made{.matrix = Table(launch).resolve(operand.at, place.matrix),
                    .ld = operand.ld,
@@ -72,8 +73,13 @@ WAVEGEMM_DEVICE Panels panels_of(const Launch& launch, const Product& product, c
                    .k = product.k,
                    .first_row = first_row,
                    .first_k = place.first_k};
-        if (I.packs != Packs::nothing && reshaped) {
-            const ReshapedLayout layout(product.m, product.n, product.k, size, product.sharing);
+        const ReshapedLayout layout(product.m, product.n, product.k, In, product.sharing);
+        if (has_nibbles(In) && of_b) {
+            if (I.packs == Packs::nothing || !reshaped) return made;
+            made.matrix = launch.scratch + product.partials + layout.offset(true, place.matrix, product.count, 0);
+            made.ld = reordered_ld(product.k, 4);
+            made.along_k = true;
+        } else if (I.packs > (has_nibbles(In) ? Packs::b : Packs::nothing) && reshaped) {
             made = {.matrix = launch.scratch + product.partials +
                               layout.offset(of_b, place.matrix, product.count, std::int64_t{place.first_k} * size),
                     .ld = I.tile_k(),

@@ -97,7 +97,8 @@ private:
                     const Chunk whole = nibbles_.pairs(words[w], Nibbles<In>::bias_of(zero));
 #pragma unroll
                     for (int p = 0; p < 4; ++p)
-                        pairs[w][p] = arch::multiply_pairs<f16>(whole[p], pack_pair<f16>(scale, scale));
+                        pairs[w][p] =
+                            arch::multiply_pair<f16>(whole[p], static_cast<std::uint16_t>(pack_pair<f16>(scale, 0)));
                 }
                 return;
             }

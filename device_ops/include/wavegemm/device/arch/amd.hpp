@@ -403,21 +403,19 @@ WAVEGEMM_DEVICE std::uint32_t pack_bf16(Float low, Float high) {
 #endif
 }
 
-/// Arithmetic on both halves of a word: f16, or if the target has it, bf16.
+/// Arithmetic with one number on both halves of a word: f16, or if the target has it, bf16.
 inline constexpr bool has_bf16_pairs = false;
-
 template <bool F16>
     requires F16
-WAVEGEMM_DEVICE std::uint32_t subtract_pairs(std::uint32_t x, std::uint32_t y) {
-    const auto [p, q] = std::bit_cast<std::array<Vector<Half, 2>, 2>>(Words<2>{x, y});
+WAVEGEMM_DEVICE std::uint32_t subtract_from_pair(std::uint32_t x, std::uint16_t y) {
+    const auto [p, q] = std::bit_cast<std::array<Vector<Half, 2>, 2>>(Words<2>{x, pick_bytes<0, 1, 0, 1>(y, 0)});
     return std::bit_cast<std::uint32_t>(
         Vector<Half, 2>{static_cast<Half>(p[0] - q[0]), static_cast<Half>(p[1] - q[1])});
 }
-
 template <bool F16>
     requires F16
-WAVEGEMM_DEVICE std::uint32_t multiply_pairs(std::uint32_t x, std::uint32_t y) {
-    const auto [p, q] = std::bit_cast<std::array<Vector<Half, 2>, 2>>(Words<2>{x, y});
+WAVEGEMM_DEVICE std::uint32_t multiply_pair(std::uint32_t x, std::uint16_t y) {
+    const auto [p, q] = std::bit_cast<std::array<Vector<Half, 2>, 2>>(Words<2>{x, pick_bytes<0, 1, 0, 1>(y, 0)});
     return std::bit_cast<std::uint32_t>(
         Vector<Half, 2>{static_cast<Half>(p[0] * q[0]), static_cast<Half>(p[1] * q[1])});
 }

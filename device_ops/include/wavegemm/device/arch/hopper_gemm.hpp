@@ -38,9 +38,11 @@ public:
                 pass(job.depth);
                 continue;
             }
-            const auto ready = outlet_.begin(job);
             GroupSums<In> sums;
-            if (job.depth > 0) accumulate(job, extent.position, sums);
+            // 4-bit weights leave no registers for what the outlet would keep meanwhile.
+            if (has_nibbles(In) && job.depth > 0) accumulate(job, extent.position, sums);
+            const auto ready = outlet_.begin(has_nibbles(In) ? Parts::JobList::at(arch::opaque(number)) : job);
+            if (!has_nibbles(In) && job.depth > 0) accumulate(job, extent.position, sums);
             outlet_.take(number, extent, ready, sums);
         }
         Outlet::end_list();
@@ -62,14 +64,16 @@ private:
     }
 
     WAVEGEMM_DEVICE void accumulate(const Job& job, int positions, GroupSums<In>& sums) {
-        const auto with = [&](auto&&... weights) WAVEGEMM_INLINED {
+        const auto with = [&](auto&... weights) WAVEGEMM_INLINED {
             with_form(job, positions, [&]<Form F>() WAVEGEMM_INLINED { accumulate<F>(sums, job.depth, weights...); });
         };
         if constexpr (has_nibbles(In)) {
             const Table table(launch_);
-            const Dequantization given = dequantization_of(table, job.output);
-            UsualWeights<In>::are(given) ? with(UsualWeights<In>(table, job, line_, given))
-                                         : with(AnyWeights<In>(table, job, line_, given));
+            WeightReader<In> reader(table, job, line_, dequantization_of(table, job.output));
+            Widened<In> first;
+            load_step(reader, 0, first);
+            widen_step(reader, 0, job.depth, first);
+            with(reader, first);
         } else {
             with();
         }
@@ -87,9 +91,6 @@ private:
             }
         } else if (In == Inputs::u8_s8 && job.output.column_major) {
             if constexpr (In == Inputs::u8_s8) body.template operator()<Form{Most, true, true, true}>();
-        } else if constexpr (has_nibbles(In)) {
-            job.y_along_k ? body.template operator()<Form{Most, true, true}>()
-                          : body.template operator()<Form{Most, true, false}>();
         } else {
             with_layouts<I, In>(job.x_along_k, job.y_along_k, [&]<bool XAlongK, bool YAlongK>() WAVEGEMM_INLINED {
                 body.template operator()<Form{Most, XAlongK, YAlongK, false}>();
@@ -114,61 +115,38 @@ private:
         before.leave();
     }
 
-    /// Returns the byte at which the step at `k` starts in the lines of the weights' boxes.
-    WAVEGEMM_DEVICE int begin_weights(int k) const {
+    /// These two begin and end the widening of the step at `k`.
+    WAVEGEMM_DEVICE void load_step(const WeightReader<In>& reader, std::uint32_t k, Widened<In>& weights) const {
         if (k % weights_in_box == 0) weights_at_.wait_until_full();
-        return k % weights_in_box / 2;
+        reader.load(weights_at_.lds(), k % weights_in_box / I.tile_k(), weights);
     }
-
-    WAVEGEMM_DEVICE void end_step(int& k, int depth) {
-        at_.advance();
+    WAVEGEMM_DEVICE void widen_step(WeightReader<In>& reader, std::uint32_t k, std::uint32_t depth,
+                                    Widened<In>& weights) {
+        reader.widen(k % weights_in_box / I.tile_k(), weights);
         k += I.tile_k();
         if (k % weights_in_box != 0 && k < depth) return;
-        arch::sync_wave();
         weights_at_.leave();
         weights_at_.advance();
     }
 
-    /// Each half of a step is widened while the other is multiplied. ptxas would run the instructions one by one if any
-    /// were still at work when the loop repeats.
+    /// The next step is widened while one is multiplied. ptxas would run the instructions one by one if any were still
+    /// at work when the loop repeats.
     template <Form F>
-    WAVEGEMM_DEVICE void accumulate(GroupSums<In>& sums, int depth, UsualWeights<In>& weights) {
+    WAVEGEMM_DEVICE void accumulate(GroupSums<In>& sums, int depth, WeightReader<In>& reader, Widened<In>& next) {
         int k = 0;
-        Widened halves[2];
-        weights.read(0, weights_at_.lds(), begin_weights(k), halves[0]);
 #pragma unroll 1
         do {
-            const Cursor<I, In> stage = at_;
-            stage.wait_until_full();
-            sums.template multiply<F>(halves[0], stage.lds() + Parts::y_in_stage, 0);
-            weights.read(1, weights_at_.lds(), k % weights_in_box / 2 + chunk_bytes, halves[1]);
-            sums.finish();
-            sums.template multiply<F>(halves[1], stage.lds() + Parts::y_in_stage, 1);
-            end_step(k, depth);
-            if (k < depth) weights.read(0, weights_at_.lds(), begin_weights(k), halves[0]);
-            sums.finish();
-            stage.leave();
-        } while (k < depth);
-    }
-
-    /// One group widens a step while the other multiplies.
-    template <Form F>
-    WAVEGEMM_DEVICE void accumulate(GroupSums<In>& sums, int depth, AnyWeights<In>& weights) {
-#pragma unroll 1
-        for (int k = 0; k < depth;) {
-            const int byte = begin_weights(k);
-            Widened halves[2];
-#pragma unroll
-            for (int half = 0; half < 2; ++half)
-                weights.read(weights_at_.lds(), byte + half * chunk_bytes, halves[half]);
+            Chunk operands[4];
+            next.scale(operands);
+            k += I.tile_k();
+            if (k < depth) load_step(reader, k, next);
             at_.wait_until_full();
-#pragma unroll
-            for (int half = 0; half < 2; ++half)
-                sums.template multiply<F>(halves[half], at_.lds() + Parts::y_in_stage, half);
+            sums.template multiply<F>(operands, at_.lds() + Parts::y_in_stage);
+            if (k < depth) widen_step(reader, k, depth, next);
             sums.finish();
             at_.leave();
-            end_step(k, depth);
-        }
+            at_.advance();
+        } while (k < depth);
     }
 
     const Launch& launch_;

@@ -40,14 +40,13 @@ public:
         asm volatile("wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 1;" ::: "memory");
     }
 
-    /// The same for half number `half` of a step, with X in registers. It does not wait, and X is in use until
-    /// finish().
+    /// The same with X in registers, and Y along K. It does not wait, and X is in use until finish().
     template <Form F>
-    WAVEGEMM_DEVICE void multiply(const Chunk (&x)[2], int y, int half) {
+    WAVEGEMM_DEVICE void multiply(const Chunk (&x)[4], int y) {
         const std::uint64_t of_y = descriptor(y);
         asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
 #pragma unroll
-        for (int i = 0; i < 2; ++i) issue<F>(x[i], of_y + (2 * half + i) * (F.y_along_k ? bytes : lines) / chunk_bytes);
+        for (int i = 0; i < 4; ++i) issue<F>(x[i], of_y + i * bytes / chunk_bytes);
         asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory");
     }
 

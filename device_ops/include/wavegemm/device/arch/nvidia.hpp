@@ -255,19 +255,20 @@ WAVEGEMM_DEVICE std::uint32_t pack_bf16(float low, float high) {
 
 inline constexpr bool has_bf16_pairs = true;
 
+#define WAVEGEMM_ON_BOTH(form) asm("{ .reg .b32 y; mov.b32 y, {%1, %1}; " form " %0, %0, y; }" : "+r"(x) : "h"(y))
 template <bool F16>
-WAVEGEMM_DEVICE std::uint32_t subtract_pairs(std::uint32_t x, std::uint32_t y) {
-    if constexpr (F16) asm("sub.rn.f16x2 %0, %0, %1;" : "+r"(x) : "r"(y));
-    if constexpr (!F16) asm("sub.rn.bf16x2 %0, %0, %1;" : "+r"(x) : "r"(y));
+WAVEGEMM_DEVICE std::uint32_t subtract_from_pair(std::uint32_t x, std::uint16_t y) {
+    if constexpr (F16) WAVEGEMM_ON_BOTH("sub.rn.f16x2");
+    if constexpr (!F16) WAVEGEMM_ON_BOTH("sub.rn.bf16x2");
     return x;
 }
-
 template <bool F16>
-WAVEGEMM_DEVICE std::uint32_t multiply_pairs(std::uint32_t x, std::uint32_t y) {
-    if constexpr (F16) asm("mul.rn.f16x2 %0, %0, %1;" : "+r"(x) : "r"(y));
-    if constexpr (!F16) asm("mul.rn.bf16x2 %0, %0, %1;" : "+r"(x) : "r"(y));
+WAVEGEMM_DEVICE std::uint32_t multiply_pair(std::uint32_t x, std::uint16_t y) {
+    if constexpr (F16) WAVEGEMM_ON_BOTH("mul.rn.f16x2");
+    if constexpr (!F16) WAVEGEMM_ON_BOTH("mul.rn.bf16x2");
     return x;
 }
+#undef WAVEGEMM_ON_BOTH
 
 inline constexpr bool has_ternary_logic = true;
 
