@@ -10,7 +10,7 @@ usage: ./build.sh COMMAND [amd|emulator|nvidia] [CMAKE_OPTION...]
   demo    build the library and the examples, and run a verified batch
   build   build everything into build/PLATFORM/{bin,lib}
   test    build, and run the tests
-  lint    check all code with clang-format, clang-tidy and shellcheck
+  lint    check all code with clang-format, clang-tidy, shellcheck, flake8 and mypy
 
 The platform is that of this machine's GPU, or the emulator if it has none. GPU_TARGETS, such as "gfx942;gfx1100" or
 "all", chooses the GPUs to compile for. Without it, that is this machine's, or all of them; an emulated demo takes one.
@@ -50,7 +50,7 @@ nvidia_gpus() {
 # Without ROCm, Debian's compiler and headers and conda-forge's device libraries are enough to compile and link.
 install_amd_toolchain() {
     [[ ! -d $rocm && -z $(amd_gpus) ]] || return 0
-    install_packages clang-22 clang-tools-22 libamdhip64-dev lld-22 llvm-22
+    install_packages clang-22 clang-tools-22 libamdhip64-dev librocprim-dev lld-22 llvm-22
     local prefix=$HOME/.cache/wavegemm/rocm-device-libs
     [[ ! -d $prefix/lib/amdgcn/bitcode ]] || return 0
     command -v micromamba >/dev/null || fail "compiling for AMD needs ROCm, or micromamba to fetch rocm-device-libs"
@@ -73,9 +73,11 @@ configure() {
 }
 
 lint() {
-    install_packages clang-22 clang-format-22 clang-tidy-22 git jq shellcheck
+    install_packages clang-22 clang-format-22 clang-tidy-22 flake8 git jq mypy shellcheck
     git ls-files -z '*.[ch]' '*.[ch]pp' '*.hip' | xargs -0 clang-format-22 --dry-run --Werror
     git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck
+    git ls-files -z '*.py' | xargs -0 /usr/bin/flake8 --max-line-length=120
+    git ls-files -z '*.py' | xargs -0 /usr/bin/mypy --strict --ignore-missing-imports --cache-dir=/dev/null
     .ci/tidy.sh
 }
 
@@ -97,8 +99,8 @@ jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
 case $command in
 demo)
     if [[ $platform == emulator ]]; then configure gfx942 "$@"; else configure all "$@"; fi
-    cmake --build --preset "$platform" -j "$jobs" --target own_kernel packed_weights quantised_layer ragged_batch
-    for example in ragged_batch quantised_layer packed_weights own_kernel; do "build/$platform/bin/$example"; done
+    cmake --build --preset "$platform" -j "$jobs" --target expert_layer own_kernel packed_weights quantised_layer ragged_batch
+    for example in ragged_batch quantised_layer packed_weights expert_layer own_kernel; do "build/$platform/bin/$example"; done
     ;;
 build | test)
     configure all "$@"

@@ -1,3 +1,11 @@
+if(WAVEGEMM_BUILD_EXAMPLES AND WAVEGEMM_BUILD_PROFILER)
+    add_executable(wavegemm-expert-layer expert_layer.cpp)
+    target_link_libraries(wavegemm-expert-layer PRIVATE expert_layer_parts wavegemm_profiler_core)
+endif()
+
+if(NOT WAVEGEMM_PLATFORM STREQUAL "emulator")
+    return()
+endif()
 find_package(benchmark CONFIG REQUIRED)
 
 add_executable(wavegemm-host-cost heap.cpp host_cost.cpp idle_gpu.cpp)

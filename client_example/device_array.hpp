@@ -21,10 +21,15 @@ public:
         memory_.reset(static_cast<T*>(memory));
     }
 
-    explicit DeviceArray(const std::vector<T>& values) : DeviceArray(values.size()) {
+    explicit DeviceArray(const std::vector<T>& values) : DeviceArray(values.size()) { assign(values); }
+
+    /// Any stream may read them on return.
+    void assign(const std::vector<T>& values) const {
         check_hip(hipMemcpy(data(), values.data(), count_ * sizeof(T), hipMemcpyHostToDevice));
+        check_hip(hipStreamSynchronize(nullptr));
     }
 
+    [[nodiscard]] std::size_t size() const { return count_; }
     [[nodiscard]] T* data() const { return memory_.get(); }
 
     /// Waits for the work on the null stream.

@@ -13,15 +13,22 @@ DeviceBatch::DeviceBatch(const HostBatch& host, Memory memory) : host_(&host), m
     for (std::size_t g = 0; g < host.groups().size(); ++g) {
         const Recipe& recipe = host.recipes()[g];
         list_.add(host.groups()[g]);
-        list_.for_each_operand(g, [&](wavegemm_operand& operand) {
-            const auto [buffer, offset] = host.locate(operand.data);
-            operand.data = buffers_[buffer].get() + offset;
-        });
+        list_.for_each_operand(g, [&](wavegemm_operand& operand) { operand.data = copy_of(operand.data); });
+        wavegemm_routing& routing = list_.routings[g];
+        for (const std::int32_t** array : {&routing.rows, &routing.gather.indices, &routing.scatter.indices})
+            *array = static_cast<std::int32_t*>(copy_of(*array));
+        routing.fault = static_cast<std::int32_t*>(copy_of(routing.fault));
         if (recipe.reorder_b) reorder_b(list_.groups[g]);
         if (recipe.batching == WAVEGEMM_STRIDED) continue;
         list_.for_each_operand(
-            g, [&](wavegemm_operand& operand) { make_pointer_array(operand, recipe.count, recipe.batching); });
+            g, [&](wavegemm_operand& operand) { make_pointer_array(operand, recipe.count, recipe.batching); }, false);
     }
+}
+
+void* DeviceBatch::copy_of(const void* in_host) const {
+    if (in_host == nullptr) return nullptr;
+    const auto [buffer, offset] = host_->locate(in_host);
+    return buffers_[buffer].get() + offset;
 }
 
 /// The result is moved to its place afterwards, as a user may move it, and is as misaligned as the plain B.

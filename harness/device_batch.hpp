@@ -18,6 +18,9 @@ public:
     [[nodiscard]] std::span<const wavegemm_group> groups() const { return list_.groups; }
     [[nodiscard]] GroupList& list() { return list_; }
 
+    /// Where an address in the host's buffers lies here.
+    [[nodiscard]] void* copy_of(const void* in_host) const;
+
     /// Gives every C its first contents again.
     void restore() const;
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstring>
 #include <functional>
+#include <numeric>
 
 #include "harness/elements.hpp"
 #include "host_api/storage.hpp"
@@ -50,6 +51,9 @@ bool has_dequantization(const Recipe& r) {
     return is_4_bit(r.types.b) || (is_integer(r.types.a) && std::ranges::any_of(factors, &ValuesRecipe::extent));
 }
 
+std::int64_t rows_of_a(const Recipe& r) { return r.routing && r.routing->a_rows > 0 ? r.routing->a_rows : r.m; }
+std::int64_t rows_of_c(const Recipe& r) { return r.routing && r.routing->c_rows > 0 ? r.routing->c_rows : r.m; }
+
 enum Role { role_a, role_b, role_c, role_rest, role_count };
 
 /// Lays the operands out first, and fills them once the buffers have their final size.
@@ -60,11 +64,14 @@ public:
         if (placement == Placement::packed) sizes_.resize(role_count);
     }
 
-    void add(const Recipe& r, wavegemm_group& g, std::span<wavegemm_post_op> post_ops,
-             wavegemm_dequantization& weights) {
-        matrix(g.a, r, host::lines_of_a(g), r.count, role_a, true);
+    void add(const Recipe& r, wavegemm_group& g, std::span<wavegemm_post_op> post_ops, wavegemm_dequantization& weights,
+             wavegemm_routing& routing) {
+        const std::int64_t stacks = r.routing ? 1 : r.count;
+        const bool gated = std::ranges::any_of(r.post_ops, host::is_gate, &PostOpRecipe::kind);
+        matrix(g.a, r, host::lines_of(rows_of_a(r), r.k, r.order, r.transa), stacks, role_a, true);
         matrix(g.b, r, host::lines_of_b(g), r.shared_b ? 1 : r.count, role_b, true);
-        matrix(g.c, r, host::lines_of_c(g), r.count, role_c, r.beta != 0);
+        matrix(g.c, r, host::lines_of(rows_of_c(r), gated ? r.n / 2 : r.n, r.order), stacks, role_c, r.beta != 0);
+        if (r.routing) route(*r.routing, r.m, routing);
         if (is_4_bit(r.types.b)) factors_of_4_bits(r, weights);
 
         // Operands suit the size of the sums, so that a chain neither saturates nor vanishes.
@@ -129,9 +136,41 @@ private:
         x.ld = place(x.at, x.type, r, lines, count, role, filled ? from_pool(x.type) : FillLine{});
     }
 
-    /// An integer type gets at least a few different values.
+    /// `take(address)` is called once the numbers have their place.
+    void numbers(std::vector<std::int32_t> list, const std::function<void(std::int32_t*)>& take) {
+        const auto width = std::ssize(list);
+        place(unused_, WAVEGEMM_S32, {}, {1, width}, 1, role_rest,
+              [list = std::move(list), take](std::byte* to, std::int64_t /*elements*/) {
+                  std::memcpy(to, list.data(), std::span(list).size_bytes());
+                  take(reinterpret_cast<std::int32_t*>(to));
+              });
+    }
+
+    void route(const RoutingRecipe& recipe, std::int64_t m, wavegemm_routing& routing) {
+        routing = {.form = recipe.form,
+                   .usual_rows = recipe.usual_rows,
+                   .gather = {.bound = recipe.a_rows},
+                   .scatter = {.bound = recipe.c_rows}};
+        numbers({0}, [&routing](std::int32_t* at) { routing.fault = at; });
+        if (!recipe.counts.empty())
+            numbers(row_array(recipe), [&routing](const std::int32_t* at) { routing.rows = at; });
+        if (recipe.a_rows > 0 && m > 0) {
+            std::vector<std::int32_t> indices(m);
+            for (std::int32_t& index : indices) index = static_cast<std::int32_t>(random_() % recipe.a_rows);
+            numbers(indices, [&routing](const std::int32_t* at) { routing.gather.indices = at; });
+        }
+        if (recipe.c_rows > 0 && m > 0) {
+            std::vector<std::int32_t> indices(recipe.c_rows);
+            std::iota(indices.begin(), indices.end(), 0);
+            std::ranges::shuffle(indices, random_);
+            indices.resize(m);
+            numbers(indices, [&routing](const std::int32_t* at) { routing.scatter.indices = at; });
+        }
+    }
+
+    /// An integer type gets at least a few different values. Only an operand that a routing would stack has `rows`.
     void values(wavegemm_values& v, const ValuesRecipe& recipe, const Recipe& r, Lines matrix_lines, double low,
-                double high) {
+                double high, std::int64_t rows = 0) {
         if (recipe.type == WAVEGEMM_F16) std::tie(low, high) = std::pair{std::max(low, -6e4), std::min(high, 6e4)};
         if (is_integer(recipe.type)) high = std::max(high, low + 3);
         std::uniform_real_distribution draw(low, high);
@@ -140,14 +179,15 @@ private:
 
         Lines lines = recipe.extent == WAVEGEMM_MATRIX ? matrix_lines : Lines{1, 1};
         if (recipe.extent == WAVEGEMM_PER_COLUMN) lines.width = r.n;
-        if (recipe.extent == WAVEGEMM_PER_ROW) lines.width = r.m;
+        if (recipe.extent == WAVEGEMM_PER_ROW) lines.width = rows;
         const auto drawn = [this, draw, type = v.type](std::byte* to, std::int64_t elements) mutable {
             constexpr std::int64_t period = 4099;
             for (std::int64_t i = 0; i < std::min(elements, period); ++i) write_element(to, type, i, draw(random_));
             for (std::int64_t i = bytes_of(period, type); i < bytes_of(elements, type); ++i)
                 to[i] = to[i - bytes_of(period, type)];
         };
-        v.ld = place(v.at, v.type, r, lines, r.own_extras ? r.count : 1, role_rest, drawn);
+        const bool stacked = r.routing && rows > 0 && recipe.extent >= WAVEGEMM_PER_ROW;
+        v.ld = place(v.at, v.type, r, lines, r.own_extras && !stacked ? r.count : 1, role_rest, drawn);
     }
 
     void factors_of_4_bits(const Recipe& r, wavegemm_dequantization& d) {
@@ -164,20 +204,21 @@ private:
 
     void factors_of_8_bits(const Recipe& r, wavegemm_dequantization& d, double& size) {
         const double middle = r.types.a == WAVEGEMM_U8 ? 128 : 0;
-        values(d.a_zero_point, r.a_zero_point, r, {}, middle - 128, middle + 127);
+        values(d.a_zero_point, r.a_zero_point, r, {}, middle - 128, middle + 127, rows_of_a(r));
         values(d.zero_point, r.b_zero_point, r, {}, -128, 127);
         for (wavegemm_values* zero : {&d.a_zero_point, &d.zero_point}) zero->constant = std::round(zero->constant);
         for (const auto& [scale, recipe] : {std::pair{&d.a_scale, r.a_scale}, {&d.scale, r.b_scale}}) {
-            values(*scale, recipe, r, {}, 0.01, 0.03);
+            values(*scale, recipe, r, {}, 0.01, 0.03, rows_of_a(r));
             if (recipe.extent != WAVEGEMM_ABSENT) size *= 0.02;
         }
     }
 
     void post_op(wavegemm_post_op& op, const PostOpRecipe& recipe, const Recipe& r, double& size) {
         const auto field = [&](wavegemm_values& v, const ValuesRecipe& of, double low, double high) {
-            values(v, of, r, host::lines_of(r.m, r.n, r.order), low, high);
+            values(v, of, r, host::lines_of(rows_of_c(r), r.n, r.order), low, high, r.m);
         };
         op.kind = recipe.kind;
+        op.pairing = recipe.pairing;
         double factor = 1;
         if (op.kind == WAVEGEMM_SCALE) {
             const double wanted = bits_of(r.types.c) == 8 ? 50 : 2;
@@ -201,6 +242,7 @@ private:
     std::mt19937 random_;
     std::vector<std::int64_t> sizes_;
     std::vector<std::function<void()>> jobs_;
+    wavegemm_operand unused_{};
 };
 
 }  // namespace
@@ -210,6 +252,8 @@ void GroupList::add(const wavegemm_group& group) {
     copy.post_ops = post_ops.emplace_back(group.post_ops, group.post_ops + group.post_op_count).data();
     dequantizations.emplace_back();
     if (group.dequantization != nullptr) copy.dequantization = &(dequantizations.back() = *group.dequantization);
+    routings.emplace_back();
+    if (group.routing != nullptr) copy.routing = &(routings.back() = *group.routing);
 }
 
 HostBatch::HostBatch(std::vector<Recipe> recipes, Placement placement, unsigned seed) : recipes_(std::move(recipes)) {
@@ -218,6 +262,7 @@ HostBatch::HostBatch(std::vector<Recipe> recipes, Placement placement, unsigned 
     for (const Recipe& r : recipes_) {
         const std::vector<wavegemm_post_op> post_ops(r.post_ops.size());
         const wavegemm_dequantization weights{};
+        const wavegemm_routing routing{};
         list_.add({.m = r.m,
                    .n = r.n,
                    .k = r.k,
@@ -230,8 +275,10 @@ HostBatch::HostBatch(std::vector<Recipe> recipes, Placement placement, unsigned 
                    .order = r.order,
                    .post_op_count = static_cast<int>(post_ops.size()),
                    .post_ops = post_ops.data(),
-                   .dequantization = has_dequantization(r) ? &weights : nullptr});
-        generator.add(r, list_.groups.back(), list_.post_ops.back(), list_.dequantizations.back());
+                   .dequantization = has_dequantization(r) ? &weights : nullptr,
+                   .routing = r.routing ? &routing : nullptr});
+        generator.add(r, list_.groups.back(), list_.post_ops.back(), list_.dequantizations.back(),
+                      list_.routings.back());
     }
     generator.fill();
     for (std::size_t i = 0; i < buffers_.size(); ++i) buffer_at_[buffers_[i].bytes.data()] = i;

@@ -22,7 +22,7 @@ enum class Placement {
     packed,   // all A share one buffer, and so do all B, all C and all the rest; a group starts on 16 elements
 };
 
-/// Groups together with the post-ops and dequantizations that they point to.
+/// Groups together with the post-ops, dequantizations and routings that they point to.
 class GroupList {
 public:
     GroupList() = default;
@@ -33,23 +33,29 @@ public:
     /// Adds a deep copy.
     void add(const wavegemm_group& group);
 
-    /// Calls `visit(operand)` for everything in memory that a group points to.
+    /// Calls `visit(operand)` for each of a group's operands in memory. `stacked` adds those that a routing stacks.
     template <class Visit>
-    void for_each_operand(std::size_t g, Visit visit) {
-        for (wavegemm_matrix* matrix : {&groups[g].a, &groups[g].b, &groups[g].c}) visit(matrix->at);
-        const auto visit_values = [&](std::initializer_list<wavegemm_values*> list) {
+    void for_each_operand(std::size_t g, Visit visit, bool stacked = true) {
+        const bool all = stacked || groups[g].routing == nullptr;
+        for (wavegemm_matrix* matrix : {&groups[g].a, &groups[g].b, &groups[g].c}) {
+            if (all || matrix == &groups[g].b) visit(matrix->at);
+        }
+        const auto visit_values = [&](std::initializer_list<wavegemm_values*> list, bool by_row) {
             for (wavegemm_values* values : list) {
-                if (values->at.data != nullptr) visit(values->at);
+                if (values->at.data != nullptr && (all || !by_row || values->extent < WAVEGEMM_PER_ROW))
+                    visit(values->at);
             }
         };
-        for (auto& op : post_ops[g]) visit_values({&op.values, &op.scale, &op.zero_point, &op.upper});
+        for (auto& op : post_ops[g]) visit_values({&op.values, &op.scale, &op.zero_point, &op.upper}, true);
         wavegemm_dequantization& d = dequantizations[g];
-        visit_values({&d.scale, &d.zero_point, &d.offset, &d.a_scale, &d.a_zero_point});
+        visit_values({&d.scale, &d.zero_point, &d.offset}, false);
+        visit_values({&d.a_scale, &d.a_zero_point}, true);
     }
 
     std::vector<wavegemm_group> groups;
     std::deque<std::vector<wavegemm_post_op>> post_ops;
     std::deque<wavegemm_dequantization> dequantizations;
+    std::deque<wavegemm_routing> routings;
 };
 
 class HostBatch {

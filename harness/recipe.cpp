@@ -1,6 +1,7 @@
 #include "harness/recipe.hpp"
 
 #include <array>
+#include <numeric>
 #include <sstream>
 
 #include "aocl_dlp.h"
@@ -51,6 +52,13 @@ PostOpRecipe usual_post_op(wavegemm_post_op_kind kind, wavegemm_type c_type) {
     }
 }
 
+std::vector<std::int32_t> row_array(const RoutingRecipe& routing) {
+    std::vector<std::int32_t> rows = routing.counts;
+    if (routing.form == WAVEGEMM_ROW_OFFSETS) rows.insert(rows.begin(), routing.first_row);
+    if (routing.form != WAVEGEMM_ROW_COUNTS) std::partial_sum(rows.begin(), rows.end(), rows.begin());
+    return rows;
+}
+
 std::string describe(const Recipe& r) {
     const auto name = [](wavegemm_type type) { return type_names.at(type - WAVEGEMM_F32); };
     std::ostringstream text;
@@ -60,7 +68,11 @@ std::string describe(const Recipe& r) {
          << ", ld multiple " << r.ld_multiple << ", padding " << r.padding << ", offset " << r.offset << ", batching "
          << r.batching;
     if (host::is_4_bit(r.types.b)) text << ", weight group " << r.weight_group;
-    for (const PostOpRecipe& op : r.post_ops) text << ", post-op " << op.kind;
+    for (const PostOpRecipe& op : r.post_ops)
+        text << ", post-op " << op.kind << (op.pairing == WAVEGEMM_INTERLEAVED ? " interleaved" : "");
+    if (r.routing)
+        text << ", routed in form " << r.routing->form << " from " << r.routing->a_rows << " rows to "
+             << r.routing->c_rows;
     return text.str();
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -36,10 +37,23 @@ struct ValuesRecipe {
 struct PostOpRecipe {
     wavegemm_post_op_kind kind;
     ValuesRecipe values{}, scale{}, zero_point{}, upper{};
+    wavegemm_pairing pairing = WAVEGEMM_HALVES;
 };
 
 /// The plainest post-op of a kind: f32 vectors by column, scalar parameters, and matrices of C's type.
 PostOpRecipe usual_post_op(wavegemm_post_op_kind kind, wavegemm_type c_type);
+
+struct RoutingRecipe {
+    std::vector<std::int32_t> counts;  // of each matrix's rows; with none, there is no array
+    wavegemm_row_form form = WAVEGEMM_ROW_COUNTS;
+    int first_row = 0;        // with offsets
+    std::int64_t a_rows = 0;  // if not 0, A has so many, of which any are gathered
+    std::int64_t c_rows = 0;  // the same for C, which needs at least m
+    std::int64_t usual_rows = 0;
+};
+
+/// What the array of a routing holds.
+std::vector<std::int32_t> row_array(const RoutingRecipe& routing);
 
 struct Recipe {
     Types types;
@@ -59,10 +73,11 @@ struct Recipe {
 
     int ld_multiple = 1;  // a leading dimension is the line's width rounded up to this, plus `padding`
     int padding = 0;
-    int offset = 0;           // elements between an aligned address and each operand
-    bool shared_b = false;    // all matrices have one B
-    bool own_extras = false;  // each matrix has its own post-op operands and weight scales
-    wavegemm_batching batching = WAVEGEMM_STRIDED;
+    int offset = 0;                                 // elements between an aligned address and each operand
+    bool shared_b = false;                          // all matrices have one B
+    bool own_extras = false;                        // each matrix has its own post-op operands and weight scales
+    wavegemm_batching batching = WAVEGEMM_STRIDED;  // with a routing, only of what is not stacked
+    std::optional<RoutingRecipe> routing{};
 };
 
 /// For failure messages.

@@ -40,6 +40,7 @@ struct Weight {
 };
 
 struct Column {
+    std::int64_t j;
     std::vector<double> values;
     std::vector<Weight> weights{};  // if they are 4-bit
 };
@@ -65,10 +66,14 @@ Bounded real_sum(std::span<const double> row, const Column& column, bool rounded
     return {sum.value, sum.error + mass * (epsilon * (2 + walk) + slack / walk)};
 }
 
-/// One matrix product of a group.
+/// One matrix product of a group. If that is routed, its rows count from the start of the stack.
 class Product {
 public:
     Product(const wavegemm_group& group, std::int64_t matrix) : g_(group), t_(matrix) {}
+
+    [[nodiscard]] std::int64_t row_in_c(std::int64_t i) const {
+        return host::scatters(g_) ? g_.routing->scatter.indices[i] : i;
+    }
 
     [[nodiscard]] std::int64_t index(std::int64_t row, std::int64_t column, std::int64_t ld,
                                      wavegemm_transpose transpose = WAVEGEMM_NO_TRANSPOSE) const {
@@ -78,6 +83,7 @@ public:
 
     /// With 8-bit inputs, both lack only their scales.
     [[nodiscard]] std::vector<double> row_of_a(std::int64_t i) const {
+        i = row_in_a(i);
         const double zero_point = factor(&wavegemm_dequantization::a_zero_point, i, 0, 0);
         std::vector<double> row(g_.k);
         for (std::int64_t l = 0; l < g_.k; ++l) row[l] = element(g_.a, i, l) - zero_point;
@@ -85,7 +91,7 @@ public:
     }
 
     [[nodiscard]] Column column_of_b(std::int64_t j) const {
-        Column column{.values = std::vector<double>(g_.k)};
+        Column column{.j = j, .values = std::vector<double>(g_.k)};
         if (!is_4_bit(g_.b.type)) {
             const double zero_point = factor(&wavegemm_dequantization::zero_point, 0, j, 0);
             for (std::int64_t l = 0; l < g_.k; ++l) column.values[l] = element(g_.b, l, j) - zero_point;
@@ -95,17 +101,41 @@ public:
         return column;
     }
 
+    /// Those of B that make column j of C.
+    [[nodiscard]] std::vector<Column> columns_for(std::int64_t j) const {
+        const wavegemm_post_op* gate = host::gate_of(g_);
+        if (gate == nullptr) return {column_of_b(j)};
+        if (gate->pairing == WAVEGEMM_HALVES) return {column_of_b(j), column_of_b(g_.n / 2 + j)};
+        return {column_of_b(2 * j), column_of_b(2 * j + 1)};
+    }
+
     /// A kernel may use a product's 4-bit weights as they are, or all `rounded` to the type of A.
-    [[nodiscard]] Bounded result(std::int64_t i, std::int64_t j, std::span<const double> row, const Column& column,
+    [[nodiscard]] Bounded result(std::int64_t i, std::span<const double> row, std::span<const Column> columns,
                                  bool rounded, double slack) const {
-        const double old = g_.beta != 0 ? element(g_.c, i, j) : 0;
-        Bounded x = is_integer(g_.a.type) ? scaled_integer(integer_sum(row, column.values), old, i, j)
-                                          : scaled(real_sum(row, column, rounded, slack), old);
-        for (const wavegemm_post_op& op : std::span(g_.post_ops, g_.post_op_count)) x = apply(op, x, i, j);
+        const auto sum = [&](const Column& column) {
+            const double old = g_.beta != 0 ? element(g_.c, row_in_c(i), column.j) : 0;
+            return is_integer(g_.a.type) ? scaled_integer(integer_sum(row, column.values), old, row_in_a(i), column.j)
+                                         : scaled(real_sum(row, column, rounded, slack), old);
+        };
+        Bounded x = sum(columns[0]);
+        bool paired = columns.size() > 1;
+        Bounded y = paired ? sum(columns[1]) : x;
+        for (const wavegemm_post_op& op : std::span(g_.post_ops, g_.post_op_count)) {
+            x = apply(op, x, i, columns[0].j);
+            if (host::is_gate(op.kind)) {
+                x = x * y;
+                paired = false;
+            }
+            if (paired) y = apply(op, y, i, columns[1].j);
+        }
         return x;
     }
 
 private:
+    [[nodiscard]] std::int64_t row_in_a(std::int64_t i) const {
+        return host::gathers(g_) ? g_.routing->gather.indices[i] : i;
+    }
+
     [[nodiscard]] double element(const wavegemm_matrix& x, std::int64_t row, std::int64_t column) const {
         return read_element(address_of(x.at, t_), x.type, index(row, column, x.ld, x.transpose));
     }
@@ -177,9 +207,9 @@ private:
 
     [[nodiscard]] Bounded apply(const wavegemm_post_op& op, Bounded x, std::int64_t i, std::int64_t j) const {
         const auto operand = [&](const wavegemm_values& v, double absent) {
-            return Bounded{nearest(WAVEGEMM_F32, value(v, i, j, index(i, j, v.ld), absent))};
+            return Bounded{nearest(WAVEGEMM_F32, value(v, i, j, index(row_in_c(i), j, v.ld), absent))};
         };
-        const Bounded v = operand(op.values, 0);
+        const Bounded v = operand(op.values, op.kind == WAVEGEMM_SWIGLU ? 1 : 0);
         const Bounded scale = operand(op.scale, 1);
         const Bounded zero_point = operand(op.zero_point, 0);
         if (op.kind == WAVEGEMM_BIAS || op.kind == WAVEGEMM_MATRIX_ADD) return x + (v - zero_point) * scale;
@@ -206,6 +236,28 @@ bool accepts(wavegemm_type type, Bounded expected, double got) {
            got <= nearest(type, expected.value + expected.error);
 }
 
+/// The rows that one matrix has.
+struct Part {
+    std::int64_t matrix, first, end;
+};
+
+/// Those that are not empty. A DeviceBatch's pointer arrays exchange the first two matrices, but not their rows of a
+/// stack.
+std::vector<Part> parts_of(const wavegemm_group& g, const Recipe& recipe) {
+    const std::int32_t* rows = g.routing != nullptr ? g.routing->rows : nullptr;
+    const bool exchanged = rows != nullptr && g.count > 1 && recipe.batching != WAVEGEMM_STRIDED;
+    std::vector<Part> parts;
+    std::int64_t end = rows != nullptr && g.routing->form == WAVEGEMM_ROW_OFFSETS ? *rows++ : 0;
+    for (std::int64_t t = 0; t < g.count; ++t) {
+        const std::int64_t first = rows != nullptr ? end : 0;
+        end = rows != nullptr ? rows[t] + (g.routing->form == WAVEGEMM_ROW_COUNTS ? first : 0) : g.m;
+        if (end > first) parts.push_back({exchanged && t < 2 ? 1 - t : t, first, end});
+    }
+    return parts;
+}
+
+std::int64_t columns_of_c(const wavegemm_group& g) { return host::gate_of(g) != nullptr ? g.n / 2 : g.n; }
+
 class Checker {
 public:
     Checker(const HostBatch& batch, const Snapshot& after, double slack)
@@ -213,13 +265,13 @@ public:
 
     std::optional<std::string> all_of(std::size_t group) {
         const wavegemm_group& g = batch_.groups()[group];
-        for (std::int64_t t = 0; t < g.count; ++t) {
+        for (const auto [t, first, end] : parts_of(g, batch_.recipes()[group])) {
             const Product product(g, t);
-            std::vector<Column> columns(g.n);
-            for (std::int64_t j = 0; j < g.n; ++j) columns[j] = product.column_of_b(j);
-            for (std::int64_t i = 0; i < g.m; ++i) {
+            std::vector<std::vector<Column>> columns(columns_of_c(g));
+            for (std::int64_t j = 0; j < std::ssize(columns); ++j) columns[j] = product.columns_for(j);
+            for (std::int64_t i = first; i < end; ++i) {
                 const std::vector<double> row = product.row_of_a(i);
-                for (std::int64_t j = 0; j < g.n; ++j) {
+                for (std::int64_t j = 0; j < std::ssize(columns); ++j) {
                     if (auto error = one(group, t, i, j, row, columns[j])) return error;
                 }
             }
@@ -229,18 +281,19 @@ public:
 
     std::optional<std::string> sample_of(std::size_t group, double budget) {
         const wavegemm_group& g = batch_.groups()[group];
-        if (g.m == 0 || g.n == 0 || g.count == 0) return std::nullopt;
+        const std::vector<Part> parts = parts_of(g, batch_.recipes()[group]);
+        if (parts.empty() || g.n == 0) return std::nullopt;
         const auto samples = static_cast<std::int64_t>(4 + budget / static_cast<double>(16 * (g.k + 32)));
         for (std::int64_t s = 0; s < samples; ++s) {
             const auto pick = [&](std::int64_t size, std::int64_t corner_bit) {
                 if (s < 4) return (s & corner_bit) != 0 ? size - 1 : 0;
                 return static_cast<std::int64_t>(random_() % size);
             };
-            const std::int64_t t = pick(g.count, 1);
-            const std::int64_t i = pick(g.m, 1);
-            const std::int64_t j = pick(g.n, 2);
+            const auto [t, first, end] = parts[pick(std::ssize(parts), 1)];
+            const std::int64_t i = first + pick(end - first, 1);
+            const std::int64_t j = pick(columns_of_c(g), 2);
             const Product product(g, t);
-            if (auto error = one(group, t, i, j, product.row_of_a(i), product.column_of_b(j))) return error;
+            if (auto error = one(group, t, i, j, product.row_of_a(i), product.columns_for(j))) return error;
         }
         return std::nullopt;
     }
@@ -261,20 +314,20 @@ public:
 
 private:
     std::optional<std::string> one(std::size_t group, std::int64_t t, std::int64_t i, std::int64_t j,
-                                   std::span<const double> row, const Column& column) {
+                                   std::span<const double> row, std::span<const Column> columns) {
         const wavegemm_group& g = batch_.groups()[group];
         const Product product(g, t);
         const auto [buffer, offset] = batch_.locate(address_of(g.c.at, t));
-        const std::int64_t index = product.index(i, j, g.c.ld);
+        const std::int64_t index = product.index(product.row_in_c(i), j, g.c.ld);
         const double got = read_element(after_[buffer].data() + offset, g.c.type, index);
 
         const std::int64_t bytes = host::bits_of(g.c.type) / 8;
         in_c_[buffer].resize(after_[buffer].size());
         std::fill_n(in_c_[buffer].begin() + static_cast<std::int64_t>(offset) + index * bytes, bytes, true);
 
-        const Bounded expected = product.result(i, j, row, column, false, slack_);
+        const Bounded expected = product.result(i, row, columns, false, slack_);
         if (accepts(g.c.type, expected, got)) return std::nullopt;
-        if (is_4_bit(g.b.type) && accepts(g.c.type, product.result(i, j, row, column, true, slack_), got))
+        if (is_4_bit(g.b.type) && accepts(g.c.type, product.result(i, row, columns, true, slack_), got))
             return std::nullopt;
         std::ostringstream text;
         text.precision(10);
@@ -299,10 +352,13 @@ double activate(wavegemm_post_op_kind kind, double x, double parameter, double u
     switch (kind) {
         case WAVEGEMM_RELU: return std::max(x, 0.0);
         case WAVEGEMM_PRELU: return x < 0 ? parameter * x : x;
+        case WAVEGEMM_GEGLU_TANH:
         case WAVEGEMM_GELU_TANH:
             return gated((1 + std::tanh(std::sqrt(2 / std::numbers::pi) * (x + 0.044715 * x * x * x))) / 2);
+        case WAVEGEMM_GEGLU_ERF:
         case WAVEGEMM_GELU_ERF: return gated((1 + std::erf(x / std::numbers::sqrt2)) / 2);
         case WAVEGEMM_CLIP: return std::min(std::max(x, parameter), upper);
+        case WAVEGEMM_SWIGLU:
         case WAVEGEMM_SWISH: return gated(1 / (1 + std::exp(-parameter * x)));
         case WAVEGEMM_TANH: return std::tanh(x);
         case WAVEGEMM_SIGMOID: return 1 / (1 + std::exp(-x));
@@ -315,7 +371,8 @@ std::optional<std::string> find_error(const HostBatch& batch, const Snapshot& af
     const auto groups = batch.groups();
     double work = 0;
     for (const wavegemm_group& g : groups) {
-        work += static_cast<double>(g.count) * static_cast<double>(g.m * g.n) * static_cast<double>(g.k + 100);
+        work += static_cast<double>(g.routing != nullptr ? 1 : g.count) * static_cast<double>(g.m * g.n) *
+                static_cast<double>(g.k + 100);
     }
     const bool everything = work <= scrutiny.budget;
 

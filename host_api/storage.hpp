@@ -58,6 +58,30 @@ constexpr Lines lines_of_a(const wavegemm_group& g) { return lines_of(g.m, g.k, 
 constexpr Lines lines_of_b(const wavegemm_group& g) { return lines_of(g.k, g.n, g.order, g.b.transpose); }
 constexpr Lines lines_of_c(const wavegemm_group& g) { return lines_of(g.m, g.n, g.order); }
 
+constexpr bool is_gate(wavegemm_post_op_kind kind) { return kind >= WAVEGEMM_SWIGLU && kind <= WAVEGEMM_GEGLU_ERF; }
+
+/// Null if there is none, or if the array of post-ops is not valid.
+constexpr const wavegemm_post_op* gate_of(const wavegemm_group& g) {
+    if (g.post_ops == nullptr || g.post_op_count > WAVEGEMM_MAX_POST_OPS) return nullptr;
+    for (int i = 0; i < g.post_op_count; ++i) {
+        if (is_gate(g.post_ops[i].kind)) return &g.post_ops[i];
+    }
+    return nullptr;
+}
+
+constexpr bool gathers(const wavegemm_group& g) { return g.routing != nullptr && g.routing->gather.indices != nullptr; }
+constexpr bool scatters(const wavegemm_group& g) {
+    return g.routing != nullptr && g.routing->scatter.indices != nullptr;
+}
+
+/// The lines that A and C have in memory, if they may be gathered, scattered or gated.
+constexpr Lines stored_lines_of_a(const wavegemm_group& g) {
+    return lines_of(gathers(g) ? g.routing->gather.bound : g.m, g.k, g.order, g.a.transpose);
+}
+constexpr Lines stored_lines_of_c(const wavegemm_group& g) {
+    return lines_of(scatters(g) ? g.routing->scatter.bound : g.m, gate_of(g) != nullptr ? g.n / 2 : g.n, g.order);
+}
+
 /// The weights of a column that share a scale: at least 1, and no more than there are.
 constexpr std::int64_t weight_group_size(std::int64_t k, const wavegemm_dequantization& d) {
     return d.group_size <= 0 || d.group_size > k ? std::max<std::int64_t>(k, 1) : d.group_size;

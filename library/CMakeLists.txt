@@ -1,6 +1,6 @@
 add_library(wavegemm_library STATIC
-    cost_model.cpp fitting.cpp gpu.cpp instance_names.cpp kernels.cpp launch_model.cpp memory.cpp planner.cpp
-    reorder.cpp run.cpp selection.cpp small_costs.cpp tensor_costs.cpp)
+    combine.cpp cost_model.cpp fitting.cpp gpu.cpp instance_names.cpp kernels.cpp launch_model.cpp memory.cpp planner.cpp
+    reorder.cpp routes.cpp run.cpp schedule.cpp selection.cpp small_costs.cpp tensor_costs.cpp)
 target_include_directories(wavegemm_library PUBLIC "${PROJECT_SOURCE_DIR}")
 target_link_libraries(wavegemm_library PUBLIC wavegemm::device_ops)
 
@@ -11,7 +11,7 @@ function(add_kernel_objects name built_for)
     wavegemm_hip_sources(${name} EMULATE "${built_for}"
         kernels/gemm_bf16.hip kernels/gemm_bf16_s4.hip kernels/gemm_f16.hip kernels/gemm_f16_s4.hip
         kernels/gemm_f32.hip kernels/gemm_s8.hip kernels/gemm_u8_s8.hip kernels/gemm_with_zero_points.hip
-        kernels/support.hip)
+        kernels/routing.hip kernels/support.hip)
     target_compile_definitions(${name} PRIVATE WAVEGEMM_BUILT_FOR="${built_for}")
     target_link_libraries(${name} PRIVATE wavegemm::device_ops)
     target_include_directories(${name} PRIVATE "${PROJECT_SOURCE_DIR}")

@@ -9,6 +9,7 @@
 #include <span>
 #include <vector>
 
+#include "wavegemm/device/division.hpp"
 #include "wavegemm/device/flat_layout.hpp"
 
 namespace wavegemm::library {
@@ -20,6 +21,19 @@ enum class Alignment : std::uint8_t {
     none,  // they are within it
     starts,  // they start on whole chunks
     whole,   // and end on them
+};
+
+/// How a part of a Fusion suits the instances that fuse.
+enum class Ease : std::uint16_t { absent, usual, awkward };
+
+struct Fusing {
+    Ease gather = Ease::absent;
+    Ease finish = Ease::absent;   // scattering and gating
+    std::int32_t usual_rows = 0;  // of a routed product's stack, and otherwise 0
+
+    [[nodiscard]] constexpr bool is_routed() const { return usual_rows > 0; }
+    [[nodiscard]] constexpr bool has_fusion() const { return gather != Ease::absent || finish != Ease::absent; }
+    [[nodiscard]] constexpr bool is_plain() const { return !is_routed() && !has_fusion(); }
 };
 
 /// Everything about a product that the choice of kernels depends on.
@@ -36,6 +50,12 @@ struct Problem {
     std::uint8_t slow_steps;    // those that read a matrix or have a smooth activation
     std::uint8_t c_bytes;       // of an element
     std::uint16_t flat_chunks;  // the LDS that one matrix takes in the small family, or UINT16_MAX
+    Fusing fusing;
+
+    [[nodiscard]] constexpr device::Shape shape() const { return {m, n, k, inputs, column_major}; }
+
+    /// If it is routed, the most matrices that can have rows.
+    [[nodiscard]] constexpr int slots() const { return std::min(m, count); }
 
     [[nodiscard]] bool has_shape_of(const Problem& other) const {
         return m == other.m && n == other.n && k == other.k && count == other.count && inputs == other.inputs &&
@@ -63,17 +83,19 @@ public:
     device::Product& next_product() { return product(problems_.size()); }
     device::Product& product(std::size_t index) { return reinterpret_cast<device::Product*>(table_.get())[index]; }
 
-    void add(device::Inputs inputs, Alignment a_alignment, Alignment b_alignment, std::uint8_t slow_steps) {
+    void add(device::Inputs inputs, Alignment a_alignment, Alignment b_alignment, std::uint8_t slow_steps,
+             Fusing fusing) {
         const device::Product& p = product(problems_.size());
         // Nothing larger fits in LDS, and nothing smaller overflows.
-        const bool near = (p.m | p.n | p.k | p.a.ld | p.b.ld) < 1 << 20 && std::int64_t{p.m} * p.n <= 1 << 16;
+        const bool near =
+            fusing.is_plain() && (p.m | p.n | p.k | p.a.ld | p.b.ld) < 1 << 20 && std::int64_t{p.m} * p.n <= 1 << 16;
         const std::int64_t chunks =
             near ? (device::FlatSpans<std::int64_t>(p, inputs).slots(p) + device::chunk_bytes - 1) / device::chunk_bytes
                  : UINT16_MAX;
         problems_.push_back({p.m, p.n, p.k, p.count, inputs, p.output.column_major, p.a_along_k, p.b_along_k,
                              a_alignment, b_alignment, has_tight_c(p), p.output.step_count, slow_steps,
                              static_cast<std::uint8_t>(size_of(p.output.type)),
-                             static_cast<std::uint16_t>(std::min<std::int64_t>(chunks, UINT16_MAX))});
+                             static_cast<std::uint16_t>(std::min<std::int64_t>(chunks, UINT16_MAX)), fusing});
     }
 
     /// Puts more in the table, and returns its offset.

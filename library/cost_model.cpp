@@ -231,6 +231,12 @@ Tally CostModel::tally(const Problem& problem, bool must_split, int narrowing) c
         if (instances_[r].feed == Feed::tensor)
             tally_tensor(instances_[r], fitters_[r].tile(problem, narrowing), problem, r, tally);
     }
+    tally.plain = problem.fusing.is_plain();
+    for (int r = 0; r < first_small_ && !tally.plain; ++r) {
+        tally.passed[r] = count * m *
+                          ((gathers_first(instances_[r], problem) ? k * bytes_of_element(inputs_, false) : 0) +
+                           (defers(instances_[r], problem) ? n * cost::deferred_sum : 0));
+    }
     for (int r = first_small_; r < rows() && !must_split; ++r) {
         if (fits_whole(instances_[r], problem) && is_plain_enough(instances_[r], problem))
             tally_small(instances_[r], resident_[r], problem, r, tally);
@@ -240,7 +246,8 @@ Tally CostModel::tally(const Problem& problem, bool must_split, int narrowing) c
 
 int CostModel::cheapest(const Tally& tally) const {
     PerRow cycles = tally.cycles;
-    for (int r = 0; r < max_instances; ++r) cycles[r] += tally.reshaped[r] * cost::reshaped_byte(architecture_);
+    for (int r = 0; r < max_instances; ++r)
+        cycles[r] += (tally.reshaped[r] + tally.passed[r]) * cost::reshaped_byte(architecture_);
     return static_cast<int>(std::ranges::min_element(cycles) - cycles.begin());
 }
 

@@ -16,6 +16,7 @@ public:
     CostModel(Architecture architecture, Inputs inputs);
 
     [[nodiscard]] int rows() const { return static_cast<int>(instances_.size()); }
+    [[nodiscard]] float resident(int row) const { return resident_[row]; }
     [[nodiscard]] const TileFitter& fitter(int row) const { return fitters_[row]; }
 
     /// An instance that cannot take the problem's operands at full speed costs more than any other. So does the small

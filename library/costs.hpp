@@ -14,11 +14,13 @@ namespace wavegemm::library::cost {
 enum Access { along_aligned, along_unaligned, across_aligned, across_unaligned };
 using ByAccess = std::array<float, 4>;
 
-// A whole launch.
+// A whole launch. The costs of deferred sums and idle workgroups are estimates.
 inline constexpr float launch = 5110;
 inline constexpr float making_jobs = 1870;
 inline constexpr float summing_slices = 7860, partial_byte = 0.143F;
 inline constexpr float reshaping = 5920, reshaping_passes = 2.17F;  // over its bytes, at the rate of the memory
+inline constexpr float deferred_sum = 6;                            // bytes of reshaping that cost as much
+inline constexpr float idle_workgroup = 600;                        // a latency, of one that finds no tile
 // The time for the bytes, over that at the memory's rate: through registers, straight, by the engine, fitted and small.
 inline constexpr std::array<float, 5> memory_pace{0.97F, 0.999F, 1.08F, 1.06F, 0.993F};
 inline constexpr float lone_share = 0.511F;        // of its time among others, that a workgroup takes alone

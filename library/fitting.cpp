@@ -56,20 +56,7 @@ Grid TileFitter::tile(const Problem& problem, int narrowing) const {
         const Grid best = waves(ceil_div(problem.m, instance_.wave_m()), ceil_div(problem.n, instance_.wave_n()));
         return {best.m * instance_.wave_m(), best.n * instance_.wave_n()};
     }
-    // A workgroup's tiles are dealt out beforehand, so those of a product should cost the same.
-    const Grid size = as_lines(problem, {problem.m, problem.n});
-    const auto tiles = [size](Grid most) { return Grid{ceil_div(size.m, most.m), ceil_div(size.n, most.n)}; };
-    // A pair lies side by side if that makes fewer tiles.
-    const int together = instance_.workgroups_together();
-    const int width = instance_.tile_n() - narrowing * device::tensor_width_unit;
-    const Grid tall = tiles({together * instance_.tile_m(), width});
-    const Grid wide = tiles({instance_.tile_m(), together * width});
-    const bool is_wide = std::int64_t{wide.m} * wide.n < std::int64_t{tall.m} * tall.n;
-    const Grid count = is_wide ? wide : tall;
-    const int lines = device::round_up(ceil_div(size.m, count.m),
-                                       instance_.finishers > 0 ? device::tile_unit : instance_.tile_m() / 2);
-    const int positions = device::round_up(ceil_div(size.n, count.n), device::tensor_width_unit * (is_wide ? 2 : 1));
-    return as_lines(problem, {lines, positions});
+    return even_tile(instance_, problem.shape(), narrowing);
 }
 
 }  // namespace wavegemm::library

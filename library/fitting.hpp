@@ -36,6 +36,11 @@ constexpr bool keeps_nibbles(const Instance& instance, Inputs inputs) {
     return instance.streams_nibbles(inputs) || (has_nibbles(inputs) && instance.feed == device::Feed::tensor);
 }
 
+/// Those on the copy engine that fuse have no code for other products.
+constexpr bool is_fused_enough(const Instance& instance, const Problem& problem) {
+    return instance.feed != device::Feed::tensor || !instance.fuses || problem.fusing.has_fusion();
+}
+
 constexpr bool takes_lines(const Instance& instance, const Problem& problem) {
     if (problem.k == 0) return true;
     if (keeps_nibbles(instance, problem.inputs))
@@ -44,9 +49,20 @@ constexpr bool takes_lines(const Instance& instance, const Problem& problem) {
     return instance.family != device::Family::streaming || (problem.a_along_k && problem.b_along_k && has_a_chunk);
 }
 
-/// With Feed::tensor, a grid of rows and columns of C as one of a tile's lines and positions, or the other way round.
-constexpr device::Grid as_lines(const Problem& problem, device::Grid x) {
-    return problem.column_major || has_nibbles(problem.inputs) ? device::Grid{x.n, x.m} : x;
+/// Whether a pass before the instance must gather the rows of A, and whether one after it must finish C.
+constexpr bool gathers_first(const Instance& instance, const Problem& problem) {
+    return problem.fusing.gather > (instance.fuses ? Ease::usual : Ease::absent);
+}
+constexpr bool defers(const Instance& instance, const Problem& problem) {
+    return problem.fusing.finish > (instance.fuses ? Ease::usual : Ease::absent);
+}
+
+/// The most that a routed product's matrices can need in all, if `need(m)` grows in even steps. That is when all but
+/// one have a single row.
+template <class Need>
+constexpr double most_of_route(const Problem& problem, Need need) {
+    const int others = problem.slots() - 1;
+    return need(problem.m - others) + others * need(1);
 }
 
 /// The blocks of one C, when the small family multiplies it on inner products.

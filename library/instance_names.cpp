@@ -37,11 +37,12 @@ std::string name_of(const Instance& i, Inputs inputs) {
     constexpr std::array types{"tiled_native_", "tiled_reshaped_only_rhs_", "tiled_reshaped_"};
     constexpr std::array feeds{"_s", "_p", "_d", "_t"};
     const std::string tile = text(arithmetic, "_", i.tile_m(), "x", i.tile_n(), "x", i.tile_k(), lanes);
+    const char* fused = i.fuses ? "_fused" : "";
     if (i.family == device::Family::streaming)
         return text("streaming_native_", tile, "x", i.k_waves, feeds[static_cast<int>(i.feed)], i.stages, "o",
-                    i.occupancy);
+                    i.occupancy, fused);
     return text(types[static_cast<int>(i.packs)], tile, feeds[static_cast<int>(i.feed)], i.stages, "o", i.occupancy,
-                i.pairs ? "_pair" : "", i.finishers > 0 ? "_relay" : "");
+                i.pairs ? "_pair" : "", i.finishers > 0 ? "_relay" : "", fused);
 }
 
 std::vector<NamedInstance> list(Architecture architecture) {
@@ -71,6 +72,10 @@ std::span<const NamedInstance> named_instances(Architecture architecture) {
         return lists;
     }();
     return all[static_cast<int>(architecture)];
+}
+
+const NamedInstance& named_instance(Architecture architecture, Inputs inputs, int row) {
+    return std::ranges::find(named_instances(architecture), inputs, &NamedInstance::inputs)[row];
 }
 
 const NamedInstance& find_instance(std::string_view name, const Gpu& gpu) {

@@ -41,9 +41,9 @@ constexpr std::array<Instance, N + 2> with_reshaped_types(const std::array<Insta
 
 // clang-format off
 inline constexpr std::array cdna_f32 = with_reshaped_types(std::array{
-    Instance{.atom = mfma, .m0 = 4, .n0 = 16, .k0 = 8, .waves = {2, 2}, .feed = pipelined, .stages = 1, .occupancy = 2, .block_width = 64},  // 128 x 128 x 32
+    Instance{.atom = mfma, .m0 = 4, .n0 = 16, .k0 = 8, .waves = {2, 2}, .feed = pipelined, .stages = 1, .occupancy = 2, .block_width = 64, .fuses = true},  // 128 x 128 x 32
     Instance{.atom = mfma, .m0 = 2, .n0 = 8, .k0 = 8, .waves = {2, 2}, .stages = 1, .occupancy = 4},   // 64 x 64 x 32
-    Instance{.atom = mfma, .m0 = 1, .n0 = 8, .k0 = 8, .waves = {1, 4}, .stages = 1, .occupancy = 4},   // 16 x 128 x 32
+    Instance{.atom = mfma, .m0 = 1, .n0 = 8, .k0 = 8, .waves = {1, 4}, .stages = 1, .occupancy = 4, .fuses = true},   // 16 x 128 x 32
     Instance{.atom = mfma, .m0 = 2, .n0 = 8, .k0 = 8, .waves = {1, 1}, .stages = 1, .occupancy = 4},   // 32 x 32 x 32
     Instance{.family = streaming, .atom = mfma, .m0 = 1, .n0 = 8, .k0 = 8, .k_waves = 4, .stages = 4, .occupancy = 3},  // 16 x 32 x 32
     Instance{.family = streaming, .atom = mfma, .m0 = 2, .n0 = 8, .k0 = 8, .k_waves = 4, .stages = 2, .occupancy = 3},  // 32 x 32 x 32
@@ -54,10 +54,10 @@ inline constexpr std::array cdna_f32 = with_reshaped_types(std::array{
     Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {2, 1}, .occupancy = 4, .lds_kib = 8, .plain = true},
 });
 inline constexpr std::array cdna_16_bit = with_reshaped_types(std::array{
-    Instance{.atom = mfma, .m0 = 4, .n0 = 16, .k0 = 16, .waves = {2, 2}, .feed = pipelined, .stages = 1, .occupancy = 2, .block_width = 64},  // 128 x 128 x 64
+    Instance{.atom = mfma, .m0 = 4, .n0 = 16, .k0 = 16, .waves = {2, 2}, .feed = pipelined, .stages = 1, .occupancy = 2, .block_width = 64, .fuses = true},  // 128 x 128 x 64
     Instance{.atom = mfma, .m0 = 2, .n0 = 8, .k0 = 16, .waves = {2, 2}, .stages = 1, .occupancy = 4},   // 64 x 64 x 64
     Instance{.atom = mfma, .m0 = 1, .n0 = 8, .k0 = 32, .waves = {2, 2}, .stages = 1, .occupancy = 3},   // 32 x 64 x 128
-    Instance{.atom = mfma, .m0 = 1, .n0 = 8, .k0 = 16, .waves = {1, 4}, .stages = 1, .occupancy = 4},   // 16 x 128 x 64
+    Instance{.atom = mfma, .m0 = 1, .n0 = 8, .k0 = 16, .waves = {1, 4}, .stages = 1, .occupancy = 4, .fuses = true},   // 16 x 128 x 64
     Instance{.atom = mfma, .m0 = 2, .n0 = 8, .k0 = 8, .waves = {1, 1}, .stages = 1, .occupancy = 4},    // 32 x 32 x 32
     Instance{.family = streaming, .atom = mfma, .m0 = 1, .n0 = 8, .k0 = 16, .k_waves = 4, .stages = 4, .occupancy = 3},  // 16 x 32 x 64
     Instance{.family = streaming, .atom = mfma, .m0 = 2, .n0 = 8, .k0 = 16, .k_waves = 4, .stages = 2, .occupancy = 3},  // 32 x 32 x 64
@@ -68,10 +68,10 @@ inline constexpr std::array cdna_16_bit = with_reshaped_types(std::array{
     Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {2, 1}, .occupancy = 4, .lds_kib = 8, .plain = true},
 });
 inline constexpr std::array cdna_8_bit = with_reshaped_types(std::array{
-    Instance{.atom = mfma, .m0 = 4, .n0 = 16, .k0 = 32, .waves = {2, 2}, .feed = pipelined, .stages = 1, .occupancy = 2, .block_width = 64},  // 128 x 128 x 128
+    Instance{.atom = mfma, .m0 = 4, .n0 = 16, .k0 = 32, .waves = {2, 2}, .feed = pipelined, .stages = 1, .occupancy = 2, .block_width = 64, .fuses = true},  // 128 x 128 x 128
     Instance{.atom = mfma, .m0 = 2, .n0 = 8, .k0 = 32, .waves = {2, 2}, .stages = 1, .occupancy = 4},   // 64 x 64 x 128
     Instance{.atom = mfma, .m0 = 1, .n0 = 8, .k0 = 64, .waves = {2, 2}, .stages = 1, .occupancy = 3},   // 32 x 64 x 256
-    Instance{.atom = mfma, .m0 = 1, .n0 = 8, .k0 = 32, .waves = {1, 4}, .stages = 1, .occupancy = 4},   // 16 x 128 x 128
+    Instance{.atom = mfma, .m0 = 1, .n0 = 8, .k0 = 32, .waves = {1, 4}, .stages = 1, .occupancy = 4, .fuses = true},   // 16 x 128 x 128
     Instance{.atom = mfma, .m0 = 2, .n0 = 8, .k0 = 16, .waves = {1, 1}, .stages = 1, .occupancy = 4},   // 32 x 32 x 64
     Instance{.family = streaming, .atom = mfma, .m0 = 1, .n0 = 8, .k0 = 32, .k_waves = 4, .stages = 4, .occupancy = 3},  // 16 x 32 x 128
     Instance{.family = streaming, .atom = mfma, .m0 = 2, .n0 = 8, .k0 = 32, .k_waves = 4, .stages = 2, .occupancy = 3},  // 32 x 32 x 128
@@ -82,10 +82,10 @@ inline constexpr std::array cdna_8_bit = with_reshaped_types(std::array{
     Instance{.family = small, .atom = dot_8x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {2, 1}, .occupancy = 4, .lds_kib = 8, .plain = true},
 });
 inline constexpr std::array cdna_s4{
-    Instance{.atom = mfma, .m0 = 4, .n0 = 16, .k0 = 16, .waves = {2, 2}, .stages = 1, .occupancy = 2, .packs = b},  // 128 x 128 x 64
+    Instance{.atom = mfma, .m0 = 4, .n0 = 16, .k0 = 16, .waves = {2, 2}, .stages = 1, .occupancy = 2, .packs = b, .fuses = true},  // 128 x 128 x 64
     Instance{.atom = mfma, .m0 = 2, .n0 = 8, .k0 = 16, .waves = {2, 2}, .stages = 1, .occupancy = 4},   // 64 x 64 x 64
-    Instance{.family = streaming, .atom = mfma, .m0 = 1, .n0 = 8, .k0 = 64, .waves = {1, 4}, .stages = 1, .occupancy = 2},  // 16 x 128 x 256
-    Instance{.family = streaming, .atom = mfma, .m0 = 2, .n0 = 16, .k0 = 32, .waves = {1, 4}, .stages = 1, .occupancy = 2},  // 32 x 256 x 128
+    Instance{.family = streaming, .atom = mfma, .m0 = 1, .n0 = 8, .k0 = 64, .waves = {1, 4}, .stages = 1, .occupancy = 2, .fuses = true},  // 16 x 128 x 256
+    Instance{.family = streaming, .atom = mfma, .m0 = 2, .n0 = 16, .k0 = 32, .waves = {1, 4}, .stages = 1, .occupancy = 2, .fuses = true},  // 32 x 256 x 128
 };
 inline constexpr std::array cdna_zero_points{
     Instance{.atom = mfma, .m0 = 4, .n0 = 16, .k0 = 32, .waves = {2, 2}, .stages = 1, .occupancy = 2},  // 128 x 128 x 128
@@ -101,10 +101,10 @@ inline constexpr std::array cdna4_8_bit = with_first(
     std::span(cdna_8_bit));
 
 inline constexpr std::array rdna3_16_bit = with_reshaped_types(std::array{
-    Instance{.atom = wmma_gfx11, .m0 = 2, .n0 = 32, .k0 = 64, .waves = {4, 2}, .feed = pipelined, .stages = 1, .occupancy = 4, .block_width = 64},  // 128 x 128 x 64
+    Instance{.atom = wmma_gfx11, .m0 = 2, .n0 = 32, .k0 = 64, .waves = {4, 2}, .feed = pipelined, .stages = 1, .occupancy = 4, .block_width = 64, .fuses = true},  // 128 x 128 x 64
     Instance{.atom = wmma_gfx11, .m0 = 2, .n0 = 16, .k0 = 64, .waves = {2, 2}, .stages = 1, .occupancy = 4},   // 64 x 64 x 64
     Instance{.atom = wmma_gfx11, .m0 = 1, .n0 = 16, .k0 = 128, .waves = {2, 2}, .stages = 1, .occupancy = 4},  // 32 x 64 x 128
-    Instance{.atom = wmma_gfx11, .m0 = 1, .n0 = 16, .k0 = 64, .waves = {1, 4}, .stages = 1, .occupancy = 4},   // 16 x 128 x 64
+    Instance{.atom = wmma_gfx11, .m0 = 1, .n0 = 16, .k0 = 64, .waves = {1, 4}, .stages = 1, .occupancy = 4, .fuses = true},   // 16 x 128 x 64
     Instance{.atom = wmma_gfx11, .m0 = 2, .n0 = 16, .k0 = 32, .waves = {1, 1}, .stages = 1, .occupancy = 4},   // 32 x 32 x 32
     Instance{.family = streaming, .atom = dot_1x4x8, .m0 = 4, .n0 = 4, .k0 = 8, .k_waves = 4, .stages = 3, .occupancy = 4},  // 4 x 16 x 64
     Instance{.family = fitted, .atom = wmma_gfx11, .m0 = 2, .n0 = 16, .k0 = 16, .waves = {4, 1}, .stages = 1, .occupancy = 4, .lds_kib = 25, .jobs = 8},  // 32 x 32 a wave
@@ -114,10 +114,10 @@ inline constexpr std::array rdna3_16_bit = with_reshaped_types(std::array{
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {2, 1}, .occupancy = 8, .lds_kib = 8, .plain = true},
 });
 inline constexpr std::array rdna3_8_bit = with_reshaped_types(std::array{
-    Instance{.atom = wmma_gfx11, .m0 = 2, .n0 = 32, .k0 = 128, .waves = {4, 2}, .feed = pipelined, .stages = 1, .occupancy = 4, .block_width = 64},  // 128 x 128 x 128
+    Instance{.atom = wmma_gfx11, .m0 = 2, .n0 = 32, .k0 = 128, .waves = {4, 2}, .feed = pipelined, .stages = 1, .occupancy = 4, .block_width = 64, .fuses = true},  // 128 x 128 x 128
     Instance{.atom = wmma_gfx11, .m0 = 2, .n0 = 16, .k0 = 128, .waves = {2, 2}, .stages = 1, .occupancy = 4},  // 64 x 64 x 128
     Instance{.atom = wmma_gfx11, .m0 = 1, .n0 = 16, .k0 = 256, .waves = {2, 2}, .stages = 1, .occupancy = 4},  // 32 x 64 x 256
-    Instance{.atom = wmma_gfx11, .m0 = 1, .n0 = 16, .k0 = 128, .waves = {1, 4}, .stages = 1, .occupancy = 4},  // 16 x 128 x 128
+    Instance{.atom = wmma_gfx11, .m0 = 1, .n0 = 16, .k0 = 128, .waves = {1, 4}, .stages = 1, .occupancy = 4, .fuses = true},  // 16 x 128 x 128
     Instance{.atom = wmma_gfx11, .m0 = 2, .n0 = 16, .k0 = 64, .waves = {1, 1}, .stages = 1, .occupancy = 4},   // 32 x 32 x 64
     Instance{.family = streaming, .atom = dot_1x4x8, .m0 = 4, .n0 = 4, .k0 = 16, .k_waves = 4, .stages = 3, .occupancy = 4},  // 4 x 16 x 128
     Instance{.family = fitted, .atom = wmma_gfx11, .m0 = 2, .n0 = 16, .k0 = 16, .waves = {4, 1}, .stages = 1, .occupancy = 4, .lds_kib = 25, .jobs = 8},  // 32 x 32 a wave
@@ -127,10 +127,10 @@ inline constexpr std::array rdna3_8_bit = with_reshaped_types(std::array{
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {2, 1}, .occupancy = 8, .lds_kib = 8, .plain = true},
 });
 inline constexpr std::array rdna3_s4{
-    Instance{.atom = wmma_gfx11, .m0 = 4, .n0 = 16, .k0 = 32, .waves = {2, 4}, .stages = 2, .occupancy = 4, .packs = b},  // 128 x 128 x 32
+    Instance{.atom = wmma_gfx11, .m0 = 4, .n0 = 16, .k0 = 32, .waves = {2, 4}, .stages = 2, .occupancy = 4, .packs = b, .fuses = true},  // 128 x 128 x 32
     Instance{.atom = wmma_gfx11, .m0 = 2, .n0 = 16, .k0 = 64, .waves = {2, 2}, .stages = 1, .occupancy = 4},  // 64 x 64 x 64
-    Instance{.family = streaming, .atom = dot_1x8x4, .m0 = 4, .n0 = 4, .k0 = 32, .waves = {1, 2}, .k_waves = 2, .stages = 1, .occupancy = 4},  // 4 x 64 x 128
-    Instance{.family = streaming, .atom = wmma_gfx11, .m0 = 1, .n0 = 8, .k0 = 256, .waves = {1, 4}, .stages = 1, .occupancy = 4},  // 16 x 64 x 256
+    Instance{.family = streaming, .atom = dot_1x8x4, .m0 = 4, .n0 = 4, .k0 = 32, .waves = {1, 2}, .k_waves = 2, .stages = 1, .occupancy = 4, .fuses = true},  // 4 x 64 x 128
+    Instance{.family = streaming, .atom = wmma_gfx11, .m0 = 1, .n0 = 8, .k0 = 256, .waves = {1, 4}, .stages = 1, .occupancy = 4, .fuses = true},  // 16 x 64 x 256
     Instance{.family = streaming, .atom = wmma_gfx11, .m0 = 2, .n0 = 8, .k0 = 128, .waves = {1, 8}, .stages = 1, .occupancy = 4},  // 32 x 128 x 128
 };
 inline constexpr std::array rdna3_zero_points{
@@ -140,10 +140,10 @@ inline constexpr std::array rdna3_zero_points{
 };
 
 inline constexpr std::array rdna4_16_bit = with_reshaped_types(std::array{
-    Instance{.atom = wmma_gfx12, .m0 = 2, .n0 = 32, .k0 = 32, .waves = {4, 2}, .feed = pipelined, .stages = 1, .occupancy = 4, .block_width = 64},  // 128 x 128 x 64
+    Instance{.atom = wmma_gfx12, .m0 = 2, .n0 = 32, .k0 = 32, .waves = {4, 2}, .feed = pipelined, .stages = 1, .occupancy = 4, .block_width = 64, .fuses = true},  // 128 x 128 x 64
     Instance{.atom = wmma_gfx12, .m0 = 2, .n0 = 16, .k0 = 32, .waves = {2, 2}, .stages = 1, .occupancy = 4},  // 64 x 64 x 64
     Instance{.atom = wmma_gfx12, .m0 = 1, .n0 = 16, .k0 = 64, .waves = {2, 2}, .stages = 1, .occupancy = 4},  // 32 x 64 x 128
-    Instance{.atom = wmma_gfx12, .m0 = 1, .n0 = 16, .k0 = 32, .waves = {1, 4}, .stages = 1, .occupancy = 4},  // 16 x 128 x 64
+    Instance{.atom = wmma_gfx12, .m0 = 1, .n0 = 16, .k0 = 32, .waves = {1, 4}, .stages = 1, .occupancy = 4, .fuses = true},  // 16 x 128 x 64
     Instance{.atom = wmma_gfx12, .m0 = 2, .n0 = 16, .k0 = 16, .waves = {1, 1}, .stages = 1, .occupancy = 4},  // 32 x 32 x 32
     Instance{.family = streaming, .atom = dot_1x4x8, .m0 = 4, .n0 = 4, .k0 = 8, .k_waves = 4, .stages = 3, .occupancy = 4},  // 4 x 16 x 64
     Instance{.family = fitted, .atom = wmma_gfx12, .m0 = 2, .n0 = 16, .k0 = 8, .waves = {4, 1}, .stages = 1, .occupancy = 4, .lds_kib = 25, .jobs = 8},  // 32 x 32 a wave
@@ -153,10 +153,10 @@ inline constexpr std::array rdna4_16_bit = with_reshaped_types(std::array{
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {2, 1}, .occupancy = 8, .lds_kib = 8, .plain = true},
 });
 inline constexpr std::array rdna4_8_bit = with_reshaped_types(std::array{
-    Instance{.atom = wmma_gfx12, .m0 = 2, .n0 = 32, .k0 = 64, .waves = {4, 2}, .feed = pipelined, .stages = 1, .occupancy = 4, .block_width = 64},  // 128 x 128 x 128
+    Instance{.atom = wmma_gfx12, .m0 = 2, .n0 = 32, .k0 = 64, .waves = {4, 2}, .feed = pipelined, .stages = 1, .occupancy = 4, .block_width = 64, .fuses = true},  // 128 x 128 x 128
     Instance{.atom = wmma_gfx12, .m0 = 2, .n0 = 16, .k0 = 64, .waves = {2, 2}, .stages = 1, .occupancy = 4},   // 64 x 64 x 128
     Instance{.atom = wmma_gfx12, .m0 = 1, .n0 = 16, .k0 = 128, .waves = {2, 2}, .stages = 1, .occupancy = 4},  // 32 x 64 x 256
-    Instance{.atom = wmma_gfx12, .m0 = 1, .n0 = 16, .k0 = 64, .waves = {1, 4}, .stages = 1, .occupancy = 4},   // 16 x 128 x 128
+    Instance{.atom = wmma_gfx12, .m0 = 1, .n0 = 16, .k0 = 64, .waves = {1, 4}, .stages = 1, .occupancy = 4, .fuses = true},   // 16 x 128 x 128
     Instance{.atom = wmma_gfx12, .m0 = 2, .n0 = 16, .k0 = 32, .waves = {1, 1}, .stages = 1, .occupancy = 4},   // 32 x 32 x 64
     Instance{.family = streaming, .atom = dot_1x4x8, .m0 = 4, .n0 = 4, .k0 = 16, .k_waves = 4, .stages = 3, .occupancy = 4},  // 4 x 16 x 128
     Instance{.family = fitted, .atom = wmma_gfx12, .m0 = 2, .n0 = 16, .k0 = 16, .waves = {4, 1}, .stages = 1, .occupancy = 4, .lds_kib = 25, .jobs = 8},  // 32 x 32 a wave
@@ -166,10 +166,10 @@ inline constexpr std::array rdna4_8_bit = with_reshaped_types(std::array{
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {2, 1}, .occupancy = 8, .lds_kib = 8, .plain = true},
 });
 inline constexpr std::array rdna4_s4{
-    Instance{.atom = wmma_gfx12, .m0 = 4, .n0 = 16, .k0 = 32, .waves = {2, 4}, .stages = 1, .occupancy = 4, .packs = b},  // 128 x 128 x 64
+    Instance{.atom = wmma_gfx12, .m0 = 4, .n0 = 16, .k0 = 32, .waves = {2, 4}, .stages = 1, .occupancy = 4, .packs = b, .fuses = true},  // 128 x 128 x 64
     Instance{.atom = wmma_gfx12, .m0 = 2, .n0 = 16, .k0 = 32, .waves = {2, 2}, .stages = 1, .occupancy = 4},  // 64 x 64 x 64
-    Instance{.family = streaming, .atom = wmma_gfx12, .m0 = 1, .n0 = 16, .k0 = 64, .waves = {1, 2}, .k_waves = 2, .stages = 1, .occupancy = 4},  // 16 x 64 x 128
-    Instance{.family = streaming, .atom = wmma_gfx12, .m0 = 2, .n0 = 16, .k0 = 64, .waves = {1, 4}, .stages = 1, .occupancy = 4},  // 32 x 128 x 128
+    Instance{.family = streaming, .atom = wmma_gfx12, .m0 = 1, .n0 = 16, .k0 = 64, .waves = {1, 2}, .k_waves = 2, .stages = 1, .occupancy = 4, .fuses = true},  // 16 x 64 x 128
+    Instance{.family = streaming, .atom = wmma_gfx12, .m0 = 2, .n0 = 16, .k0 = 64, .waves = {1, 4}, .stages = 1, .occupancy = 4, .fuses = true},  // 32 x 128 x 128
 };
 inline constexpr std::array rdna4_zero_points{
     Instance{.atom = wmma_gfx12, .m0 = 2, .n0 = 32, .k0 = 64, .waves = {4, 2}, .stages = 1, .occupancy = 4},  // 128 x 128 x 128
@@ -178,8 +178,8 @@ inline constexpr std::array rdna4_zero_points{
 };
 
 inline constexpr std::array dot32_f32 = with_reshaped_types(std::array{
-    Instance{.atom = dot_4x8, .m0 = 8, .n0 = 8, .k0 = 32, .waves = {4, 2}, .stages = 1, .occupancy = 4, .block_width = 64},  // 128 x 128 x 32
-    Instance{.atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 32, .waves = {1, 4}, .stages = 1, .occupancy = 4},  // 16 x 128 x 32
+    Instance{.atom = dot_4x8, .m0 = 8, .n0 = 8, .k0 = 32, .waves = {4, 2}, .stages = 1, .occupancy = 4, .block_width = 64, .fuses = true},  // 128 x 128 x 32
+    Instance{.atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 32, .waves = {1, 4}, .stages = 1, .occupancy = 4, .fuses = true},  // 16 x 128 x 32
     Instance{.atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 32, .waves = {2, 1}, .stages = 1, .occupancy = 4},  // 32 x 32 x 32
     Instance{.atom = dot_4x8, .m0 = 4, .n0 = 2, .k0 = 16, .waves = {1, 1}, .stages = 1, .occupancy = 4},  // 16 x 16 x 16
     Instance{.family = streaming, .atom = dot_1x4x8, .m0 = 4, .n0 = 4, .k0 = 4, .k_waves = 4, .stages = 3, .occupancy = 4},  // 4 x 16 x 32
@@ -189,8 +189,8 @@ inline constexpr std::array dot32_f32 = with_reshaped_types(std::array{
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {2, 1}, .occupancy = 8, .lds_kib = 8, .plain = true},
 });
 inline constexpr std::array dot32_16_bit = with_reshaped_types(std::array{
-    Instance{.atom = dot_4x8, .m0 = 8, .n0 = 8, .k0 = 64, .waves = {4, 2}, .stages = 1, .occupancy = 4, .block_width = 64},  // 128 x 128 x 64
-    Instance{.atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 64, .waves = {1, 4}, .stages = 1, .occupancy = 4},  // 16 x 128 x 64
+    Instance{.atom = dot_4x8, .m0 = 8, .n0 = 8, .k0 = 64, .waves = {4, 2}, .stages = 1, .occupancy = 4, .block_width = 64, .fuses = true},  // 128 x 128 x 64
+    Instance{.atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 64, .waves = {1, 4}, .stages = 1, .occupancy = 4, .fuses = true},  // 16 x 128 x 64
     Instance{.atom = dot_4x8, .m0 = 8, .n0 = 4, .k0 = 32, .waves = {1, 1}, .stages = 1, .occupancy = 4},  // 32 x 32 x 32
     Instance{.family = streaming, .atom = dot_1x4x8, .m0 = 4, .n0 = 4, .k0 = 8, .k_waves = 4, .stages = 3, .occupancy = 4},  // 4 x 16 x 64
     Instance{.family = fitted, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 8, .waves = {4, 1}, .stages = 1, .occupancy = 4, .lds_kib = 25, .jobs = 8},  // 16 x 32 a wave
@@ -199,8 +199,8 @@ inline constexpr std::array dot32_16_bit = with_reshaped_types(std::array{
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {2, 1}, .occupancy = 8, .lds_kib = 8, .plain = true},
 });
 inline constexpr std::array dot32_8_bit = with_reshaped_types(std::array{
-    Instance{.atom = dot_4x8, .m0 = 8, .n0 = 8, .k0 = 128, .waves = {4, 2}, .stages = 1, .occupancy = 4, .block_width = 64},  // 128 x 128 x 128
-    Instance{.atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 128, .waves = {1, 4}, .stages = 1, .occupancy = 4},  // 16 x 128 x 128
+    Instance{.atom = dot_4x8, .m0 = 8, .n0 = 8, .k0 = 128, .waves = {4, 2}, .stages = 1, .occupancy = 4, .block_width = 64, .fuses = true},  // 128 x 128 x 128
+    Instance{.atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 128, .waves = {1, 4}, .stages = 1, .occupancy = 4, .fuses = true},  // 16 x 128 x 128
     Instance{.atom = dot_4x8, .m0 = 8, .n0 = 4, .k0 = 64, .waves = {1, 1}, .stages = 1, .occupancy = 4},   // 32 x 32 x 64
     Instance{.family = streaming, .atom = dot_1x4x8, .m0 = 4, .n0 = 4, .k0 = 16, .k_waves = 4, .stages = 3, .occupancy = 4},  // 4 x 16 x 128
     Instance{.family = fitted, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 16, .waves = {4, 1}, .stages = 1, .occupancy = 4, .lds_kib = 25, .jobs = 8},  // 16 x 32 a wave
@@ -209,9 +209,9 @@ inline constexpr std::array dot32_8_bit = with_reshaped_types(std::array{
     Instance{.family = small, .atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 4, .waves = {2, 1}, .occupancy = 8, .lds_kib = 8, .plain = true},
 });
 inline constexpr std::array dot32_s4{
-    Instance{.atom = dot_4x8, .m0 = 8, .n0 = 8, .k0 = 64, .waves = {4, 2}, .stages = 1, .occupancy = 4, .block_width = 64, .packs = b},  // 128 x 128 x 64
+    Instance{.atom = dot_4x8, .m0 = 8, .n0 = 8, .k0 = 64, .waves = {4, 2}, .stages = 1, .occupancy = 4, .block_width = 64, .packs = b, .fuses = true},  // 128 x 128 x 64
     Instance{.atom = dot_4x8, .m0 = 4, .n0 = 4, .k0 = 64, .waves = {1, 4}, .stages = 1, .occupancy = 4},  // 16 x 128 x 64
-    Instance{.family = streaming, .atom = dot_1x8x4, .m0 = 4, .n0 = 4, .k0 = 32, .waves = {1, 2}, .k_waves = 2, .stages = 1, .occupancy = 4},  // 4 x 64 x 128
+    Instance{.family = streaming, .atom = dot_1x8x4, .m0 = 4, .n0 = 4, .k0 = 32, .waves = {1, 2}, .k_waves = 2, .stages = 1, .occupancy = 4, .fuses = true},  // 4 x 64 x 128
 };
 inline constexpr std::array dot32_zero_points{
     Instance{.atom = dot_4x8, .m0 = 8, .n0 = 8, .k0 = 128, .waves = {4, 2}, .stages = 1, .occupancy = 4},  // 128 x 128 x 128
@@ -269,11 +269,13 @@ inline constexpr std::array nvidia_f32{
 inline constexpr std::array nvidia_16_bit{
     Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 16, .waves = {4, 2}, .stages = 2, .occupancy = 4},  // 128 x 64 x 64
     Instance{.atom = mma_sync, .m0 = 2, .n0 = 8, .k0 = 32, .waves = {2, 2}, .stages = 1, .occupancy = 3},  // 32 x 64 x 128
-    Instance{.atom = mma_sync, .m0 = 2, .n0 = 8, .k0 = 32, .waves = {2, 2}, .feed = direct, .stages = 3, .occupancy = 3},  // 32 x 64 x 128
+    Instance{.atom = mma_sync, .m0 = 2, .n0 = 8, .k0 = 32, .waves = {2, 2}, .feed = direct, .stages = 3, .occupancy = 3, .fuses = true},  // 32 x 64 x 128
     Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 8, .waves = {1, 1}, .feed = direct, .stages = 2, .occupancy = 5},  // 32 x 32 x 32
     Instance{.atom = wgmma, .m0 = 2, .n0 = 64, .k0 = 16, .waves = {8, 1}, .feed = tensor, .stages = 4, .occupancy = 3, .packs = both, .jobs = 28},  // 128 x 256 x 64
     Instance{.atom = wgmma, .m0 = 2, .n0 = 64, .k0 = 16, .waves = {8, 1}, .feed = tensor, .stages = 4, .occupancy = 3, .packs = both, .pairs = true, .jobs = 28},  // 128 x 256 x 64
     Instance{.atom = wgmma, .m0 = 2, .n0 = 32, .k0 = 16, .waves = {8, 1}, .feed = tensor, .stages = 4, .occupancy = 5, .packs = both, .finishers = 8, .jobs = 28},  // 128 x 128 x 64
+    Instance{.atom = wgmma, .m0 = 2, .n0 = 64, .k0 = 16, .waves = {8, 1}, .feed = tensor, .stages = 4, .occupancy = 3, .packs = both, .fuses = true, .jobs = 28},  // 128 x 256 x 64
+    Instance{.atom = wgmma, .m0 = 2, .n0 = 64, .k0 = 16, .waves = {8, 1}, .feed = tensor, .stages = 4, .occupancy = 3, .packs = both, .pairs = true, .fuses = true, .jobs = 28},  // 128 x 256 x 64
     Instance{.family = fitted, .atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 8, .waves = {4, 1}, .stages = 2, .occupancy = 4, .lds_kib = 56, .jobs = 16},  // 32 x 32 a wave
     Instance{.family = fitted, .atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 4, .waves = {4, 1}, .stages = 1, .occupancy = 5, .lds_kib = 44, .jobs = 16},  // 32 x 32 a wave
     Instance{.family = fitted, .atom = mma_sync, .m0 = 8, .n0 = 8, .k0 = 4, .waves = {4, 1}, .stages = 1, .occupancy = 4, .lds_kib = 56, .jobs = 16},  // 64 x 32 a wave
@@ -288,11 +290,13 @@ inline constexpr std::array nvidia_8_bit{
     Instance{.atom = mma_sync, .m0 = 8, .n0 = 8, .k0 = 32, .waves = {2, 4}, .stages = 2, .occupancy = 2},  // 128 x 128 x 128
     Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 32, .waves = {2, 2}, .stages = 1, .occupancy = 3},  // 64 x 64 x 128
     Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 16, .waves = {1, 1}, .stages = 1, .occupancy = 4},  // 32 x 32 x 64
-    Instance{.atom = mma_sync, .m0 = 2, .n0 = 8, .k0 = 64, .waves = {2, 2}, .feed = direct, .stages = 3, .occupancy = 3},  // 32 x 64 x 256
+    Instance{.atom = mma_sync, .m0 = 2, .n0 = 8, .k0 = 64, .waves = {2, 2}, .feed = direct, .stages = 3, .occupancy = 3, .fuses = true},  // 32 x 64 x 256
     Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 16, .waves = {1, 1}, .feed = direct, .stages = 2, .occupancy = 5},  // 32 x 32 x 64
     Instance{.atom = wgmma, .m0 = 2, .n0 = 64, .k0 = 32, .waves = {8, 1}, .feed = tensor, .stages = 4, .occupancy = 3, .packs = both, .jobs = 28},  // 128 x 256 x 128
     Instance{.atom = wgmma, .m0 = 2, .n0 = 64, .k0 = 32, .waves = {8, 1}, .feed = tensor, .stages = 4, .occupancy = 3, .packs = both, .pairs = true, .jobs = 28},  // 128 x 256 x 128
     Instance{.atom = wgmma, .m0 = 2, .n0 = 32, .k0 = 32, .waves = {8, 1}, .feed = tensor, .stages = 4, .occupancy = 5, .packs = both, .finishers = 8, .jobs = 28},  // 128 x 128 x 128
+    Instance{.atom = wgmma, .m0 = 2, .n0 = 64, .k0 = 32, .waves = {8, 1}, .feed = tensor, .stages = 4, .occupancy = 3, .packs = both, .fuses = true, .jobs = 28},  // 128 x 256 x 128
+    Instance{.atom = wgmma, .m0 = 2, .n0 = 64, .k0 = 32, .waves = {8, 1}, .feed = tensor, .stages = 4, .occupancy = 3, .packs = both, .pairs = true, .fuses = true, .jobs = 28},  // 128 x 256 x 128
     Instance{.family = fitted, .atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 16, .waves = {4, 1}, .stages = 2, .occupancy = 4, .lds_kib = 56, .jobs = 16},  // 32 x 32 a wave
     Instance{.family = fitted, .atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 8, .waves = {4, 1}, .stages = 1, .occupancy = 5, .lds_kib = 44, .jobs = 16},  // 32 x 32 a wave
     Instance{.family = fitted, .atom = mma_sync, .m0 = 8, .n0 = 8, .k0 = 8, .waves = {4, 1}, .stages = 1, .occupancy = 4, .lds_kib = 56, .jobs = 16},  // 64 x 32 a wave
@@ -305,10 +309,11 @@ inline constexpr std::array nvidia_8_bit{
 inline constexpr std::array nvidia_s4{
     Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 16, .waves = {2, 2}, .stages = 2, .occupancy = 3},  // 64 x 64 x 64
     Instance{.atom = wgmma, .m0 = 2, .n0 = 64, .k0 = 16, .waves = {8, 1}, .feed = tensor, .stages = 4, .occupancy = 3, .packs = both, .jobs = 28},  // 128 x 256 x 64
-    Instance{.family = streaming, .atom = mma_sync_8, .m0 = 2, .n0 = 4, .k0 = 64, .waves = {1, 2}, .k_waves = 2, .feed = direct, .stages = 2, .occupancy = 4},  // 8 x 64 x 256
-    Instance{.family = streaming, .atom = mma_sync_8, .m0 = 4, .n0 = 4, .k0 = 32, .waves = {1, 2}, .k_waves = 2, .feed = direct, .stages = 3, .occupancy = 4},  // 16 x 64 x 128
+    Instance{.atom = wgmma, .m0 = 2, .n0 = 64, .k0 = 16, .waves = {8, 1}, .feed = tensor, .stages = 4, .occupancy = 3, .packs = both, .fuses = true, .jobs = 28},  // 128 x 256 x 64
+    Instance{.family = streaming, .atom = mma_sync_8, .m0 = 2, .n0 = 4, .k0 = 64, .waves = {1, 2}, .k_waves = 2, .feed = direct, .stages = 2, .occupancy = 4, .fuses = true},  // 8 x 64 x 256
+    Instance{.family = streaming, .atom = mma_sync_8, .m0 = 4, .n0 = 4, .k0 = 32, .waves = {1, 2}, .k_waves = 2, .feed = direct, .stages = 3, .occupancy = 4, .fuses = true},  // 16 x 64 x 128
     Instance{.family = streaming, .atom = mma_sync_8, .m0 = 4, .n0 = 4, .k0 = 64, .waves = {1, 4}, .feed = direct, .stages = 2, .occupancy = 4},  // 16 x 128 x 256
-    Instance{.family = streaming, .atom = mma_sync_8, .m0 = 8, .n0 = 4, .k0 = 64, .waves = {1, 4}, .k_waves = 2, .feed = direct, .stages = 2, .occupancy = 2},  // 32 x 128 x 256
+    Instance{.family = streaming, .atom = mma_sync_8, .m0 = 8, .n0 = 4, .k0 = 64, .waves = {1, 4}, .k_waves = 2, .feed = direct, .stages = 2, .occupancy = 2, .fuses = true},  // 32 x 128 x 256
     Instance{.family = streaming, .atom = mma_sync_8, .m0 = 8, .n0 = 8, .k0 = 32, .waves = {1, 2}, .k_waves = 2, .feed = direct, .stages = 2, .occupancy = 2},  // 32 x 128 x 128
     Instance{.family = streaming, .atom = mma_sync_8, .m0 = 2, .n0 = 4, .k0 = 64, .waves = {1, 4}, .stages = 1, .occupancy = 2},  // 8 x 128 x 256
     Instance{.family = streaming, .atom = mma_sync_8, .m0 = 8, .n0 = 2, .k0 = 32, .waves = {1, 8}, .stages = 1, .occupancy = 2},  // 32 x 128 x 128
@@ -355,6 +360,6 @@ constexpr int kernel_row(std::span<const Instance> rows, int row) {
 }
 
 /// No table has more rows.
-inline constexpr int max_instances = 16;
+inline constexpr int max_instances = 20;
 
 }  // namespace wavegemm::library

@@ -26,12 +26,16 @@ struct Parcel {
 
 /// The workgroup size of the kernels that are not instances.
 inline constexpr int support_threads = 256;
+inline constexpr std::int64_t most_support_workgroups = UINT32_MAX / support_threads;  // AMD counts threads in 32 bits
+inline constexpr int route_lds_bytes = 33 * 1024;
 
 struct Kernels {
     std::array<std::array<Launcher, max_instances>, device::inputs_count> gemm;  // by inputs and table row
     std::array<Launcher, 2> split_sum;  // of f32 and of s32; it and the next take a device::Launch, as those do
     std::array<Launcher, 4> reshape;    // elements of one, two and four bytes, and a 4-bit B
     std::array<Launcher, 4> pack;       // elements of 4, 8, 16 and 32 bits; it takes a device::PackJob
+    Launcher route, gather_rows;        // take a device::Launch whose `entries` is a device::Route
+    Launcher combine;                   // takes a device::CombineJob
     Launcher deliver;                   // takes a Parcel
 };
 

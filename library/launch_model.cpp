@@ -12,8 +12,7 @@ namespace {
 using cost::real;
 using cost::soft_maximum;
 
-constexpr float most_reshaped_bytes = 224 << 20;  // they should fit in what the pool keeps
-constexpr float least_depth = 128;                // of a slice
+constexpr float least_depth = 128;  // of a slice
 
 /// For `memory_pace`.
 int kind_of(const Instance& instance) {
@@ -22,8 +21,7 @@ int kind_of(const Instance& instance) {
     return instance.feed == device::Feed::direct || instance.family == device::Family::streaming ? 1 : 0;
 }
 
-float reshaping_cycles(float bytes, const Gpu& gpu) {
-    if (bytes > most_reshaped_bytes) return INFINITY;
+float pass_cycles(float bytes, const Gpu& gpu) {
     return bytes == 0 ? 0 : cost::reshaping + bytes * cost::reshaped_byte(gpu.architecture) / real(gpu.compute_units);
 }
 
@@ -41,7 +39,10 @@ LaunchModel::LaunchModel(const Tally& tally, int row, const Instance& instance, 
       deepest_(tally.deepest),
       outputs_(tally.outputs),
       memory_(tally.bytes * cost::memory_pace[kind_of(instance)] / units_ / cost::memory_rate(gpu.architecture)),
-      reshaping_(reshaping_cycles(tally.reshaped[row], gpu)) {}
+      reshaping_(tally.reshaped[row] > most_chosen_scratch
+                     ? INFINITY
+                     : pass_cycles(tally.reshaped[row], gpu) + pass_cycles(tally.passed[row], gpu)),
+      may_cut_(tally.plain && instance.can_be_cut()) {}
 
 Estimate LaunchModel::best(bool may_split) const {
     if (std::isinf(cycles_ + reshaping_)) return {.cycles = INFINITY};
@@ -99,8 +100,8 @@ Estimate LaunchModel::cut_last_round(float uncut) const {
     const float mean = cycles_ / tiles_;
     const float rest = std::fmod(tiles_, units_);
     Estimate best{.cycles = uncut};
-    if (!instance_.can_be_cut() || tiles_ <= units_ * resident_ || tiles_ > most_rounds * units_ ||
-        longest_ > 1.1F * mean || rest == 0)
+    if (!may_cut_ || tiles_ <= units_ * resident_ || tiles_ > most_rounds * units_ || longest_ > 1.1F * mean ||
+        rest == 0)
         return best;
     const float most = std::min({real(device::most_cut_slices), deepest_ / least_depth, 2 * units_ / rest});
     for (int slices = 2; real(slices) <= most; ++slices) {

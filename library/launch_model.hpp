@@ -8,6 +8,9 @@
 
 namespace wavegemm::library {
 
+/// The most scratch that the model spends on reshaping, or on the slices of a routed product. The pool keeps as much.
+inline constexpr float most_chosen_scratch = 224 << 20;
+
 struct Estimate {
     float cycles;
     float slices_per_k = 0;       // 0 if no product is split
@@ -34,6 +37,7 @@ private:
     float cycles_, tiles_, longest_, overhead_;  // as in the tally, but the last is of one tile
     float tiles_of_a_slice_, deepest_, outputs_;
     float memory_, reshaping_;  // cycles
+    bool may_cut_;
 };
 
 }  // namespace wavegemm::library

@@ -8,11 +8,10 @@
 namespace wavegemm::library {
 
 void reorder(const Gpu& gpu, device::PackJob job, hipStream_t stream) {
-    constexpr std::int64_t most_tiles = UINT32_MAX / support_threads;  // AMD counts a grid's threads in 32 bits
     const Launcher launcher = gpu.kernels->pack[std::countr_zero(static_cast<unsigned>(job.element_bits / 4))];
     const std::int64_t tiles = job.count * job.bands() * job.stretches();
-    for (job.first_tile = 0; job.first_tile < tiles; job.first_tile += most_tiles) {
-        const auto workgroups = static_cast<std::uint32_t>(std::min(tiles - job.first_tile, most_tiles));
+    for (job.first_tile = 0; job.first_tile < tiles; job.first_tile += most_support_workgroups) {
+        const auto workgroups = static_cast<std::uint32_t>(std::min(tiles - job.first_tile, most_support_workgroups));
         check_hip(launcher(&job, {workgroups, support_threads, device::packed_columns * device::packed_bytes}, stream),
                   "launch the reorder kernel");
     }

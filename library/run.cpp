@@ -17,6 +17,11 @@ std::size_t resident_bytes(std::size_t table_bytes) {
 
 std::size_t with_slack(std::size_t bytes) { return bytes == 0 ? 0 : bytes + workspace_alignment; }
 
+/// In the table, where the routes follow them.
+std::size_t entry_bytes(const Schedule& schedule) {
+    return device::round_up<std::size_t>(std::span(schedule.entries).size_bytes(), device::chunk_bytes);
+}
+
 /// Completes the batch's table, and makes the kernels' argument. A table that it cannot carry is left to the caller.
 device::Launch prepare(Batch& batch, const Schedule& schedule) {
     for (const Division& division : schedule.divisions) {
@@ -26,6 +31,7 @@ device::Launch prepare(Batch& batch, const Schedule& schedule) {
     }
     device::Launch launch{.turn = device::Turn::before_operands};
     launch.entries = batch.append(std::span(schedule.entries));
+    batch.append(std::span(schedule.routes));
     if (resident_bytes(batch.table().size()) == 0) std::ranges::copy(batch.table(), launch.inline_table.begin());
     return launch;
 }
@@ -57,13 +63,22 @@ private:
 };
 
 void launch_buckets(const Schedule& schedule, device::Launch& launch, hipStream_t stream) {
+    const std::byte* table = launch.table;
     const std::uint64_t entries = launch.entries;
     for (const Bucket& bucket : schedule.buckets) {
-        launch.entries = entries + bucket.first_entry * sizeof(device::Entry);
+        launch.routed = bucket.orders == Orders::routed;
+        launch.table = launch.routed ? launch.scratch + schedule.routes[bucket.route].table : table;
+        switch (bucket.orders) {
+            case Orders::entries: launch.entries = entries + bucket.first_entry * sizeof(device::Entry); break;
+            case Orders::route:
+                launch.entries = entries + entry_bytes(schedule) + bucket.route * sizeof(device::Route);
+                break;
+            case Orders::routed: launch.entries = schedule.routes[bucket.route].entries(bucket.stage); break;
+        }
         launch.entry_count = bucket.entry_count;
         launch.own = bucket.own;
         launch.cut = bucket.cut;
-        if (bucket.follows) launch.turn = device::Turn::before_operands;
+        if (&bucket != schedule.buckets.data()) launch.turn = bucket.turn;
         // AMD counts a grid's threads in 32 bits.
         const std::uint64_t most_tiles = std::uint64_t{UINT32_MAX / bucket.threads - bucket.places} * bucket.jobs;
         for (launch.first_tile = 0; launch.first_tile < bucket.tiles; launch.first_tile += launch.tile_count) {
@@ -77,7 +92,7 @@ void launch_buckets(const Schedule& schedule, device::Launch& launch, hipStream_
                 bucket.launcher(&launch, {workers * bucket.together, bucket.threads, bucket.lds_bytes, bucket.together},
                                 stream),
                 "launch a kernel");
-            launch.turn = device::Turn::before_end;
+            if (!launch.routed) launch.turn = device::Turn::before_end;
         }
     }
 }
@@ -85,8 +100,7 @@ void launch_buckets(const Schedule& schedule, device::Launch& launch, hipStream_
 }  // namespace
 
 std::size_t workspace_bytes(std::size_t table_bytes, const Schedule& schedule) {
-    return with_slack(resident_bytes(table_bytes + device::round_up<std::size_t>(
-                                                       std::span(schedule.entries).size_bytes(), device::chunk_bytes)) +
+    return with_slack(resident_bytes(table_bytes + entry_bytes(schedule) + std::span(schedule.routes).size_bytes()) +
                       schedule.scratch_bytes);
 }
 

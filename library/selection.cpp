@@ -5,7 +5,10 @@
 #include <tuple>
 #include <utility>
 
+#include <cmath>
+
 #include "library/cost_model.hpp"
+#include "library/costs.hpp"
 #include "library/failure.hpp"
 #include "wavegemm/device/reshaped_layout.hpp"
 
@@ -33,6 +36,12 @@ void check_pinned(const NamedInstance& pinned, std::span<const Problem> problems
                           text("the instance ", pinned.name, " needs ", lines_needed(pinned),
                                ", and those with m = ", p.m, ", n = ", p.n, " and k = ", p.k, " are not"));
         }
+        if (pinned.instance.family == device::Family::small && !p.fusing.is_plain())
+            throw Failure(Cause::setting,
+                          text("the instance ", pinned.name, " takes no routing or gate, and a group has one"));
+        if (!is_fused_enough(pinned.instance, p))
+            throw Failure(Cause::setting,
+                          text("the instance ", pinned.name, " takes only groups that gather, scatter or gate"));
         if (!is_plain_enough(pinned.instance, p)) {
             throw Failure(Cause::setting, text("the instance ", pinned.name,
                                                " takes no beta, post-op or padding in C, and the group with m = ", p.m,
@@ -44,6 +53,20 @@ void check_pinned(const NamedInstance& pinned, std::span<const Problem> problems
                                ", n = ", p.n, " and k = ", p.k, " do not fit, with their padding"));
         }
     }
+}
+
+/// The matrices that have rows if a routed product's usual rows fall at random, in a few sizes from small to large.
+std::array<Problem, 4> likely_matrices(const Problem& problem) {
+    constexpr std::array shares{0.3, 0.7, 1.1, 1.9};
+    const double rows = problem.fusing.usual_rows;
+    const int used = std::max(static_cast<int>(std::lround(-std::expm1(-rows / problem.count) * problem.count)), 1);
+    std::array<Problem, shares.size()> likely{};
+    for (int i = 0; i < std::ssize(shares); ++i) {
+        likely[i] = problem;
+        likely[i].count = used / 4 + (used % 4 > 3 - i ? 1 : 0);
+        likely[i].m = static_cast<int>(std::clamp(std::round(rows / used * (used < 4 ? 1 : shares[i])), 1.0, rows));
+    }
+    return likely;
 }
 
 /// Chooses for the products of one pair of input types.
@@ -63,31 +86,14 @@ public:
     void choose(std::span<const Problem> problems, std::span<Choice> choices) {
         seat(problems, choices);
         if (problems.size() <= few_products) try_narrower_tiles(problems, choices);
-        const auto instances = instances_of(gpu_.architecture, inputs_);
         for (std::size_t p = 0; p < problems.size(); ++p) {
             if (problems[p].inputs != inputs_) continue;
-            const int row = parties_[choices[p].row].row;
-            const Instance& instance = instances[row];
-            device::Sharing sharing;
-            if (instance.family == device::Family::small) {
-                sharing.matrices_together = static_cast<std::uint16_t>(matrices_together(instance, problems[p]));
+            if (problems[p].fusing.is_routed()) {
+                choices[p] = choose_routed(problems[p]);
             } else {
-                sharing.slices = slices(problems[p], instance, estimates_[row].slices_per_k);
+                const int row = parties_[choices[p].row].row;
+                choices[p] = choice_of(problems[p], row, estimates_[row], problems[p]);
             }
-            if (instance.jobs > 0) {
-                const device::Grid tile = model_.fitter(row).tile(problems[p], narrowing_);
-                sharing.tile_m = static_cast<std::uint8_t>(tile.m / device::tile_unit);
-                sharing.tile_n = static_cast<std::uint8_t>(tile.n / device::tile_unit);
-            }
-            if (const Problem& x = problems[p]; instance.packs != device::Packs::nothing && x.k > 0) {
-                const device::ReshapedLayout layout(x.m, x.n, x.k, inputs_, {});
-                sharing.reshapes_a =
-                    layout.reaches(x.m) && reshapes(instance, inputs_, false, x.a_alignment, x.a_along_k) ? 1 : 0;
-                sharing.reshapes_b =
-                    layout.reaches(x.n) && reshapes(instance, inputs_, true, x.b_alignment, x.b_along_k) ? 1 : 0;
-            }
-            choices[p] = {
-                .row = static_cast<std::uint8_t>(row), .cut_slices = estimates_[row].cut_slices, .sharing = sharing};
         }
     }
 
@@ -104,9 +110,67 @@ private:
     float seat(std::span<const Problem> problems, std::span<Choice> choices) {
         parties_ = {};
         for (std::size_t p = 0; p < problems.size(); ++p) {
-            if (problems[p].inputs == inputs_) choices[p].row = static_cast<std::uint8_t>(join_party(problems[p]));
+            if (problems[p].inputs == inputs_ && !problems[p].fusing.is_routed())
+                choices[p].row = static_cast<std::uint8_t>(join_party(problems[p]));
         }
-        return seat_parties();
+        return parties_.empty() ? 0 : seat_parties();
+    }
+
+    /// Tiles are fitted to the `typical` matrix.
+    [[nodiscard]] Choice choice_of(const Problem& x, int row, const Estimate& estimate, const Problem& typical) const {
+        const Instance& instance = instances_of(gpu_.architecture, inputs_)[row];
+        device::Sharing sharing;
+        if (instance.family == device::Family::small) {
+            sharing.matrices_together = static_cast<std::uint16_t>(matrices_together(instance, x));
+        } else {
+            sharing.slices = slices(x, instance, estimate.slices_per_k);
+            sharing.defers = defers(instance, x) ? 1 : 0;
+        }
+        if (instance.jobs > 0) sharing.set_tile(model_.fitter(row).tile(typical, narrowing_));
+        if (instance.packs != device::Packs::nothing && x.k > 0) {
+            const device::ReshapedLayout layout = x.shape().reshaped({});
+            sharing.reshapes_a =
+                layout.reaches(x.m) && reshapes(instance, inputs_, false, x.a_alignment, x.a_along_k) ? 1 : 0;
+            sharing.reshapes_b =
+                layout.reaches(x.n) && reshapes(instance, inputs_, true, x.b_alignment, x.b_along_k) ? 1 : 0;
+        }
+        return {.row = static_cast<std::uint8_t>(row), .cut_slices = estimate.cut_slices, .sharing = sharing};
+    }
+
+    /// One instance takes all its matrices. It is the best for likely rows, of those whose scratch any rows fit.
+    [[nodiscard]] Choice choose_routed(const Problem& problem) const {
+        const auto likely = likely_matrices(problem);
+        Tally tally;
+        for (const Problem& some : likely) {
+            if (some.count > 0) tally += model_.tally(some, true);
+        }
+        Problem fullest = problem;
+        fullest.count = problem.slots();
+        fullest.m = ceil_div(problem.m, fullest.count);
+        const Tally most = model_.tally(fullest, true);
+        const float most_slices = most_chosen_scratch / (4 * most.outputs);
+
+        int best_row = std::max(pinned_, 0);
+        Estimate best{.cycles = INFINITY};
+        for (int row = 0; row < model_.rows(); ++row) {
+            if (pinned_ >= 0 ? row != pinned_ : most.reshaped[row] > most_chosen_scratch) continue;
+            const LaunchModel launch = model_.launch(tally, row, gpu_);
+            Estimate own = launch.best(split_k_ == 0);
+            if (own.slices_per_k * tally.deepest > most_slices) own = launch.best(false);
+            own.cycles += idle_cycles(problem, row, tally.tiles[row]) * std::max(own.slices_per_k * tally.deepest, 1.F);
+            if (own.cycles < best.cycles) std::tie(best, best_row) = std::pair{own, row};
+        }
+        return choice_of(problem, best_row, best, likely.back());
+    }
+
+    /// A grid has a workgroup for each tile that there could be, unless they take several.
+    [[nodiscard]] float idle_cycles(const Problem& problem, int row, float tiles) const {
+        const Instance& instance = instances_of(gpu_.architecture, inputs_)[row];
+        if (instance.jobs > 0 || instance.family == device::Family::small) return 0;
+        const double grid = most_of_route(problem, [&](int m) { return 1.0 * ceil_div(m, instance.tile_m()); }) *
+                            ceil_div(problem.n, instance.tile_n());
+        return std::max(static_cast<float>(grid) - tiles, 0.F) * cost::idle_workgroup /
+               (model_.resident(row) * cost::real(gpu_.compute_units));
     }
 
     /// More and narrower tiles may fill their rounds better.

@@ -17,7 +17,9 @@ struct Tally {
     PerRow depth{};     // along K, of all tiles
     PerRow longest{};   // the cycles of one tile
     PerRow reshaped{};  // bytes, with padding
+    PerRow passed{};    // bytes that other kernels gather or finish
     float bytes = 0, outputs = 0, deepest = 0;
+    bool plain = true;  // no product is routed or fused
 
     Tally& operator+=(const Tally& more) {
         for (int r = 0; r < max_instances; ++r) {
@@ -26,11 +28,13 @@ struct Tally {
             tiles[r] += more.tiles[r];
             depth[r] += more.depth[r];
             reshaped[r] += more.reshaped[r];
+            passed[r] += more.passed[r];
             longest[r] = longest[r] > more.longest[r] ? longest[r] : more.longest[r];
         }
         bytes += more.bytes;
         outputs += more.outputs;
         deepest = std::max(deepest, more.deepest);
+        plain = plain && more.plain;
         return *this;
     }
 };

@@ -8,12 +8,12 @@
 namespace wavegemm::library {
 
 void tally_tensor(const Instance& instance, device::Grid fitted, const Problem& problem, int row, Tally& tally) {
-    if (!takes_lines(instance, problem)) {
+    if (!takes_lines(instance, problem) || !is_fused_enough(instance, problem)) {
         tally.cycles[row] = INFINITY;
         return;
     }
-    const device::Grid size = as_lines(problem, {problem.m, problem.n});
-    const device::Grid tile = as_lines(problem, fitted);
+    const device::Grid size = problem.shape().as_lines({problem.m, problem.n});
+    const device::Grid tile = problem.shape().as_lines(fitted);
     const float down = tiles_along(real(size.m), 1 / real(tile.m));
     const float across = tiles_along(real(size.n), 1 / real(tile.n));
 

@@ -25,7 +25,8 @@ struct Copy {
 
 void measure(const Workload& workload, const BenchOptions& options, Result& result) {
     const wavegemm_settings settings{options.instance.empty() ? nullptr : options.instance.c_str(), options.split_k};
-    const harness::HostBatch host(workload.groups, harness::Placement::packed);
+    const harness::HostBatch host(options.routed ? std::vector{workload.as_routed()} : workload.groups,
+                                  harness::Placement::packed);
     std::deque<Copy> copies;
     while (copies.size() < copies_for(workload.bytes())) copies.emplace_back(host, settings);
     for (const char* kernel : copies[0].plan.kernels()) result.kernels.emplace_back(kernel);
@@ -40,8 +41,8 @@ void measure(const Workload& workload, const BenchOptions& options, Result& resu
                             [&](std::size_t i) { batch_gemm(copies[i].batch.groups(), stream.get(), settings); }};
     const Rotation aocl{copies.size(), [&](std::size_t i) { copies[i].aocl.run(); }};
 
-    const bool has_aocl =
-        std::ranges::count(harness::entry_points(), workload.groups[0].types, &harness::EntryPoint::types) > 0;
+    const bool has_aocl = !options.routed && std::ranges::count(harness::entry_points(), workload.groups[0].types,
+                                                                &harness::EntryPoint::types) > 0;
     for (const auto& [name, rotation] :
          {std::pair{"the plan", &plan}, {"the one-shot call", &one_shot}, {"the AOCL call", &aocl}}) {
         if (rotation == &aocl && !has_aocl) continue;

@@ -14,6 +14,7 @@ struct BenchOptions {
     std::string instance;  // empty: the library chooses
     int split_k = 0;
     bool peer = true;
+    bool routed = false;  // its rows are counted on the device
 };
 
 struct Result {

@@ -108,6 +108,7 @@ int run(int argc, char** argv) {
     bench->add_option("--instance", command.options.instance, "Use this instance in the plan and the one-shot call");
     bench->add_option("--split-k", command.options.split_k, "Cut K into this many parts there")
         ->check(CLI::Range(1, 1024));
+    bench->add_flag("--routed", command.options.routed, "Stack each workload, and count its rows on the device");
     bench->add_flag("--no-peer", no_peer, "Do not time the vendor's BLAS");
 
     std::vector<std::string> classes = drawable_classes();

@@ -185,6 +185,23 @@ double Workload::operations() const {
     return total;
 }
 
+harness::Recipe Workload::as_routed() const {
+    harness::Recipe all = groups.front();
+    harness::RoutingRecipe routing;
+    all.m = 0;
+    for (const harness::Recipe& r : groups) {
+        if (r.n != all.n || r.k != all.k) refuse("its groups cannot be routed, as they differ in n or k");
+        all.m += r.m * r.count;
+        if (all.m > host::max_size || routing.counts.size() + r.count > WAVEGEMM_MAX_GROUPS)
+            refuse("it has too many rows or matrices to be routed");
+        routing.counts.insert(routing.counts.end(), r.count, static_cast<std::int32_t>(r.m));
+    }
+    all.count = std::ssize(routing.counts);
+    all.own_extras = true;
+    all.routing = routing;
+    return all;
+}
+
 std::vector<Workload> read_workloads(std::istream& file) {
     std::vector<Workload> workloads;
     std::string line;

@@ -16,6 +16,9 @@ struct Workload {
     /// Each operand once, and C twice if it is read.
     [[nodiscard]] double bytes() const;
     [[nodiscard]] double operations() const;
+
+    /// All its matrices as one routed group. Throws a std::runtime_error if they cannot share a stack.
+    [[nodiscard]] harness::Recipe as_routed() const;
 };
 
 /// Throws a std::runtime_error that gives the line and the cause. Nothing is returned from a faulty file.

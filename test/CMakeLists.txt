@@ -13,12 +13,13 @@ endfunction()
 
 add_executable(wavegemm-test
     device_ops/epilogue_test.cpp device_ops/weights_test.cpp device_ops/zero_points_test.cpp
-    harness/reference_test.cpp host_api/aocl_errors_test.cpp
-    host_api/aocl_test.cpp host_api/arguments_test.cpp host_api/f16_test.cpp host_api/no_device_test.cpp host_api/plan_test.cpp
-    host_api/reused_test.cpp library/fitted_instances_test.cpp library/full_device_test.cpp library/instances_test.cpp
-    library/nibble_instances_test.cpp library/planner_test.cpp library/random_calls_test.cpp
-    library/reorder_test.cpp library/small_instances_test.cpp
-    library/streaming_instances_test.cpp library/tensor_instances_test.cpp)
+    harness/reference_test.cpp host_api/aocl_errors_test.cpp host_api/aocl_test.cpp host_api/arguments_test.cpp
+    host_api/f16_test.cpp host_api/first_call_test.cpp host_api/no_device_test.cpp host_api/plan_test.cpp
+    host_api/reused_test.cpp host_api/routing_arguments_test.cpp host_api/threads_test.cpp library/combine_test.cpp
+    library/fitted_instances_test.cpp library/full_device_test.cpp library/fusion_test.cpp library/instances_test.cpp
+    library/nibble_instances_test.cpp library/planner_test.cpp library/random_calls_test.cpp library/reorder_test.cpp
+    library/routing_test.cpp library/small_instances_test.cpp library/streaming_instances_test.cpp
+    library/tensor_instances_test.cpp)
 target_link_libraries(wavegemm-test PRIVATE wavegemm_test_support)
 add_library(wavegemm_inner_product_test OBJECT device_ops/inner_product_test.cpp)
 target_link_libraries(wavegemm_inner_product_test PUBLIC wavegemm_test_support wavegemm::device_ops)
@@ -27,9 +28,12 @@ target_link_libraries(wavegemm_inner_product_test PUBLIC wavegemm_test_support w
 function(add_device_suites device)
     set(environment WAVEGEMM_EMULATE=${device})
     foreach(suite Instances FittedInstances SmallInstances StreamingInstances NibbleInstances Planner RandomCalls Reorder
-            Epilogue Weights ZeroPoints Plans Arguments Aocl AoclErrors ${ARGN})
+            Epilogue Weights ZeroPoints Plans Routing Routes Fusions Gates Combine Arguments RoutingArguments Aocl
+            AoclErrors ${ARGN})
         add_suite(${device}.${suite} wavegemm-test ${suite}.* ${environment})
     endforeach()
+    add_suite(${device}.FirstCall.OneShot wavegemm-test FirstCall.*OneShot* ${environment})
+    add_suite(${device}.FirstCall.Plan wavegemm-test FirstCall.*Plan* ${environment})
     add_suite(${device}.FullDevice wavegemm-test FullDevice.* ${environment}:cu=2)
 
     add_executable(wavegemm-test-inner-product-${device})
@@ -60,15 +64,29 @@ if(WAVEGEMM_PLATFORM STREQUAL "emulator")
     list(GET WAVEGEMM_PROCESSORS 0 first)
     list(GET WAVEGEMM_PROCESSORS -1 last)
     add_suite(SeveralDevices wavegemm-test SeveralDevices.* WAVEGEMM_EMULATE=${first},${last},gfx803)
+
+    # The host code once more, under ThreadSanitizer. The kernels' fibers are left as they are.
+    add_executable(wavegemm-test-threads host_api/threads_test.cpp)
+    foreach(target wavegemm_library wavegemm wavegemm_aocl)
+        get_target_property(folder ${target} SOURCE_DIR)
+        get_target_property(sources ${target} SOURCES)
+        list(TRANSFORM sources PREPEND "${folder}/")
+        target_sources(wavegemm-test-threads PRIVATE ${sources})
+    endforeach()
+    target_compile_options(wavegemm-test-threads PRIVATE -fsanitize=thread -O1 -g1)
+    target_link_options(wavegemm-test-threads PRIVATE -fsanitize=thread)
+    target_link_libraries(wavegemm-test-threads PRIVATE wavegemm_test_support wavegemm_kernels wavegemm::device_ops)
+    add_suite(Threads wavegemm-test-threads Threads.* WAVEGEMM_EMULATE=${first},${last})
+
     add_suite(Emulator wavegemm-test Emulator.*:EmulatorDeathTest.* WAVEGEMM_EMULATE=gfx942)
     add_suite(EmulatedCopies wavegemm-test EmulatedCopies.* WAVEGEMM_EMULATE=gfx950)
     if(WAVEGEMM_REFERENCE_DATA)
         add_suite(Layouts wavegemm-test Layouts.* "WAVEGEMM_LAYOUT_TABLES=${WAVEGEMM_REFERENCE_DATA}/amd/layouts")
     endif()
 elseif(WAVEGEMM_PLATFORM STREQUAL "nvidia")
-    add_device_suites(gpu TensorInstances)
+    add_device_suites(gpu TensorInstances Threads)
 else()
-    add_device_suites(gpu)
+    add_device_suites(gpu Threads)
 endif()
 
 add_suite(Reference wavegemm-test Reference.*)
@@ -108,7 +126,7 @@ if(WAVEGEMM_BUILD_EXAMPLES)
             list(APPEND options "-D${variable}=${${variable}}")
         endif()
     endforeach()
-    foreach(example own_kernel packed_weights quantised_layer ragged_batch)
+    foreach(example expert_layer own_kernel packed_weights quantised_layer ragged_batch)
         add_test(NAME Example.${example} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/package/installed_example.sh"
             "${PROJECT_BINARY_DIR}" "${PROJECT_SOURCE_DIR}/client_example" ${example} ${options})
         set_tests_properties(Example.${example} PROPERTIES SKIP_REGULAR_EXPRESSION "no GPU is available" RESOURCE_LOCK install)

@@ -71,6 +71,7 @@ void translate_core(const Types& types, const Arguments& x, md_t g, md_t first_m
     group.post_op_count = 0;
     group.post_ops = nullptr;
     group.dequantization = nullptr;
+    group.routing = nullptr;
     // AOCL-DLP checks the leading dimension of a reordered B too. One that is too small stays plain, to be refused.
     if (is_reordered(x.mem_format_b[g]) && group.b.ld >= host::lines_of_b(group).width)
         group.b.format = WAVEGEMM_REORDERED;

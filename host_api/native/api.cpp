@@ -6,6 +6,7 @@
 #include "host_api/native/check.hpp"
 #include "host_api/native/loaded_call.hpp"
 #include "host_api/storage.hpp"
+#include "library/combine.hpp"
 #include "library/failure.hpp"
 #include "library/instance_names.hpp"
 #include "library/reorder.hpp"
@@ -193,6 +194,26 @@ size_t wavegemm_plan_workspace_size(const wavegemm_plan* plan) { return plan != 
 
 const char* wavegemm_plan_kernel(const wavegemm_plan* plan, size_t launch) {
     return plan != nullptr && launch < plan->buckets().size() ? plan->buckets()[launch].kernel : nullptr;
+}
+
+wavegemm_status wavegemm_combine(const wavegemm_matrix* parts, const wavegemm_matrix* sums, int64_t m, int64_t n,
+                                 int64_t parts_per_sum, hipStream_t stream) {
+    return guarded([&] {
+        check_not_null(parts, "the description of parts");
+        check_not_null(sums, "the description of sums");
+        check_combine(*parts, *sums, m, n, parts_per_sum);
+        if (m == 0 || n == 0) return;
+        device::CombineJob job{.parts = static_cast<const std::byte*>(parts->at.data),
+                               .sums = static_cast<std::byte*>(const_cast<void*>(sums->at.data)),
+                               .parts_ld = parts->ld,
+                               .sums_ld = sums->ld,
+                               .parts_type = stored_type(parts->type),
+                               .sums_type = stored_type(sums->type),
+                               .n = static_cast<std::int32_t>(n),
+                               .parts_per_sum = static_cast<std::int32_t>(parts_per_sum)};
+        job.quads = m * job.quads_in_row();
+        library::combine(library::current_gpu(), job, stream);
+    });
 }
 
 wavegemm_status wavegemm_reordered_size(wavegemm_type type, int64_t k, int64_t n, size_t* bytes) {

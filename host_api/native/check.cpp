@@ -5,6 +5,7 @@
 #include <array>
 #include <cmath>
 #include <span>
+#include <tuple>
 
 #include "host_api/prefetch.hpp"
 #include "host_api/storage.hpp"
@@ -82,7 +83,8 @@ void check_ld(std::int64_t ld, Lines lines, const char* name) {
                ", but must be at least ", lines.width);
     }
     constexpr auto always_safe = static_cast<std::int64_t>(max_span_bytes / 4 / max_size);
-    if (ld > always_safe && static_cast<double>(ld) * static_cast<double>(lines.count) * 4 > max_span_bytes) {
+    if ((ld > always_safe || lines.count > max_size) &&
+        static_cast<double>(ld) * static_cast<double>(lines.count) * 4 > max_span_bytes) {
         refuse(WAVEGEMM_ERROR_LEADING_DIMENSION, "the leading dimension of ", name, " is ", ld,
                ", so the offsets of its ", lines.count, " lines overflow");
     }
@@ -124,6 +126,15 @@ void check_values(const wavegemm_values& values, Lines lines, std::int64_t count
     }
 }
 
+/// All matrices of a routed group have their rows in one array.
+void check_stacked(const wavegemm_group& g, const wavegemm_operand& at, const char* name) {
+    if (g.routing != nullptr && (at.batching != WAVEGEMM_STRIDED || (g.count > 1 && at.stride_bytes != 0)))
+        refuse(WAVEGEMM_ERROR_ROUTING, name, " is stacked in a routed group, so it must be strided with a stride of 0");
+}
+void check_stacked(const wavegemm_group& g, const wavegemm_values& values, const char* name) {
+    if (values.extent >= WAVEGEMM_PER_ROW) check_stacked(g, values.at, name);
+}
+
 void check_absent(const wavegemm_values& values, const char* name, const char* inputs) {
     if (values.extent != WAVEGEMM_ABSENT) refuse(WAVEGEMM_ERROR_OPERAND, name, " is given, but ", inputs, " have none");
 }
@@ -156,6 +167,7 @@ void check_8_bit_factors(const wavegemm_group& g, const wavegemm_dequantization&
                    vector == WAVEGEMM_PER_ROW ? "row" : "column");
         }
         check_values(values, lines_of_c(g), g.count, name);
+        check_stacked(g, values, name);
         if (whole && is_in_memory(values) && !is_integer(values.type))
             refuse(WAVEGEMM_ERROR_TYPE, name, " is ", name_of(values.type), ", but must be s32, s8 or u8");
         if (whole && values.extent == WAVEGEMM_CONSTANT && !is_s32(values.constant))
@@ -179,7 +191,7 @@ void check_dequantization(const wavegemm_group& g) {
 }
 
 void check_post_op(const wavegemm_post_op& op, const wavegemm_group& g) {
-    if (op.kind < WAVEGEMM_BIAS || op.kind > WAVEGEMM_MISH)
+    if (op.kind < WAVEGEMM_BIAS || op.kind > WAVEGEMM_GEGLU_ERF)
         refuse(WAVEGEMM_ERROR_POST_OP, "its kind is none of the valid values");
     const bool arithmetic = op.kind < WAVEGEMM_RELU;
     const bool has_parameter = op.kind == WAVEGEMM_PRELU || op.kind == WAVEGEMM_CLIP || op.kind == WAVEGEMM_SWISH;
@@ -189,16 +201,66 @@ void check_post_op(const wavegemm_post_op& op, const wavegemm_group& g) {
             return;
         }
         if (!used) refuse(WAVEGEMM_ERROR_POST_OP, name, " is given, but this kind has no use for it");
-        check_values(values, lines_of_c(g), g.count, name);
+        check_values(values, scatters(g) ? stored_lines_of_c(g) : lines_of_c(g), g.count, name);
+        check_stacked(g, values, name);
     };
     const bool has_values = has_parameter || (arithmetic && op.kind != WAVEGEMM_SCALE);
-    check_field(op.values, has_parameter ? "its parameter" : "its operand", has_values, has_values);
+    check_field(op.values, arithmetic ? "its operand" : "its parameter", has_values || op.kind == WAVEGEMM_SWIGLU,
+                has_values);
     check_field(op.upper, "its upper bound", op.kind == WAVEGEMM_CLIP, op.kind == WAVEGEMM_CLIP);
     check_field(op.scale, "its scale", true, false);
     check_field(op.zero_point, "its zero point", arithmetic, false);
 }
 
-void check_post_ops(const wavegemm_group& g) {
+/// For each post-op of a group that has a gate.
+void check_beside_gate(const wavegemm_post_op& op, const wavegemm_post_op& gate) {
+    for (const wavegemm_values* values : {&op.values, &op.scale, &op.zero_point, &op.upper}) {
+        if (values->extent == WAVEGEMM_MATRIX)
+            refuse(WAVEGEMM_ERROR_POST_OP, "it reads a matrix, but the group has a gate");
+        if (values->extent == WAVEGEMM_PER_COLUMN && &op >= &gate)
+            refuse(WAVEGEMM_ERROR_POST_OP, "it has values per column, which must come before the gate");
+    }
+    if (!is_gate(op.kind)) return;
+    if (&op != &gate) refuse(WAVEGEMM_ERROR_POST_OP, "it is a second gate");
+    if (is_in_memory(op.values)) refuse(WAVEGEMM_ERROR_POST_OP, "its parameter must be absent or a constant");
+    if (op.pairing != WAVEGEMM_HALVES && op.pairing != WAVEGEMM_INTERLEAVED)
+        refuse(WAVEGEMM_ERROR_POST_OP, "its pairing is neither halves nor interleaved");
+}
+
+void check_gated(const wavegemm_group& g) {
+    if (g.order != WAVEGEMM_ROW_MAJOR) refuse(WAVEGEMM_ERROR_ORDER, "a group with a gate must be row-major");
+    if (g.n % 2 != 0) refuse(WAVEGEMM_ERROR_SIZE, "n is ", g.n, ", but a gate needs pairs of columns");
+    if (g.beta != 0) refuse(WAVEGEMM_ERROR_POST_OP, "beta is ", g.beta, ", but with a gate must be 0");
+}
+
+void check_routing(const wavegemm_group& g, const wavegemm_routing& routing) {
+    const auto check_array = [](const void* array, const char* name) {
+        if (array != nullptr) check_operand({array, 0, WAVEGEMM_STRIDED}, WAVEGEMM_S32, 1, name);
+    };
+    if (routing.rows == nullptr && g.count > 1)
+        refuse(WAVEGEMM_ERROR_NULL_POINTER, "the routing has no array of rows for its ", g.count, " matrices");
+    check_array(routing.rows, "the routing's array of rows");
+    check_array(routing.fault, "the routing's fault");
+    if (routing.form < WAVEGEMM_ROW_COUNTS || routing.form > WAVEGEMM_ROW_ENDS)
+        refuse(WAVEGEMM_ERROR_ROUTING, "the form of the routing's rows is none of the three valid values");
+    if (routing.usual_rows < 0 || routing.usual_rows > g.m)
+        refuse(WAVEGEMM_ERROR_ROUTING, "usual_rows is ", routing.usual_rows, ", but must be from 0 to m, which is ",
+               g.m);
+    for (const auto& [map, name] : {std::pair{routing.gather, "the gather"}, {routing.scatter, "the scatter"}}) {
+        if (map.indices == nullptr) continue;
+        check_array(map.indices, name);
+        if (map.bound < 1 || map.bound > max_size)
+            refuse(WAVEGEMM_ERROR_ROUTING, "the bound of ", name, " is ", map.bound, ", but must be from 1 to ",
+                   max_size);
+        if (g.order != WAVEGEMM_ROW_MAJOR) refuse(WAVEGEMM_ERROR_ROUTING, name, " needs a row-major group");
+    }
+    if (gathers(g) && g.a.transpose == WAVEGEMM_TRANSPOSE)
+        refuse(WAVEGEMM_ERROR_ROUTING, "a gathered A cannot be transposed");
+    if (g.k > 0) check_stacked(g, g.a.at, "A");
+    check_stacked(g, g.c.at, "C");
+}
+
+void check_post_ops(const wavegemm_group& g, const wavegemm_post_op* gate) {
     if (g.post_op_count < 0 || g.post_op_count > WAVEGEMM_MAX_POST_OPS) {
         refuse(WAVEGEMM_ERROR_POST_OP, "there are ", g.post_op_count, " post-ops, but there may be 0 to ",
                WAVEGEMM_MAX_POST_OPS);
@@ -207,6 +269,7 @@ void check_post_ops(const wavegemm_group& g) {
     for (int i = 0; i < g.post_op_count; ++i) {
         try {
             check_post_op(g.post_ops[i], g);
+            if (gate != nullptr) check_beside_gate(g.post_ops[i], *gate);
         } catch (const Refusal& refusal) {
             refuse(refusal.status, "post-op ", i, ": ", refusal.what());
         }
@@ -222,23 +285,26 @@ void check_group(const wavegemm_group& g) {
     check_size(g.m, "m");
     check_size(g.n, "n");
     check_size(g.k, "k");
+    const wavegemm_post_op* gate = is_empty(g) ? nullptr : gate_of(g);
     if (!is_empty(g)) {
+        if (g.routing != nullptr) check_routing(g, *g.routing);
+        if (gate != nullptr) check_gated(g);
         const std::int64_t used = is_size(g.count) ? g.count : 0;
-        check_matrix(g.a, lines_of_a(g), used, "A", false);
+        check_matrix(g.a, stored_lines_of_a(g), used, "A", false);
         check_matrix(g.b, lines_of_b(g), used, "B", true);
-        check_matrix(g.c, lines_of_c(g), used, "C", false);
+        check_matrix(g.c, stored_lines_of_c(g), used, "C", false);
     }
     check_size(g.count, "the number of matrices", WAVEGEMM_ERROR_COUNT);
     if (is_empty(g)) return;
 
-    if (g.count > 1 && g.c.at.batching == WAVEGEMM_STRIDED && g.c.at.stride_bytes == 0) {
+    if (g.count > 1 && g.routing == nullptr && g.c.at.batching == WAVEGEMM_STRIDED && g.c.at.stride_bytes == 0) {
         refuse(WAVEGEMM_ERROR_OPERAND, "the stride of C is 0, so its ", g.count,
                " matrices would overwrite each other");
     }
     check_types(g);
     if (g.b.format == WAVEGEMM_REORDERED) check_reordered_shape(g.b.type, g.k, g.n);
     check_dequantization(g);
-    check_post_ops(g);
+    check_post_ops(g, gate);
 }
 
 }  // namespace
@@ -264,6 +330,21 @@ std::span<const wavegemm_group> check_array(const wavegemm_group* groups, std::s
         }
     } catch (const Refusal& refusal) {
         refuse(refusal.status, "group ", valid, ": ", refusal.what());
+    }
+}
+
+void check_combine(const wavegemm_matrix& parts, const wavegemm_matrix& sums, std::int64_t m, std::int64_t n,
+                   std::int64_t parts_per_sum) {
+    check_size(m, "m");
+    check_size(n, "n");
+    check_size(parts_per_sum, "parts_per_sum", WAVEGEMM_ERROR_COUNT);
+    for (const auto& [x, rows, name] : {std::tuple{&parts, m * parts_per_sum, "parts"}, {&sums, m, "sums"}}) {
+        if (x->at.batching != WAVEGEMM_STRIDED)
+            refuse(WAVEGEMM_ERROR_OPERAND, name, " must be one matrix, and no array");
+        if (x->transpose != WAVEGEMM_NO_TRANSPOSE) refuse(WAVEGEMM_ERROR_TRANSPOSE, name, " cannot be transposed");
+        if (bits_of(x->type) == 0 || is_integer(x->type))
+            refuse(WAVEGEMM_ERROR_TYPE, name, " is ", name_of(x->type), ", but must be f32, bf16 or f16");
+        check_matrix(*x, {rows, n}, 1, name, false);
     }
 }
 

@@ -36,6 +36,9 @@ std::span<const wavegemm_group> check_array(const wavegemm_group* groups, std::s
 /// Throws a Refusal that names the first bad group. `valid` counts the call's groups before these, and then before it.
 void check_groups(std::span<const wavegemm_group> groups, std::size_t& valid);
 
+void check_combine(const wavegemm_matrix& parts, const wavegemm_matrix& sums, std::int64_t m, std::int64_t n,
+                   std::int64_t parts_per_sum);
+
 void check_reordered_shape(wavegemm_type type, std::int64_t k, std::int64_t n);
 void check_reorder(wavegemm_order order, const wavegemm_matrix& b, std::int64_t k, std::int64_t n, std::int64_t count,
                    const void* reordered);

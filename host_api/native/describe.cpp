@@ -8,6 +8,7 @@
 #include "host_api/native/check.hpp"
 #include "host_api/storage.hpp"
 #include "wavegemm/device/pack_job.hpp"
+#include "wavegemm/device/route.hpp"
 
 namespace wavegemm::host {
 namespace {
@@ -15,12 +16,10 @@ namespace {
 using device::Address;
 using device::Step;
 using library::Alignment;
+using library::Ease;
 
-device::Type stored_type(wavegemm_type type) {
-    using enum device::Type;
-    constexpr std::array types{f32, bf16, f16, s32, s8, u8};
-    return types[type - WAVEGEMM_F32];
-}
+static_assert(int{WAVEGEMM_BAD_ROWS} == device::bad_rows && int{WAVEGEMM_BAD_GATHER} == device::bad_gather &&
+              int{WAVEGEMM_BAD_SCATTER} == device::bad_scatter);
 
 struct Scalars {
     bool wrap_alpha, wrap_beta;
@@ -58,7 +57,7 @@ public:
             return std::pair{matrix, is_whole(width) ? Alignment::whole : Alignment::starts};
         };
         const int bits = 8 * element_bytes(inputs);
-        const auto [a, a_alignment] = input(g_.a.at, g_.a.ld, a_along_k ? g_.k : g_.m, bits);
+        auto [a, a_alignment] = input(g_.a.at, g_.a.ld, a_along_k ? g_.k : g_.m, bits);
         const std::int64_t width_of_b = b_along_k ? g_.k : g_.n;
         auto [b, b_alignment] =
             input(g_.b.at, ldb, has_nibbles(inputs) && reordered ? ldb : width_of_b, has_nibbles(inputs) ? 4 : bits);
@@ -76,6 +75,12 @@ public:
         if (inputs == device::Inputs::with_zero_points && g_.k > 0) append_zero_points(*g_.dequantization);
         const std::span<const Step> steps(steps_.data(), step_count_);
         const std::uint64_t first_step = batch_.append(steps);
+        library::Fusing fusing;
+        if (g_.routing != nullptr || gate_ != nullptr) [[unlikely]] {
+            append_fusion();
+            fusing = {gather_ease(a_alignment), finish_ease(b_along_k && b_alignment == Alignment::whole, ldb)};
+            if (g_.routing != nullptr) route(fusing, a_along_k, a_alignment);
+        }
 
         // Field by field: an initialiser would first clear the record, which takes as long as all the rest.
         device::Product& product = batch_.next_product();
@@ -88,6 +93,7 @@ public:
                           .step_count = step_count_,
                           .type = stored_type(g_.c.type),
                           .column_major = g_.order == WAVEGEMM_COLUMN_MAJOR,
+                          .fused = fusing.has_fusion(),
                           .adds_wrapping = scalars.wrap_beta && g_.beta != 0,
                           .exact = scalars.wrap_beta && g_.post_op_count == 0,
                           .reads_matrices = std::ranges::find(steps, Step::Form::matrix, &Step::form) != steps.end(),
@@ -102,7 +108,7 @@ public:
         const auto slow_steps = std::ranges::count_if(steps, [](const Step& step) {
             return step.form == Step::Form::matrix || step.action >= Step::Action::gelu_tanh;
         });
-        batch_.add(inputs, a_alignment, b_alignment, static_cast<std::uint8_t>(slow_steps));
+        batch_.add(inputs, a_alignment, b_alignment, static_cast<std::uint8_t>(slow_steps), fusing);
     }
 
 private:
@@ -168,6 +174,53 @@ private:
         batch_.append(std::span(&described, 1));
     }
 
+    [[nodiscard]] bool pairs_halves() const { return gate_ != nullptr && gate_->pairing == WAVEGEMM_HALVES; }
+
+    void append_fusion() {
+        const wavegemm_routing routing = g_.routing != nullptr ? *g_.routing : wavegemm_routing{};
+        const device::Fusion described{.a_rows = reinterpret_cast<std::uint64_t>(routing.gather.indices),
+                                       .c_rows = reinterpret_cast<std::uint64_t>(routing.scatter.indices),
+                                       .a_bound = static_cast<std::int32_t>(routing.gather.bound),
+                                       .half = static_cast<std::int32_t>(pairs_halves() ? g_.n / 2 : 0),
+                                       .gated = gate_ != nullptr};
+        batch_.append(std::span(&described, 1));
+    }
+
+    /// Whether so many lines, and those of a whole tile, lie within the reach that a Panel states.
+    static bool are_near(std::int64_t lines, std::int64_t ld, wavegemm_type type) {
+        return std::max<std::int64_t>(lines, 256) * ld * bits_of(type) / 8 <= INT32_MAX;
+    }
+
+    [[nodiscard]] Ease gather_ease(Alignment alignment) const {
+        if (!gathers(g_)) return Ease::absent;
+        const bool usual =
+            g_.k == 0 || (alignment == Alignment::whole && are_near(g_.routing->gather.bound, g_.a.ld, g_.a.type));
+        return usual ? Ease::usual : Ease::awkward;
+    }
+
+    [[nodiscard]] Ease finish_ease(bool whole_b_along_k, std::int64_t ldb) const {
+        if (gate_ == nullptr && !scatters(g_)) return Ease::absent;
+        const bool usual = !pairs_halves() || g_.k == 0 || (whole_b_along_k && are_near(g_.n, ldb, g_.b.type));
+        return usual ? Ease::usual : Ease::awkward;
+    }
+
+    /// Leaves the alignment that each matrix's A will have.
+    void route(library::Fusing& fusing, bool a_along_k, Alignment& a_alignment) {
+        const wavegemm_routing& given = *g_.routing;
+        const device::Routing described{
+            .rows = reinterpret_cast<std::uint64_t>(given.rows),
+            .fault = reinterpret_cast<std::uint64_t>(given.fault),
+            .c_bound = static_cast<std::int32_t>(given.scatter.bound),
+            .form = given.rows != nullptr ? static_cast<device::RowForm>(given.form) : device::RowForm::whole,
+            .scales_a = has_8_bit_scales(g_) && g_.dequantization->a_scale.extent == WAVEGEMM_PER_ROW};
+        batch_.append(std::span(&described, 1));
+        fusing.usual_rows = static_cast<std::int32_t>(given.usual_rows > 0 ? given.usual_rows : g_.m);
+        if (!a_along_k && g_.k > 0) a_alignment = std::min(a_alignment, Alignment::none);
+        if (fusing.gather == Ease::awkward && g_.k + device::chunk_bytes < device::copied_ld_limit)
+            a_alignment =
+                g_.k * bits_of(g_.a.type) % (8 * device::chunk_bytes) == 0 ? Alignment::whole : Alignment::starts;
+    }
+
     void emit_beta(const device::Matrix& c, bool wraps) {
         steps_[step_count_++] = {.operand = c,
                                  .constant = wraps ? static_cast<std::uint32_t>(static_cast<std::int32_t>(g_.beta))
@@ -218,6 +271,7 @@ private:
 
     void compile(const wavegemm_post_op& op) {
         using enum Step::Action;
+        if (is_gate(op.kind)) gate_ = &op;
         switch (op.kind) {
             case WAVEGEMM_BIAS:
             case WAVEGEMM_MATRIX_ADD: emit_dequantized(add, op); return;
@@ -235,6 +289,13 @@ private:
             case WAVEGEMM_TANH: emit(tanh); break;
             case WAVEGEMM_SIGMOID: emit(sigmoid); break;
             case WAVEGEMM_MISH: emit(mish); break;
+            case WAVEGEMM_SWIGLU:
+                emit(swiglu, op.values.extent != WAVEGEMM_ABSENT
+                                 ? op.values
+                                 : wavegemm_values{.extent = WAVEGEMM_CONSTANT, .constant = 1});
+                break;
+            case WAVEGEMM_GEGLU_TANH: emit(geglu_tanh); break;
+            case WAVEGEMM_GEGLU_ERF: emit(geglu_erf); break;
         }
         emit_if_present(multiply, op.scale);
         emit_if_present(add, op.zero_point);
@@ -245,6 +306,7 @@ private:
     const wavegemm_group& g_;
     library::Batch& batch_;
     PointerArrays arrays_;
+    const wavegemm_post_op* gate_ = nullptr;
     std::uint64_t address_bits_ = 0;  // the OR of an operand's addresses, but for those in device arrays
     std::uint8_t step_count_ = 0;
     std::array<Step, steps_before_ops + WAVEGEMM_MAX_POST_OPS * max_steps_per_op> steps_;

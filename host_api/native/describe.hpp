@@ -8,6 +8,12 @@
 
 namespace wavegemm::host {
 
+constexpr device::Type stored_type(wavegemm_type type) {
+    using enum device::Type;
+    constexpr std::array types{f32, bf16, f16, s32, s8, u8};
+    return types[type - WAVEGEMM_F32];
+}
+
 enum class PointerArrays {
     compact,  // one whose pointers are evenly spaced becomes a stride
     verbatim  // the largest table that any pointers can give

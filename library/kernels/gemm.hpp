@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "library/kernels.hpp"
+#include "library/kernels/launch.hpp"
 #include "wavegemm/device/fitted_gemm.hpp"
 #include "wavegemm/device/small_gemm.hpp"
 #include "wavegemm/device/tensor_gemm.hpp"
@@ -45,14 +45,9 @@ __global__ void WAVEGEMM_LAUNCH_BOUNDS((TableRow<In, Row>::threads), (TableRow<I
     }
 }
 
-template <Inputs In, int Row>
-hipError_t launch_gemm(void* argument, device::LaunchShape shape, hipStream_t stream) {
-    return device::arch::launch(&gemm<In, Row>, argument, shape, stream);
-}
-
 template <Inputs In, int... Rows>
 bool register_gemm_rows(std::integer_sequence<int, Rows...> /*rows*/) {
-    kernels_built_for(WAVEGEMM_BUILT_FOR).gemm[static_cast<int>(In)] = {&launch_gemm<In, Rows>...};
+    kernels_built_for(WAVEGEMM_BUILT_FOR).gemm[static_cast<int>(In)] = {&launch<&gemm<In, Rows>>...};
     return true;
 }
 

@@ -1,5 +1,5 @@
 // The kernels that are not instances.
-#include "library/kernels.hpp"
+#include "library/kernels/launch.hpp"
 #include "wavegemm/device/pack.hpp"
 #include "wavegemm/device/reshape.hpp"
 #include "wavegemm/device/split_sum.hpp"
@@ -40,11 +40,6 @@ __global__ void __launch_bounds__(support_threads) deliver(WAVEGEMM_ADDRESSED co
 }
 
 namespace {
-
-template <auto Kernel>
-hipError_t launch(void* argument, device::LaunchShape shape, hipStream_t stream) {
-    return device::arch::launch(Kernel, argument, shape, stream);
-}
 
 [[maybe_unused]] const bool registered = [] {
     Kernels& kernels = kernels_built_for(WAVEGEMM_BUILT_FOR);

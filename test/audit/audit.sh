@@ -22,7 +22,7 @@ for target in "${targets[@]}"; do
     # llvm-mca's model of issue slots holds for CDNA 3 alone. Its throughput is that of the matrix unit. The limit is
     # for the first layout's loop, which has no transposes, and not for u8.
     [[ $target == gfx942* ]] || continue
-    for loop in "$scratch"/tiled_*_{bf16,s8,u8s8}_mfma_*_p1o?.{0,1,2,3}.s; do
+    for loop in "$scratch"/tiled_*_{bf16,s8,u8s8}_mfma_*_p1o?_fused.{0,1,2,3}.s; do
         [[ $loop == *.0.s && $loop != *_u8s8_* ]] && least=96 || least=0
         "$llvm/llvm-mca" -mtriple=amdgcn-amd-amdhsa -mcpu=gfx942 -iterations=100 "$loop" |
             awk -v name="${loop##*/}" -v least="$least" '

@@ -31,6 +31,7 @@ typedef WAVEGEMM_ENUM(wavegemm_status){
     WAVEGEMM_ERROR_TYPE,
     WAVEGEMM_ERROR_OPERAND, /* its alignment, stride, batching or extent */
     WAVEGEMM_ERROR_POST_OP,
+    WAVEGEMM_ERROR_ROUTING,
     WAVEGEMM_ERROR_SETTING,
     WAVEGEMM_ERROR_WORKSPACE,
     WAVEGEMM_ERROR_PLAN_MISMATCH,
@@ -96,23 +97,41 @@ typedef struct wavegemm_values {
 
 /* An absent `scale` is 1 and an absent `zero_point` is 0. Every activation's result is multiplied by `scale`. */
 typedef WAVEGEMM_ENUM(wavegemm_post_op_kind){
-    WAVEGEMM_BIAS = 1,                                     /* x + (values - zero_point) * scale */
-    WAVEGEMM_SCALE,                                        /* x * scale + zero_point */
-    WAVEGEMM_MATRIX_ADD,                                   /* the same as WAVEGEMM_BIAS; `values` may be C itself */
-    WAVEGEMM_MATRIX_MUL,                                   /* x * ((values - zero_point) * scale) */
-    WAVEGEMM_RELU,       WAVEGEMM_PRELU,                   /* values * x where x < 0 */
-    WAVEGEMM_GELU_TANH,  WAVEGEMM_GELU_ERF, WAVEGEMM_CLIP, /* min(max(x, values), upper) */
-    WAVEGEMM_SWISH,                                        /* x * sigmoid(values * x) */
-    WAVEGEMM_TANH,       WAVEGEMM_SIGMOID,  WAVEGEMM_MISH,
+    WAVEGEMM_BIAS = 1,   /* x + (values - zero_point) * scale */
+    WAVEGEMM_SCALE,      /* x * scale + zero_point */
+    WAVEGEMM_MATRIX_ADD, /* the same as WAVEGEMM_BIAS; `values` may be C itself */
+    WAVEGEMM_MATRIX_MUL, /* x * ((values - zero_point) * scale) */
+    WAVEGEMM_RELU,
+    WAVEGEMM_PRELU, /* values * x where x < 0 */
+    WAVEGEMM_GELU_TANH,
+    WAVEGEMM_GELU_ERF,
+    WAVEGEMM_CLIP,  /* min(max(x, values), upper) */
+    WAVEGEMM_SWISH, /* x * sigmoid(values * x) */
+    WAVEGEMM_TANH,
+    WAVEGEMM_SIGMOID,
+    WAVEGEMM_MISH,
+    /* Gates. Each makes one column f(x) * y of a pair of columns x and y, so C has n / 2. */
+    WAVEGEMM_SWIGLU, /* f is WAVEGEMM_SWISH, whose `values` is here a constant, or absent for 1 */
+    WAVEGEMM_GEGLU_TANH,
+    WAVEGEMM_GEGLU_ERF,
 } wavegemm_post_op_kind;
+
+typedef WAVEGEMM_ENUM(wavegemm_pairing){
+    WAVEGEMM_HALVES,      /* x is column j, and y is column n / 2 + j */
+    WAVEGEMM_INTERLEAVED, /* x is column 2 j, and y is column 2 j + 1 */
+} wavegemm_pairing;
 
 #define WAVEGEMM_MAX_POST_OPS 8
 #define WAVEGEMM_MAX_GROUPS 67108864
 
-/* A field that the kind does not use must be absent. */
+/* A field that the kind does not use must be absent.
+ *
+ * A group with a gate is row-major, has no beta and reads no WAVEGEMM_MATRIX in a post-op. From the gate on, nothing is
+ * per column either. */
 typedef struct wavegemm_post_op {
     wavegemm_post_op_kind kind;
     wavegemm_values values, scale, zero_point, upper;
+    wavegemm_pairing pairing; /* of a gate */
 } wavegemm_post_op;
 
 /* How quantised inputs become numbers.
@@ -129,6 +148,44 @@ typedef struct wavegemm_dequantization {
     wavegemm_values scale, zero_point, offset;
     wavegemm_values a_scale, a_zero_point;
 } wavegemm_dequantization;
+
+/* What the array `rows` of a routing holds. */
+typedef WAVEGEMM_ENUM(wavegemm_row_form){
+    WAVEGEMM_ROW_COUNTS,  /* `count` numbers: the rows of each matrix, which follow those of the one before */
+    WAVEGEMM_ROW_OFFSETS, /* `count` + 1 numbers: matrix t has the rows from rows[t] up to rows[t + 1] */
+    WAVEGEMM_ROW_ENDS,    /* the same without the first, which is 0 */
+} wavegemm_row_form;
+
+/* Row i of the stack is row indices[i] of a matrix that has `bound` rows. With null `indices` it is row i. */
+typedef struct wavegemm_row_map {
+    const int32_t* indices;
+    int64_t bound;
+} wavegemm_row_map;
+
+typedef WAVEGEMM_ENUM(wavegemm_fault){
+    WAVEGEMM_BAD_ROWS = 1, /* a count or an offset is negative or past m, or offsets fall */
+    WAVEGEMM_BAD_GATHER = 2,
+    WAVEGEMM_BAD_SCATTER = 4,
+} wavegemm_fault;
+
+/* Makes a group's matrices share one stack of m rows, of which device memory gives each its part when the kernels run.
+ * Rows outside all parts are neither read nor written.
+ *
+ * A, C and whatever is per row or a matrix like C are then single arrays, given as strided with a stride of 0. A's
+ * scales and zero points lie as the rows of A do, matrices as those of C, and other vectors as those of the stack. B
+ * and all else may still differ from matrix to matrix.
+ *
+ * Only a row-major group gathers or scatters, and a gathered A is not transposed. */
+typedef struct wavegemm_routing {
+    const int32_t* rows; /* may be null if `count` is 1, and that matrix then has all m */
+    wavegemm_row_form form;
+    int64_t usual_rows;       /* kernels are chosen for this many in use; 0 means m */
+    wavegemm_row_map gather;  /* of A */
+    wavegemm_row_map scatter; /* of C; no two rows in use may have one index */
+    /* If a number that is in use is out of range, the run leaves all of this C as it was, and stores the OR of the
+     * wavegemm_fault that it found here. Other runs store nothing. It may be null, or pinned host memory. */
+    int32_t* fault;
+} wavegemm_routing;
 
 /* `count` products C = post_ops(alpha * op(A) * op(B) + beta * C), with op(A) m x k and op(B) k x n.
  *
@@ -147,6 +204,7 @@ typedef struct wavegemm_group {
     int post_op_count;
     const wavegemm_post_op* post_ops;
     const wavegemm_dequantization* dequantization; /* needed for a 4-bit B, and allowed for 8-bit inputs */
+    const wavegemm_routing* routing;               /* may be null */
 } wavegemm_group;
 
 /* Overrides the library's choice of kernels. A null pointer, like a zeroed struct, leaves it all to the library. */
@@ -202,6 +260,11 @@ WAVEGEMM_API size_t wavegemm_plan_workspace_size(const wavegemm_plan* plan);
 
 /* The name of the kernel in the plan's launch number `launch`, or null after the last. */
 WAVEGEMM_API const char* wavegemm_plan_kernel(const wavegemm_plan* plan, size_t launch);
+
+/* ---- Combining: row i of `sums` is the sum of `parts_per_sum` neighbouring rows of `parts`, added in f32 and in their
+ * order. `sums` is m x n. Both are single row-major matrices of f32, bf16 or f16, and must not overlap. */
+WAVEGEMM_API wavegemm_status wavegemm_combine(const wavegemm_matrix* parts, const wavegemm_matrix* sums, int64_t m,
+                                              int64_t n, int64_t parts_per_sum, hipStream_t stream);
 
 /* ---- Reordering B. The result can be copied and moved, and serves every m, order, instance and target. */
 

@@ -135,23 +135,28 @@ inline wavegemm_values per_element(Operand x, std::int64_t ld) { return {WAVEGEM
 // ---- Post-ops
 
 inline wavegemm_post_op bias(wavegemm_values values, wavegemm_values scale = {}, wavegemm_values zero_point = {}) {
-    return {WAVEGEMM_BIAS, values, scale, zero_point, {}};
+    return {WAVEGEMM_BIAS, values, scale, zero_point, {}, {}};
 }
 inline wavegemm_post_op scale(wavegemm_values scale, wavegemm_values zero_point = {}) {
-    return {WAVEGEMM_SCALE, {}, scale, zero_point, {}};
+    return {WAVEGEMM_SCALE, {}, scale, zero_point, {}, {}};
 }
 inline wavegemm_post_op matrix_add(wavegemm_values values, wavegemm_values scale = {}) {
-    return {WAVEGEMM_MATRIX_ADD, values, scale, {}, {}};
+    return {WAVEGEMM_MATRIX_ADD, values, scale, {}, {}, {}};
 }
 inline wavegemm_post_op matrix_mul(wavegemm_values values, wavegemm_values scale = {}) {
-    return {WAVEGEMM_MATRIX_MUL, values, scale, {}, {}};
+    return {WAVEGEMM_MATRIX_MUL, values, scale, {}, {}, {}};
 }
 /// One that takes no parameter, such as WAVEGEMM_GELU_TANH.
-inline wavegemm_post_op activation(wavegemm_post_op_kind kind) { return {kind, {}, {}, {}, {}}; }
-inline wavegemm_post_op prelu(float slope) { return {WAVEGEMM_PRELU, constant(slope), {}, {}, {}}; }
-inline wavegemm_post_op swish(float slope = 1) { return {WAVEGEMM_SWISH, constant(slope), {}, {}, {}}; }
+inline wavegemm_post_op activation(wavegemm_post_op_kind kind) { return {kind, {}, {}, {}, {}, {}}; }
+inline wavegemm_post_op prelu(float slope) { return {WAVEGEMM_PRELU, constant(slope), {}, {}, {}, {}}; }
+inline wavegemm_post_op swish(float slope = 1) { return {WAVEGEMM_SWISH, constant(slope), {}, {}, {}, {}}; }
 inline wavegemm_post_op clip(float lower, float upper) {
-    return {WAVEGEMM_CLIP, constant(lower), {}, {}, constant(upper)};
+    return {WAVEGEMM_CLIP, constant(lower), {}, {}, constant(upper), {}};
+}
+
+/// WAVEGEMM_SWIGLU, WAVEGEMM_GEGLU_TANH or WAVEGEMM_GEGLU_ERF.
+inline wavegemm_post_op gate(wavegemm_post_op_kind kind, wavegemm_pairing pairing = WAVEGEMM_HALVES) {
+    return {kind, {}, {}, {}, {}, pairing};
 }
 
 // ---- Groups
@@ -164,6 +169,7 @@ struct Gemm {
     double alpha = 1, beta = 0;
     std::span<const wavegemm_post_op> post_ops{};
     const wavegemm_dequantization* dequantization = nullptr;
+    const wavegemm_routing* routing = nullptr;
 
     operator wavegemm_group() const {
         return {m,
@@ -178,7 +184,8 @@ struct Gemm {
                 order,
                 static_cast<int>(post_ops.size()),
                 post_ops.data(),
-                dequantization};
+                dequantization,
+                routing};
     }
 };
 
@@ -227,6 +234,11 @@ public:
 private:
     std::unique_ptr<wavegemm_plan, void (*)(wavegemm_plan*)> plan_{nullptr, wavegemm_plan_destroy};
 };
+
+inline void combine(const wavegemm_matrix& parts, const wavegemm_matrix& sums, std::int64_t m, std::int64_t n,
+                    std::int64_t parts_per_sum, hipStream_t stream = nullptr) {
+    check(wavegemm_combine(&parts, &sums, m, n, parts_per_sum, stream));
+}
 
 inline std::size_t reordered_size(wavegemm_type type, std::int64_t k, std::int64_t n) {
     std::size_t bytes = 0;

@@ -10,6 +10,15 @@
 #ifdef __HIP__
 #include <hip/hip_runtime.h>
 
+// Debian's rocPRIM would use broadcasts that gfx11 and gfx12 lack.
+#define ROCPRIM_DISABLE_DPP
+#define ROCPRIM_DETAIL_USE_DPP false
+
+// hip_fp16.h, which rocPRIM includes, calls these.
+__device__ _Float16 __llvm_amdgcn_rcp_f16(_Float16);
+__device__ _Float16 __attribute__((ext_vector_type(2))) __llvm_amdgcn_rcp_2f16(_Float16
+                                                                               __attribute__((ext_vector_type(2))));
+
 // __syncthreads calls this, and the newer device libraries lack it.
 extern "C" __device__ inline void __atomic_work_item_fence(__cl_mem_fence_flags, __memory_order, __memory_scope) {
     __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "workgroup");

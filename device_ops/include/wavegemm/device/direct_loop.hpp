@@ -26,11 +26,12 @@ public:
         for (int w = static_cast<int>(arch::thread()); w < words; w += Threads) {
             const int row = w / (tile_k / per_word);
             const int k = w % (tile_k / per_word) * per_word;
+            const std::uint32_t line = panel_.line_of(panel_.first_row + row);
             std::uint32_t word = 0;
 #pragma unroll
             for (int e = 0; e < per_word; ++e) {
                 if (k + e >= k_left) continue;
-                const std::int64_t index = panel_.index(panel_.first_row + row, panel_.first_k + k + e);
+                const std::int64_t index = panel_.index(line, panel_.first_k + k + e);
                 word |= std::uint32_t{arch::load<Element>(panel_.matrix + index * ElementBytes)}
                         << 8 * ElementBytes * e;
             }
@@ -133,10 +134,11 @@ WAVEGEMM_DEVICE void direct_loop(const Panel& a, const Panel& b, const Role& rol
         } else {
             const auto reader_a = Wave::template reader_of_a<AAlongK>(role.corner);
             const auto reader_b = Wave::template reader_of_b<BAlongK>(role.corner);
+            constexpr bool picks = I.fuses && AAlongK;
             pipeline(reader_a, reader_b,
-                     TileCopier<typename decltype(reader_a)::Tile, size, threads, AAlongK, PieceBytes...>(a),
-                     TileCopier<typename decltype(reader_b)::Tile, size, threads, BAlongK, PieceBytes...>(b), role,
-                     sums, once_started);
+                     TileCopier<typename decltype(reader_a)::Tile, size, threads, AAlongK, picks, PieceBytes...>(a),
+                     TileCopier<typename decltype(reader_b)::Tile, size, threads, BAlongK, false, PieceBytes...>(b),
+                     role, sums, once_started);
         }
     };
 

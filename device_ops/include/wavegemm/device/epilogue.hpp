@@ -5,12 +5,14 @@
 //   spots()                    where the lane's values lie in C
 //   hold(q, v), held(q)        room for four values that a later step needs
 //   store<Bytes>(c, ld, quad)  the way to C, where quad(i) makes the Quad of the lane's values from i on
+// In a kernel that fuses, that also takes the FusedC.
 #pragma once
 
 #include "wavegemm/device/activations.hpp"
 #include "wavegemm/device/atom.hpp"
 #include "wavegemm/device/chain.hpp"
 #include "wavegemm/device/for_constants.hpp"
+#include "wavegemm/device/fused_spots.hpp"
 #include "wavegemm/device/spots.hpp"
 
 namespace wavegemm::device::inline WAVEGEMM_TARGET {
@@ -36,7 +38,8 @@ struct Prefetch {
 template <class Fetch = Prefetch>
 WAVEGEMM_DEVICE void prefetch_operands(const Table& table, const Output& output, std::uint32_t matrix, Spot corner,
                                        Spot extent, bool matrices = true, Fetch fetch = {}) {
-    constexpr int stride = 64;  // bytes that one request brings
+    constexpr int stride = 64;             // bytes that one request brings
+    matrices = matrices && !output.fused;  // their rows may be scattered
     const ChainInTable chain(table, output, matrix);
 #pragma unroll 1
     for (int s = 0; s < output.step_count; ++s) {
@@ -63,7 +66,7 @@ WAVEGEMM_DEVICE void prefetch_operands(const Table& table, const Output& output,
     }
 }
 
-template <class Sum, int Size = 16, class Chain = ChainInTable>
+template <class Sum, int Size = 16, class Chain = ChainInTable, bool Fuses = false>
 class Epilogue {
     using Action = Step::Action;
     using Floats = float[Size];
@@ -75,10 +78,16 @@ class Epilogue {
 public:
     /// The spots of all its patches are `crossed`, or those of none.
     WAVEGEMM_DEVICE Epilogue(const Table& table, const Output& output, std::uint32_t matrix, bool crossed = false)
-        : Epilogue(Chain(table, output, matrix), output, table.resolve(output.c.at, matrix), crossed) {}
+        : Epilogue(Chain(table, output, matrix), output, table.resolve(output.c.at, matrix), crossed, {table, output}) {
+    }
 
-    WAVEGEMM_DEVICE Epilogue(const Chain& chain, const Output& output, std::byte* c, bool crossed = false)
-        : chain_(chain), output_(output), c_(c), along_(crossed ? Step::Form::by_line : Step::Form::by_position) {
+    WAVEGEMM_DEVICE Epilogue(const Chain& chain, const Output& output, std::byte* c, bool crossed = false,
+                             const FormOfC<Fuses>& fusion = {})
+        : chain_(chain),
+          output_(output),
+          c_(c),
+          along_(crossed ? Step::Form::by_line : Step::Form::by_position),
+          fusion_(fusion) {
         if constexpr (short_of_scalars) {
             c_ = arch::opaque(c_);
             output_.c.ld = arch::opaque(output_.c.ld);
@@ -156,8 +165,17 @@ private:
             unrolled([&](auto& patch, Floats& x) WAVEGEMM_INLINED {
                 constexpr int width = decltype(patch.spots())::width;
                 std::uint32_t bits[width];
-                patch.spots().load_by_position(elements, Type::f32, false, bits);
+                in_c(patch.spots(), fusion_).load_by_position(elements, Type::f32, false, bits);
                 act_simply(step, x, [&](int i) { return from_bits(bits[i % width]); });
+            });
+        } else if (Fuses && Several && simple && step.type == Type::f32 && is_across(step.form)) {
+            // Or the weights of scattered rows.
+            const auto elements = chain_.elements(step, number);
+            unrolled([&](auto& patch, Floats& x) WAVEGEMM_INLINED {
+                const auto spots = in_c(patch.spots(), fusion_);
+                std::uint32_t bits[spots.lines];
+                spots.load_by_line(elements, Type::f32, bits);
+                act_simply(step, x, [&](int i) { return from_bits(bits[i / spots.width]); });
             });
         } else if (simple && step.form == Step::Form::constant) {
             unrolled([&](auto& /*patch*/, Floats& x)
@@ -166,6 +184,9 @@ private:
             int last = number;
             rolled([&](auto& patch, Floats& x) WAVEGEMM_INLINED {
                 if (step.action >= Action::gelu_tanh) {
+                    if constexpr (Fuses) {
+                        if (step.action >= Action::swiglu) return gate(step, patch, x);
+                    }
                     activate(step.action, x);
                     return;
                 }
@@ -180,6 +201,11 @@ private:
             return last;
         }
         return number;
+    }
+
+    /// Whether it is a vector with an element for each line of the spots.
+    [[nodiscard]] WAVEGEMM_DEVICE bool is_across(Step::Form form) const {
+        return form == (along_ == Step::Form::by_line ? Step::Form::by_position : Step::Form::by_line);
     }
 
     /// A field of the output, to be tested on the spot.
@@ -213,7 +239,7 @@ private:
 
     template <class Patch>
     WAVEGEMM_DEVICE void apply(const Step& step, int number, Patch& patch, Floats& x) const {
-        const auto spots = patch.spots();
+        const auto spots = in_c(patch.spots(), fusion_);
         constexpr int width = decltype(spots)::width, lines = decltype(spots)::lines;
         const float constant = from_bits(step.constant);
         Floats v;
@@ -228,7 +254,7 @@ private:
                 return;
             }
             widen(step.type, bits, v);
-        } else if (step.form >= Step::Form::by_position && step.form != along_) {
+        } else if (is_across(step.form)) {
             std::uint32_t bits[lines];
             float of_lines[lines];
             spots.load_by_line(chain_.elements(step, number), step.type, bits);
@@ -293,6 +319,32 @@ private:
         }
     }
 
+    template <class Patch>
+    WAVEGEMM_DEVICE void gate(const Step& step, const Patch& patch, Floats& x) const {
+        in_c(patch.spots(), fusion_).gate(x, [&](auto& gates) {
+            const auto all = [&](auto change) {
+#pragma unroll
+                for (float& own : gates) own = change(own);
+            };
+            switch (step.action) {
+                case Action::swiglu:
+                    all([&](float own) { return activation::swish(own, from_bits(step.constant)); });
+                    break;
+                case Action::geglu_tanh: all([](float own) { return activation::gelu_tanh(own); }); break;
+                default: all([](float own) { return activation::gelu_erf(own); });
+            }
+        });
+    }
+
+    template <int Bytes, class Patch, class MakeQuad>
+    WAVEGEMM_DEVICE void store(Patch& patch, MakeQuad quad) const {
+        if constexpr (Fuses) {
+            patch.template store<Bytes>(c_, output_.c.ld, quad, fusion_);
+        } else {
+            patch.template store<Bytes>(c_, output_.c.ld, quad);
+        }
+    }
+
     template <class Unrolled>
     WAVEGEMM_DEVICE void store(Unrolled unrolled) const {
         const Type type = now<&Output::type>();
@@ -303,7 +355,7 @@ private:
         }
         if (type == Type::bf16 || type == Type::f16) {
             unrolled([&](auto& patch, Floats& x) WAVEGEMM_INLINED {
-                patch.template store<2>(c_, output_.c.ld, [&](int i) {
+                store<2>(patch, [&](int i) {
                     return Words<2>{arch::pack_bf16(x[i], x[i + 1]), arch::pack_bf16(x[i + 2], x[i + 3])};
                 });
             });
@@ -311,7 +363,7 @@ private:
             unrolled([&](auto& patch, Floats& x) WAVEGEMM_INLINED {
                 if (integer && type != Type::f32 && !output_.exact)
                     each([&](int i) { x[i] = std::bit_cast<float>(arch::round_to_s32(x[i])); });
-                patch.template store<4>(c_, output_.c.ld, [&](int i) {
+                store<4>(patch, [&](int i) {
                     return Chunk{bits_of(x[i]), bits_of(x[i + 1]), bits_of(x[i + 2]), bits_of(x[i + 3])};
                 });
             });
@@ -319,7 +371,7 @@ private:
             unrolled([&](auto& patch, Floats& x) WAVEGEMM_INLINED {
                 std::uint32_t words[Size / 4];
                 type == Type::s8 ? saturate<true>(x, words) : saturate<false>(x, words);
-                patch.template store<1>(c_, output_.c.ld, [&](int i) { return words[i / 4]; });
+                store<1>(patch, [&](int i) { return words[i / 4]; });
             });
         }
     }
@@ -344,6 +396,7 @@ private:
     Output output_;
     std::byte* c_;
     Step::Form along_;  // of a vector that runs along the lines of the spots
+    FormOfC<Fuses> fusion_;
 };
 
 }  // namespace wavegemm::device::inline WAVEGEMM_TARGET

@@ -155,6 +155,7 @@ struct Instance {
     Packs packs = Packs::nothing;
     bool plain = false;  // in the small family: it takes no chain, and only a C with no padding
     bool pairs = false;  // with Feed::tensor: two workgroups take each tile together
+    bool fuses = false;  // it takes a Fusion, which others leave to passes before and after them
     int finishers = 0;   // with Feed::tensor, more waves that only run the epilogue
     int jobs =
         0;  // in the fitted family or with Feed::tensor, the tiles in a workgroup's list; products set their size

@@ -11,7 +11,7 @@ namespace wavegemm::device::inline WAVEGEMM_TARGET {
 template <class Step>
 WAVEGEMM_DEVICE void stream_through_registers(Step step, const Panel& panel_a, Panel bytes_of_b, int depth) {
     bytes_of_b.along_k = Step::along_k;  // so that the compiler knows
-    TileLoader<typename Step::TileOfA, 2, Step::threads> a(panel_a);
+    TileLoader<typename Step::TileOfA, 2, Step::threads, 0, Step::fuses> a(panel_a);
     TileLoader<typename Step::Weights::Tile, 1, Step::threads> b(bytes_of_b);
     b.fetch();
     a.fetch();
@@ -68,7 +68,7 @@ WAVEGEMM_DEVICE void nibble_loop(Panel a, Panel b, const FactorSource& source, c
         using TileOfB = typename Fine::Weights::Tile;
         if (a.along_k && can_copy<I, In>(a) && can_copy<I, Inputs::s8>(bytes)) {
             with_step.template operator()<true>([&](auto step) WAVEGEMM_INLINED {
-                stream_straight<I, In>(step, TileCopier<TileOfA, 2, threads, true>(a),
+                stream_straight<I, In>(step, TileCopier<TileOfA, 2, threads, true, I.fuses>(a),
                                        TileCopier<TileOfB, 1, threads, true>(bytes), depth);
             });
         } else {

@@ -33,8 +33,8 @@ class NibbleStep {
     // what it needs only once a step.
     struct alignas(chunk_bytes) Origin {
         FactorSource source;
-        std::uint32_t last_column;     // of B
-        int last_chunk, group_chunks;  // along K
+        std::uint32_t last_column, half;  // of B
+        int last_chunk, group_chunks;     // along K
     };
     static constexpr int first_bias = I.wave_chunks() * 4, origin_at = I.wave_chunks() * 6;
     static_assert(origin_at + sizeof(Origin) == I.factor_bytes());
@@ -50,7 +50,7 @@ class NibbleStep {
     }
 
 public:
-    static constexpr bool along_k = AlongK;
+    static constexpr bool along_k = AlongK, fuses = I.fuses;
     static constexpr int depth = wave_k * I.k_waves, threads = I.threads();
 
     // A stage has these two.
@@ -68,8 +68,8 @@ public:
           inside_(b.first_row + wave % I.waves.n * columns < b.rows) {
         if (arch::lane() == 0) {
             store_record(own_lds_ + origin_at,
-                         Origin{source, static_cast<std::uint32_t>(b.rows - 1), (b.k - 1) / nibbles_in_chunk,
-                                ceil_div(given.group_size, nibbles_in_chunk)});
+                         Origin{source, static_cast<std::uint32_t>(b.rows - 1), static_cast<std::uint32_t>(b.half),
+                                (b.k - 1) / nibbles_in_chunk, ceil_div(given.group_size, nibbles_in_chunk)});
         }
         arch::sync_wave();
         column_ = b.first_row + first_column_ + column_at(first_factor() % columns);
@@ -113,8 +113,10 @@ private:
         const auto group =
             static_cast<std::uint32_t>(small_quotient(smaller(chunk_, from.last_chunk), from.group_chunks));
         const std::uint32_t column = arch::opaque(column_);  // or each address would hold registers throughout
-        from.source.load(raw_,
-                         [&](int i) { return FactorPlace{group, smaller(column + column_at(i), from.last_column)}; });
+        from.source.load(raw_, [&](int i) {
+            return FactorPlace{group,
+                               unpaired(smaller(column + column_at(i), from.last_column), fuses ? from.half : 0)};
+        });
         chunk_ += depth / nibbles_in_chunk;
     }
 
@@ -178,8 +180,9 @@ private:
         constexpr int words = GroupSize / nibbles_in_word;
         const int first = own_lds_ + first_bias + Unit::b(arch::lane()).row * 2 * own_columns;
         arch::sync_wave();
-        // Unrolled, small groups across K take more registers than there are.
-        [[maybe_unused]] constexpr int at_once = AlongK || GroupSize == coarse_group ? groups : 1;
+        // Unrolled, small groups take more registers than there are: across K, or where NVIDIA has only 128.
+        constexpr bool has_room = AlongK && (I.feed != Feed::direct || I.occupancy < 4 || I.m0 < 4);
+        [[maybe_unused]] constexpr int at_once = has_room || GroupSize == coarse_group ? groups : 1;
 #pragma unroll at_once
         for (int group = 0; group < groups; ++group) {
             Biases biases[Wave::atoms_across];

@@ -20,7 +20,7 @@ WAVEGEMM_DEVICE void register_loop(const Panel& panel_a, LoaderB b, const Role& 
     static_assert(I.stages == 1 || (I.stages == 2 && I.feed == Feed::registers));
 
     constexpr std::uint32_t flips = WaveTile<I, In>::loader_shifts_a ? top_bits : 0;
-    TileLoader<TileOfA<I, In>, element_bytes(In), I.threads(), flips> a(panel_a);
+    TileLoader<TileOfA<I, In>, element_bytes(In), I.threads(), flips, I.fuses> a(panel_a);
     a.fetch();
     b.fetch();
     once_started();

@@ -32,6 +32,8 @@ struct ReshapedLayout {
                          ? round_up<std::int64_t>(rows_of_b * reordered_ld(k, 4) / 2, reshaped_step_bytes)
                          : rows_of_b * row_bytes) {}
 
+    [[nodiscard]] constexpr std::int64_t bytes() const { return rows_of_a * row_bytes + bytes_of_b; }
+
     /// Kernels count a step's bytes, and a matrix's lines, in 31 bits.
     [[nodiscard]] constexpr bool reaches(std::int64_t rows) const {
         return rows < 1 << 23 && rows * (row_bytes / reshaped_step_bytes) < INT32_MAX;

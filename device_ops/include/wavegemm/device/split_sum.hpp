@@ -1,4 +1,5 @@
-// The second half of a split product: adds the slices' sums in a fixed order, and runs the epilogue.
+// The second half of a split product: adds the slices' sums in a fixed order, and runs the epilogue. It also
+// finishes a product whose instance cannot scatter or gate it.
 #pragma once
 
 #include "wavegemm/device/tile_place.hpp"
@@ -15,8 +16,7 @@ struct SplitBlock {
     std::int64_t first, slice_bytes, ld;  // in the scratch
 };
 
-WAVEGEMM_DEVICE SplitBlock block_of_product(const Launch& launch) {
-    const Work work = find_work(launch);
+WAVEGEMM_DEVICE SplitBlock block_of_product(const Launch& launch, const Work& work) {
     const Product product = Table(launch).product(work.product);
     const PartialLayout layout(product.m, product.n, product.output.column_major);
     const Spot size = in_order(product.output, {product.m, product.n});
@@ -77,7 +77,10 @@ WAVEGEMM_DEVICE void split_sum(const Launch& launch) {
     using Terms = Vector<Wrapping<Sum>, 4>;
     constexpr int quads_in_line = block_side / 4, line_bytes = block_side * 4;
 
-    const SplitBlock block = launch.cut.slices > 1 ? block_of_cut_tile(launch) : block_of_product(launch);
+    const Work work = launch.cut.slices > 1 ? Work{} : find_work(launch);
+    if (is_idle(launch, work)) return;
+    const SplitBlock block = launch.cut.slices > 1 ? block_of_cut_tile(launch) : block_of_product(launch, work);
+    const int half = fusion_of(Table(launch), block.output).half;
     const int slices = block.slices;
     const int lines = lines_summed_together(slices);
     const int teams = block_side / lines;
@@ -93,16 +96,32 @@ WAVEGEMM_DEVICE void split_sum(const Launch& launch) {
     before_operands(launch);
     if (own.line < block.extent.line && own.position < block.extent.position) {
         const std::byte* quad = launch.scratch + block.first + (own.line * block.ld + own.position) * 4;
+        const auto add_slices = [&](auto load) WAVEGEMM_INLINED {
 #pragma unroll 1
-        for (int first = team; first < slices; first += slices_in_flight * teams) {
-            Terms parts[slices_in_flight]{};
+            for (int first = team; first < slices; first += slices_in_flight * teams) {
+                Terms parts[slices_in_flight]{};
 #pragma unroll
-            for (int i = 0; i < slices_in_flight; ++i) {
-                if (const int slice = first + i * teams; slice < slices)
-                    parts[i] = arch::load<Terms>(quad + slice * block.slice_bytes);
+                for (int i = 0; i < slices_in_flight; ++i) {
+                    if (const int slice = first + i * teams; slice < slices)
+                        parts[i] = load(quad + slice * block.slice_bytes);
+                }
+#pragma unroll
+                for (const Terms& part : parts) add(part);
             }
+        };
+        if (half == 0) {
+            add_slices([](const std::byte* from) { return arch::load<Terms>(from); });
+        } else {
+            const int position = block.corner.position + own.position;
+            add_slices([&](const std::byte* from) {
+                Terms terms;
 #pragma unroll
-            for (const Terms& part : parts) add(part);
+                for (int e = 0; e < 4; ++e) {
+                    const std::int64_t column = unpaired(smaller(position + e, 2 * half - 1), half);
+                    terms[e] = arch::load<Wrapping<Sum>>(from + (column - position) * 4);
+                }
+                return terms;
+            });
         }
     }
     arch::store_lds(thread * chunk_bytes, total);
@@ -117,8 +136,8 @@ WAVEGEMM_DEVICE void split_sum(const Launch& launch) {
         arch::sync_workgroup();
     }
     if (arch::wave() > 0) return;
-    finish_block<block_side, block_side>(Epilogue<Sum>(Table(launch), block.output, block.matrix), 0, block.corner,
-                                         block.extent);
+    finish_block<block_side, block_side>(BlockEpilogue<Sum, true>(Table(launch), block.output, block.matrix), 0,
+                                         block.corner, block.extent);
 }
 
 }  // namespace wavegemm::device::inline WAVEGEMM_TARGET

@@ -147,7 +147,7 @@ struct Spots {
         return lattice.spot(value);
     }
 
-private:
+protected:
     static constexpr int apart = L.lines_apart, run = L.run;
 
     template <int Bytes, int N, class Index>

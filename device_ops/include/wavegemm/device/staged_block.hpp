@@ -65,6 +65,15 @@ public:
         }
     }
 
+    template <int Bytes, class MakeQuad>
+    WAVEGEMM_DEVICE void store(std::byte* c, std::int64_t ld, MakeQuad quad, const FusedC& fusion) const {
+        if (fusion.is_plain()) {
+            store<Bytes>(c, ld, quad);
+        } else {
+            in_c(spots(), fusion).template store_quads<Bytes>(c, ld, quad);
+        }
+    }
+
 private:
     WAVEGEMM_DEVICE static int lane() { return static_cast<int>(arch::opaque(arch::thread()) % arch::wave_size); }
 
@@ -94,9 +103,12 @@ private:
     Spot corner_, last_;
 };
 
+template <class Sum, bool Fuses>
+using BlockEpilogue = Epilogue<Sum, 16, ChainInTable, Fuses>;
+
 /// One wave turns the sums at LDS offset `staging` into the `extent` of C that starts at `corner`.
-template <int Width, int Pitch, class Sum>
-WAVEGEMM_DEVICE void finish_block(const Epilogue<Sum>& epilogue, int staging, Spot corner, Spot extent) {
+template <int Width, int Pitch, class Sum, bool Fuses>
+WAVEGEMM_DEVICE void finish_block(const BlockEpilogue<Sum, Fuses>& epilogue, int staging, Spot corner, Spot extent) {
     using Patch = WavePatch<Width, Pitch>;
     const Spot last{.line = corner.line + (extent.line - 1), .position = corner.position + (extent.position - 1)};
 #pragma unroll 1

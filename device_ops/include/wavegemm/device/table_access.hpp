@@ -3,6 +3,7 @@
 
 #include <array>
 
+#include "wavegemm/device/fusion.hpp"
 #include "wavegemm/device/quotients.hpp"
 #include "wavegemm/device/work_table.hpp"
 
@@ -37,6 +38,17 @@ struct Table {
     }
 };
 
+/// All zeros if it has none.
+WAVEGEMM_DEVICE Fusion fusion_of(const Table& table, const Output& output) {
+    if (!output.fused) return {};
+    return arch::load_constant(table.at<Fusion>(output.steps + output.step_count * sizeof(Step)));
+}
+
+/// Of the user's array of s32 at that address.
+WAVEGEMM_DEVICE std::uint32_t row_at(std::uint64_t rows, std::uint32_t index) {
+    return arch::load<std::uint32_t>(reinterpret_cast<const std::byte*>(rows + std::uint64_t{4} * index));
+}
+
 /// What one workgroup has to do: tile `tile` of a product, counted through all of the product's matrices.
 struct Work {
     std::uint32_t product, tile;
@@ -58,6 +70,14 @@ WAVEGEMM_DEVICE Work find_work(const Launch& launch, std::uint32_t tile) {
 }
 
 WAVEGEMM_DEVICE std::uint32_t own_tile(const Launch& launch) { return launch.first_tile + arch::workgroup(); }
+/// Those of the grid's tiles that exist.
+WAVEGEMM_DEVICE std::uint32_t tile_count(const Launch& launch) {
+    if (!launch.routed) return launch.tile_count;
+    const auto* last = Table(launch).at<Entry>(launch.entries) + (launch.entry_count - 1);
+    return smaller(larger(arch::load_constant(&last->first_tile), launch.first_tile) - launch.first_tile,
+                   launch.tile_count);
+}
+
 WAVEGEMM_DEVICE Work find_work(const Launch& launch) { return find_work(launch, own_tile(launch)); }
 
 /// The same for one lane's own tile. Each round probes several entries at once.

@@ -53,12 +53,13 @@ public:
         int piece, pieces;
     };
 
-    WAVEGEMM_DEVICE Deal(const Launch& launch, std::uint32_t workers, std::uint32_t worker, int most_pieces)
-        : first_(launch.first_tile),
+    WAVEGEMM_DEVICE Deal(std::uint32_t first, std::uint32_t tiles, std::uint32_t workers, std::uint32_t worker,
+                         int most_pieces)
+        : first_(first),
           workers_(workers),
           worker_(worker),
-          rounds_(quotient(launch.tile_count, workers)),
-          rest_(launch.tile_count - rounds_ * workers),
+          rounds_(quotient(tiles, workers)),
+          rest_(tiles - rounds_ * workers),
           pieces_(most_pieces == 1 ? 1 : smaller<int>(quotient(workers, larger(rest_, 1U)), most_pieces)) {}
 
     /// Of this worker's rounds.
@@ -89,7 +90,7 @@ struct JobList {
 
     /// Returns their number. A barrier must follow.
     WAVEGEMM_DEVICE static int make(const Launch& launch) {
-        const Deal deal(launch, gridDim.x, arch::workgroup(), 1);
+        const Deal deal(launch.first_tile, tile_count(launch), gridDim.x, arch::workgroup(), 1);
         const std::uint32_t count = deal.count();
         if (const std::uint32_t own = arch::thread(); own < count)
             store_record(First + static_cast<int>(own) * job_bytes,

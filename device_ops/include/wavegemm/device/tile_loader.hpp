@@ -16,8 +16,9 @@ namespace wavegemm::device::inline WAVEGEMM_TARGET {
 /// by element each stray chunk: one whose wide load would cross the matrix's first or last byte. In a tile that spans
 /// more than a 32-bit offset reaches, every chunk is a stray.
 ///
-/// Each word is stored with the bits of `Flips` flipped, those past K too.
-template <class Tile, int ElementBytes, int Threads, std::uint32_t Flips = 0>
+/// Each word is stored with the bits of `Flips` flipped, those past K too. Only a loader that `Picks` takes a panel
+/// that has picks, and such a panel has no strays.
+template <class Tile, int ElementBytes, int Threads, std::uint32_t Flips = 0, bool Picks = false>
 class TileLoader {
     static constexpr int per_chunk = chunk_bytes / ElementBytes, per_word = 4 / ElementBytes;
     static constexpr int tile_k = Tile::row_bytes / ElementBytes;
@@ -46,11 +47,14 @@ public:
           along_step_(panel.along_step(Tile::row_bytes)),
           rows_(smaller(panel.rows - panel.first_row, Tile::rows)),
           k_left_(panel.k - panel.first_k) {
-        const std::int64_t skipped = panel.index(panel.first_row, panel.first_k) * ElementBytes;
+        const bool picks = Picks && panel.picks != 0;
+        const std::int64_t skipped =
+            panel.index(picks ? 0 : unpaired(panel.first_row, panel.half), panel.first_k) * ElementBytes;
         windowed_ = !allows_wide_access(panel.matrix, pitch_, chunk_bytes);
         const std::uint32_t lead = windowed_ ? low_bits(panel.matrix + skipped) % RawChunk::piece_bytes : 0;
         base_ = panel.matrix + skipped - lead;
-        end_ = panel.matrix + (panel.index(panel.rows - 1, panel.k - 1) + 1) * ElementBytes;
+        end_ =
+            panel.matrix + (panel.index((picks ? panel.picks_bound : panel.rows) - 1, panel.k - 1) + 1) * ElementBytes;
         at_head_ = skipped == 0 && lead != 0;
 
         const bool whole_chunks = !windowed_ && (along_k_ ? panel.k : panel.rows) % per_chunk == 0;
@@ -58,7 +62,19 @@ public:
         if (((along_k_ ? rows_ : smaller(k_left_, tile_k)) - 1) * pitch_ > reach) careful_k_ = INT32_MAX;
 
         const auto [line, position] = own(arch::thread());
-        offset_ = lead + line * static_cast<std::uint32_t>(pitch_) + position * ElementBytes;
+        offset_ = lead + (picks ? 0 : unpaired(line, panel.half)) * static_cast<std::uint32_t>(pitch_) +
+                  position * ElementBytes;
+        // A thread's rows are an even number apart, and so all in one half of B.
+        if (panel.half != 0) pitch_ /= 2;
+        if constexpr (Picks) {
+#pragma unroll
+            for (int i = 0; i < chunks; ++i) {
+                const std::uint32_t lines =
+                    picks ? row_at(panel.picks, panel.first_row + smaller(line + i * rows_apart, rows_ - 1))
+                          : i * lines_apart();
+                further_[i] = lines * static_cast<std::uint32_t>(pitch_);
+            }
+        }
         lds_ = along_k_ ? Tile::offset(line, position * ElementBytes) : Tile::offset(position, line * ElementBytes);
         wanted_ = live_chunks({line, position});
     }
@@ -179,6 +195,7 @@ private:
     [[nodiscard]] WAVEGEMM_DEVICE bool careful() const { return k_left_ <= careful_k_ || at_head_; }
     [[nodiscard]] WAVEGEMM_DEVICE bool wants(int i) const { return (wanted_ >> i & 1U) != 0; }
     [[nodiscard]] WAVEGEMM_DEVICE std::uint32_t offset_of(std::uint32_t first, int i) const {
+        if constexpr (Picks) return first + further_[i];
         return first + i * (lines_apart() * static_cast<std::uint32_t>(pitch_));
     }
 
@@ -289,7 +306,8 @@ private:
     int k_left_;     // from `base_` on
     int careful_k_;  // a step with no more than this left is careful
 
-    std::uint32_t offset_;  // of the thread's first chunk from `base_`
+    std::uint32_t offset_;                         // of the thread's first chunk from `base_`
+    std::uint32_t further_[Picks ? chunks : 1]{};  // from there to each
     int lds_;
     std::uint32_t wanted_, strays_ = 0;  // a bit for each chunk
     RawChunk raw_[chunks]{};

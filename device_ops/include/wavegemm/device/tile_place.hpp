@@ -92,8 +92,17 @@ WAVEGEMM_DEVICE Panels panels_of(const Launch& launch, const Product& product, c
         }
         return made;
     };
-    return {.a = panel(product.a, product.a_along_k, product.m, place.corner.row, product.sharing.reshapes_a, false),
-            .b = panel(product.b, product.b_along_k, product.n, place.corner.column, product.sharing.reshapes_b, true)};
+    Panels panels{
+        .a = panel(product.a, product.a_along_k, product.m, place.corner.row, product.sharing.reshapes_a, false),
+        .b = panel(product.b, product.b_along_k, product.n, place.corner.column, product.sharing.reshapes_b, true)};
+    if constexpr (I.fuses) {
+        const Fusion fusion = fusion_of(Table(launch), product.output);
+        panels.a.picks = fusion.a_rows;
+        panels.a.picks_bound = fusion.a_bound;
+        // The kernel that sums slices pairs their columns itself.
+        panels.b.half = product.sharing.stores_sums() ? 0 : fusion.half;
+    }
+    return panels;
 }
 
 /// How much of the wave's part, at `corner` in C, lies inside C.
@@ -126,7 +135,7 @@ WAVEGEMM_DEVICE Output output_of(const Launch& launch, const Product& product, c
                                        (first.line * ld + first.position) * 4,
                                    ld, column_major);
     }
-    if (product.sharing.slices == 1) return product.output;
+    if (!product.sharing.stores_sums()) return product.output;
     const PartialLayout layout(product.m, product.n, product.output.column_major);
     const std::int64_t slice = std::int64_t{place.matrix} * product.sharing.slices + place.slice;
     Output raw = raw_output<Sum<In>>(launch.scratch + product.partials + slice * layout.slice_bytes(), layout.ld,
@@ -136,8 +145,8 @@ WAVEGEMM_DEVICE Output output_of(const Launch& launch, const Product& product, c
 }
 
 template <BlockShape Block, Instance I, Inputs In>
-WAVEGEMM_DEVICE void store_blocks(const Epilogue<Sum<In>>& epilogue, bool column_major, Coord corner, Coord extent,
-                                  const WaveTile<I, In>& wave_tile, int staging) {
+WAVEGEMM_DEVICE void store_blocks(const BlockEpilogue<Sum<In>, I.fuses>& epilogue, bool column_major, Coord corner,
+                                  Coord extent, const WaveTile<I, In>& wave_tile, int staging) {
     constexpr int rows = Block.size.m, columns = Block.size.n, across = ceil_div(I.wave_n(), columns);
 #pragma unroll 1
     for (int block = 0; block < WaveTile<I, In>::blocks; ++block) {
@@ -157,7 +166,7 @@ WAVEGEMM_DEVICE void store_blocks(const Epilogue<Sum<In>>& epilogue, bool column
 template <Instance I, Inputs In>
 WAVEGEMM_DEVICE void store_sums(const Table& table, const Output& output, std::uint32_t matrix, Coord corner,
                                 Coord extent, const WaveTile<I, In>& wave_tile, int staging) {
-    const Epilogue<Sum<In>> epilogue(table, output, matrix);
+    const BlockEpilogue<Sum<In>, I.fuses> epilogue(table, output, matrix);
     if constexpr (I.block_width == block_side) {
         store_blocks<I.block(false)>(epilogue, output.column_major, corner, extent, wave_tile, staging);
     } else if (output.column_major) {

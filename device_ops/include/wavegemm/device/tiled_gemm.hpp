@@ -30,6 +30,7 @@ WAVEGEMM_DEVICE void tiled_gemm(const Launch& launch) {
     const std::uint32_t in_cut = number - launch.cut.first_tile;
     const std::uint32_t cut_tile = cut ? quotient(in_cut, launch.cut.slices) : 0;
     Work work = find_work(launch, cut ? launch.cut.first_tile + cut_tile : number);
+    if (is_idle(launch, work)) return;
     const Product product = table.product(work.product);
     TilePlace place = place_tile<true>(product, work.tile, {I.tile_m(), I.tile_n()}, I.tile_k());
     if (cut) {
@@ -52,7 +53,7 @@ WAVEGEMM_DEVICE void tiled_gemm(const Launch& launch) {
     if (place.depth > 0) {
         const auto [a, b] = panels_of<I, In>(launch, product, place);
         const auto once_started = [&] {
-            if (product.output.reads_matrices && product.sharing.slices == 1 && !place.is_cut() && inside) {
+            if (product.output.reads_matrices && !product.sharing.stores_sums() && !place.is_cut() && inside) {
                 prefetch_operands(table, product.output, place.matrix, in_order(product.output, corner),
                                   in_order(product.output, wave_extent<I>(product, corner)));
             }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "wavegemm/device/arch.hpp"
+#include "wavegemm/device/table_access.hpp"
 #include "wavegemm/device/work_table.hpp"
 
 namespace wavegemm::device::inline WAVEGEMM_TARGET {
@@ -15,6 +16,13 @@ WAVEGEMM_DEVICE void before_table(const Launch& launch) {
 WAVEGEMM_DEVICE void before_operands(const Launch& launch) {
     if (launch.turn == Turn::before_operands) arch::wait_for_turn();
     arch::let_next_start();
+}
+
+/// Whether the workgroup has no tile, and must now end.
+WAVEGEMM_DEVICE bool is_idle(const Launch& launch, const Work& work) {
+    if (work.product != no_product) return false;
+    before_operands(launch);
+    return true;
 }
 
 /// A kernel must not end before the one ahead of it, as the next waits only for this one.

@@ -83,7 +83,8 @@ private:
     }
     /// A unit past the last column repeats that.
     [[nodiscard]] WAVEGEMM_DEVICE std::uint32_t column(int i) const {
-        return panel_.first_row + smaller(arch::opaque(row(i)), panel_.rows - panel_.first_row - 1);
+        return unpaired(panel_.first_row + smaller(arch::opaque(row(i)), panel_.rows - panel_.first_row - 1),
+                        panel_.half);
     }
     [[nodiscard]] WAVEGEMM_DEVICE bool exists(int i) const {
         return row(i) < smaller(panel_.rows - panel_.first_row, Tile::rows);

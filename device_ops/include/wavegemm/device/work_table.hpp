@@ -54,6 +54,9 @@ struct alignas(16) Step {
         tanh,
         sigmoid,
         mish,
+        swiglu,  // these three gate pairs of columns; the constant is the slope of the first
+        geglu_tanh,
+        geglu_erf,
     };
 
     Matrix operand;
@@ -104,22 +107,30 @@ struct Output {
     std::uint8_t step_count;
     Type type;
     bool column_major;
+    bool fused;  // a Fusion follows the steps
     bool adds_wrapping;
     bool exact;
     bool reads_matrices, holds;  // some step does
 };
 
+inline constexpr int max_slices = 1024, tile_unit = 16;
+
 /// How a product is shared among workgroups and their waves, beyond what its instance says.
 struct Sharing {
     std::uint16_t slices = 1;                         // the parts that K is split into
-    std::uint16_t matrices_together = 1;              // in the small family, those of one workgroup
+    std::uint16_t matrices_together : 15 = 1;         // in the small family, those of one workgroup
+    std::uint16_t defers : 1 = 0;                     // even one slice leaves the epilogue to the kernel that sums them
     std::uint8_t tile_m : 7 = 0, reshapes_a : 1 = 0;  // a tile counts units of `tile_unit`, if the instance takes jobs
     std::uint8_t tile_n : 7 = 0, reshapes_b : 1 = 0;
 
     bool operator==(const Sharing&) const = default;
-};
 
-inline constexpr int max_slices = 1024, tile_unit = 16;
+    [[nodiscard]] constexpr bool stores_sums() const { return slices > 1 || defers != 0; }
+    constexpr void set_tile(Grid tile) {
+        tile_m = static_cast<std::uint8_t>(tile.m / tile_unit);
+        tile_n = static_cast<std::uint8_t>(tile.n / tile_unit);
+    }
+};
 
 /// One group: any number of matrix products of one shape.
 struct alignas(16) Product {
@@ -157,6 +168,8 @@ struct Entry {
     std::uint32_t first_tile;
     std::uint32_t product;  // the table starts with the array of products
 };
+/// A list that the device has made ends with entries of this, as the grid is for the most tiles that there could be.
+inline constexpr std::uint32_t no_product = UINT32_MAX;
 
 /// When a kernel must wait for the one ahead of it to end.
 enum class Turn : std::uint8_t {
@@ -190,6 +203,7 @@ struct Launch {
     std::uint32_t tile_count;  // of this grid
     Cut cut;
     Turn turn;
+    bool routed;  // the device has made the entries
     alignas(Product) std::array<std::byte, inline_capacity> inline_table;
 };
 

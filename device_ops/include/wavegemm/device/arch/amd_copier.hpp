@@ -16,8 +16,9 @@ namespace wavegemm::device::inline WAVEGEMM_TARGET {
 /// for. What the operand lacks lies outside the buffer, and becomes zeros.
 ///
 /// The last tile along K comes first. The others are whole, so their copies take no vector arithmetic.
-template <class Tile, int ElementBytes, int Threads, bool AlongK, int PieceBytes = chunk_bytes>
+template <class Tile, int ElementBytes, int Threads, bool AlongK, bool Picks = false, int PieceBytes = chunk_bytes>
 class TileCopier {
+    static_assert(!Picks);
     static_assert(PieceBytes == chunk_bytes);
     static constexpr int tile_k = AlongK ? Tile::row_bytes / ElementBytes : Tile::rows;
     static constexpr int wave_lines = Tile::rows * arch::wave_size / Threads;

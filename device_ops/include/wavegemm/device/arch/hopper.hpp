@@ -23,6 +23,10 @@ public:
         asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(address_) : "memory");
     }
 
+    /// Once the thread's copies so far have landed.
+    WAVEGEMM_DEVICE void arrive_after_copies() const {
+        asm volatile("cp.async.mbarrier.arrive.noinc.shared::cta.b64 [%0];" ::"r"(address_) : "memory");
+    }
     /// For so many threads.
     WAVEGEMM_DEVICE void arrive_expecting(int more_bytes, int arrivals) const {
         asm volatile(
@@ -124,6 +128,24 @@ public:
                         "r"(larger(lines.count, 1)), "r"(lines.box_width), "r"(lines.box_lines)
                      : "memory");
         // clang-format on
+    }
+
+    /// Makes such a map take its `lines` in pairs, of which the second lies `apart` bytes after the first. The pairs
+    /// are the lines' pitch apart.
+    WAVEGEMM_DEVICE static void pair_lines(int lds, const Lines& lines, std::int64_t apart) {
+        // clang-format off
+        asm volatile(WAVEGEMM_SET("rank", 32) "2;"
+                     WAVEGEMM_SET("global_stride", 64) "0, %1;"
+                     WAVEGEMM_SET("global_stride", 64) "1, %2;"
+                     WAVEGEMM_SET("global_dim", 32) "1, 2;"
+                     WAVEGEMM_SET("global_dim", 32) "2, %3;"
+                     WAVEGEMM_SET("box_dim", 32) "1, 2;"
+                     WAVEGEMM_SET("box_dim", 32) "2, %4;"
+                     WAVEGEMM_SET("element_stride", 32) "2, 1;"
+                     :: "r"(arch::lds_origin() + lds), "l"(apart), "l"(lines.pitch), "r"(larger(lines.count / 2, 1)),
+                        "r"(lines.box_lines / 2)
+                     : "memory");
+        // clang-format on
 #undef WAVEGEMM_SET
     }
 
@@ -139,18 +161,23 @@ public:
     WAVEGEMM_DEVICE void prefetch() const { asm volatile("prefetch.tensormap [%0];" ::"l"(address_) : "memory"); }
 
     /// Starts to copy the box at a byte of a line to LDS: of this workgroup, or of both in its pair.
-    WAVEGEMM_DEVICE void load(int lds, int line, int byte, Barrier landed, bool for_both) const {
-#define WAVEGEMM_LOAD(form, more)                                                                   \
-    asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes" form \
-                 " [%0], [%1, {%2, %3}], [%4]" more ";" ::"r"(arch::lds_origin() + lds),            \
-                 "l"(address_), "r"(byte), "r"(line), "r"(landed.address()), "h"(std::uint16_t{3})  \
+    WAVEGEMM_DEVICE void load(int lds, int line, int byte, Barrier landed, bool for_both, bool paired) const {
+#define WAVEGEMM_COPY(rank, form, place, more)                                                            \
+    asm volatile("cp.async.bulk.tensor." rank ".shared::cluster.global.mbarrier::complete_tx::bytes" form \
+                 " [%0], [%1, {" place "}], [%4]" more ";" ::"r"(arch::lds_origin() + lds),               \
+                 "l"(address_), "r"(byte), "r"(paired ? line / 2 : line), "r"(landed.address()),          \
+                 "h"(std::uint16_t{3}), "r"(0)                                                            \
                  : "memory")
+#define WAVEGEMM_LOAD(rank, place)                                           \
+    if (for_both) WAVEGEMM_COPY(rank, ".multicast::cluster", place, ", %5"); \
+    if (!for_both) WAVEGEMM_COPY(rank, "", place, "")
         // NOLINTNEXTLINE(bugprone-branch-clone): the check does not read assembly
-        if (for_both) {
-            WAVEGEMM_LOAD(".multicast::cluster", ", %5");
+        if (paired) {
+            WAVEGEMM_LOAD("3d", "%2, %6, %3");
         } else {
-            WAVEGEMM_LOAD("", "");
+            WAVEGEMM_LOAD("2d", "%2, %3");
         }
+#undef WAVEGEMM_COPY
 #undef WAVEGEMM_LOAD
     }
 

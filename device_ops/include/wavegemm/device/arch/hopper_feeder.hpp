@@ -2,6 +2,7 @@
 // epilogue. 4-bit weights have a second driver, which runs further ahead.
 #pragma once
 
+#include "wavegemm/device/arch/hopper_picker.hpp"
 #include "wavegemm/device/arch/hopper_stages.hpp"
 #include "wavegemm/device/weight_factors.hpp"
 
@@ -13,7 +14,7 @@ class Feeder {
     using JobList = typename Parts::JobList;
     static constexpr int size = element_bytes(In), tile_k = I.tile_k(), members = I.workgroups_together();
     static constexpr int threads = tensor_feeders * arch::wave_size, box_rows = OperandBox::rows;
-    static constexpr int drivers = has_nibbles(In) ? 2 : 1;
+    static constexpr int drivers = has_nibbles(In) ? 2 : 1, first_picker = tensor_feeders - picking_waves;
 
 public:
     WAVEGEMM_DEVICE Feeder(const Launch& launch, int wave) : launch_(launch), wave_(wave) {}
@@ -37,9 +38,14 @@ public:
                 prefetch_share(Table(launch_), job.as_stored(), wave_ - drivers, tensor_feeders - drivers,
                                I.finishers == 0, [](const std::byte* address) { fetch_near(address); });
             }
-            if (wave_ != 0) at_.skip(ceil_div(job.depth, tile_k));
+            if (job.picked && wave_ >= first_picker) {
+                pick(job, number);
+            } else if (wave_ != 0) {
+                at_.skip(ceil_div(job.depth, tile_k));
+            }
             if (has_nibbles(In) && wave_ != 1) weights_at_.skip(ceil_div(job.depth, weights_in_box));
         }
+        if constexpr (I.fuses) arch::wait_for_copies();
         ++lists_;
     }
 
@@ -50,7 +56,10 @@ private:
 
     WAVEGEMM_DEVICE void copy(const Job& job, int number, bool more) {
         const Spot extent = in_order(job.output, job.extent);
-        const int boxes = (has_nibbles(In) ? 0 : ceil_div(extent.line, box_rows)) + ceil_div(extent.position, box_rows);
+        const bool copies_x = !has_nibbles(In) && !job.picked;
+        const bool copies_y = !has_nibbles(In) || !job.picked;
+        const int boxes =
+            (copies_x ? ceil_div(extent.line, box_rows) : 0) + (copies_y ? ceil_div(extent.position, box_rows) : 0);
 #pragma unroll 1
         for (int k = 0; k < job.depth; k += tile_k, at_.advance()) {
             const auto load = [&](Operand operand, bool along_k, int rows, int lds) {
@@ -63,14 +72,16 @@ private:
                 for (int row = shared ? JobList::member() * box_rows : 0; row < rows; row += apart) {
                     map(operand, number)
                         .load(lds + row * OperandBox::row_bytes, along_k ? line + row : line,
-                              along_k ? byte : row * size, at_.filled(), shared);
+                              along_k ? byte : row * size, at_.filled(), shared,
+                              job.paired && operand == JobList::fused_b);
                 }
             };
             at_.wait_until_empty();
             if (!is_elected()) continue;
-            at_.filled().arrive_expecting(boxes * OperandBox::bytes, threads);
-            if (!has_nibbles(In)) load(x, job.x_along_k, extent.line, at_.lds());
-            load(y, job.y_along_k, extent.position, at_.lds() + Parts::y_in_stage);
+            at_.filled().arrive_expecting(boxes * OperandBox::bytes,
+                                          threads - (job.picked ? picking_waves * arch::wave_size : 0));
+            if (copies_x) load(x, job.x_along_k, extent.line, at_.lds());
+            if (copies_y) load(y, job.y_along_k, extent.position, at_.lds() + Parts::y_in_stage);
             if (more && job.depth - k <= 2 * tile_k) {
                 map(x, number + 1).prefetch();
                 map(y, number + 1).prefetch();
@@ -87,8 +98,8 @@ private:
         if (job.depth == 0) return;
         const Dequantization given = dequantization_of(table, job.output);
         const FactorSource factors(table, given, job.matrix);
-        const std::uint32_t column =
-            job.corner.column + smaller(arch::lane() % team * (I.tile_m() / team), job.extent.column - 1);
+        const std::uint32_t column = JobList::column_in_b(
+            table, job, arch::lane() % team * (I.tile_m() / team) + (job.paired ? arch::lane() % 2 : 0));
 #pragma unroll 1
         for (int k = 0; k < job.depth; k += weights_in_box, weights_at_.advance()) {
             const int own_k = job.first_k + smaller(k + arch::lane() / team * nibbles_in_chunk, job.depth - 1);
@@ -99,15 +110,34 @@ private:
 #pragma unroll 1
             for (int box = 0; box < boxes; ++box)
                 map(x, number).load(weights_at_.lds() + box * OperandBox::bytes, box * box_rows, k / 2,
-                                    weights_at_.filled(), false);
+                                    weights_at_.filled(), false, job.paired);
+        }
+    }
+
+    [[nodiscard]] WAVEGEMM_DEVICE Panel stored_panel(Operand operand, int number) const {
+        Panel panel =
+            arch::load_constant(reinterpret_cast<const StoredPanel*>(JobList::slot(launch_, operand, number)));
+        // So that the compiler knows.
+        if constexpr (!I.fuses) panel.picks = panel.half = 0;
+        return panel;
+    }
+
+    WAVEGEMM_DEVICE void pick(const Job& job, int number) {
+        constexpr bool of_y = JobList::fused_a == y;
+        Picker<of_y ? I.tile_n() : I.tile_m(), size> picker(stored_panel(JobList::fused_a, number),
+                                                            wave_ - first_picker);
+#pragma unroll 1
+        for (int k = 0; k < job.depth; k += tile_k, at_.advance()) {
+            at_.wait_until_empty();
+            picker.start(at_.lds() + (of_y ? Parts::y_in_stage : 0), job.depth - k);
+            at_.filled().arrive_after_copies();
         }
     }
 
     /// Fills the boxes at `lds` for step number `step`, with `left` elements from there on.
     template <int ElementBytes>
     WAVEGEMM_DEVICE void gather_boxes(Operand operand, int number, int step, int lds, int left) const {
-        TileGatherer<Box<I.tile_n()>, ElementBytes, threads> gatherer(
-            arch::load_constant(reinterpret_cast<const StoredPanel*>(JobList::slot(launch_, operand, number))));
+        TileGatherer<Box<I.tile_n()>, ElementBytes, threads> gatherer(stored_panel(operand, number));
         gatherer.skip(step);
         gatherer.start(lds, left);
     }

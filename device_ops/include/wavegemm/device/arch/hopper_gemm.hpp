@@ -69,7 +69,7 @@ private:
         };
         if constexpr (has_nibbles(In)) {
             const Table table(launch_);
-            WeightReader<In> reader(table, job, line_, dequantization_of(table, job.output));
+            WeightReader<I, In> reader(table, job, line_, dequantization_of(table, job.output));
             Widened<In> first;
             load_step(reader, 0, first);
             widen_step(reader, 0, job.depth, first);
@@ -116,11 +116,11 @@ private:
     }
 
     /// These two begin and end the widening of the step at `k`.
-    WAVEGEMM_DEVICE void load_step(const WeightReader<In>& reader, std::uint32_t k, Widened<In>& weights) const {
+    WAVEGEMM_DEVICE void load_step(const WeightReader<I, In>& reader, std::uint32_t k, Widened<In>& weights) const {
         if (k % weights_in_box == 0) weights_at_.wait_until_full();
         reader.load(weights_at_.lds(), k % weights_in_box / I.tile_k(), weights);
     }
-    WAVEGEMM_DEVICE void widen_step(WeightReader<In>& reader, std::uint32_t k, std::uint32_t depth,
+    WAVEGEMM_DEVICE void widen_step(WeightReader<I, In>& reader, std::uint32_t k, std::uint32_t depth,
                                     Widened<In>& weights) {
         reader.widen(k % weights_in_box / I.tile_k(), weights);
         k += I.tile_k();
@@ -132,7 +132,7 @@ private:
     /// The next step is widened while one is multiplied. ptxas would run the instructions one by one if any were still
     /// at work when the loop repeats.
     template <Form F>
-    WAVEGEMM_DEVICE void accumulate(GroupSums<In>& sums, int depth, WeightReader<In>& reader, Widened<In>& next) {
+    WAVEGEMM_DEVICE void accumulate(GroupSums<In>& sums, int depth, WeightReader<I, In>& reader, Widened<In>& next) {
         int k = 0;
 #pragma unroll 1
         do {
@@ -163,11 +163,11 @@ class TensorGemm {
     using Parts = hopper::Lds<I, In>;
     using JobList = typename Parts::JobList;
     static constexpr bool relays = I.finishers > 0;
-    static_assert(!has_nibbles(In) || (!relays && !I.pairs));
+    static_assert((!has_nibbles(In) || (!relays && !I.pairs)) && !(relays && I.fuses));
 
     // The feeders give up registers, and those who run the epilogue take all that the others leave.
     static constexpr int registers = 2048 / I.wave_count() / 8 * 8;
-    static constexpr int feeder_registers = relays ? 48 : 56, giver_registers = 96;
+    static constexpr int feeder_registers = relays ? 48 : 56 + (I.fuses ? 16 : 0), giver_registers = 96;
     static constexpr int last_registers =
         (I.wave_count() * registers - tensor_feeders * feeder_registers - (relays ? I.waves.m * giver_registers : 0)) /
         (relays ? I.finishers : I.waves.m) / 8 * 8;

@@ -18,8 +18,10 @@ struct Job : TileJob {
     int step_lines[2];  // of a reshaped X or Y, whose map has the lines of one step after those of another
     bool x_along_k, y_along_k, crossed;
     bool copied;     // otherwise X and Y are gathered, into boxes along K, and have Panels in place of their maps
-    bool mapped_c;   // the engine can store it
+    bool mapped_c;   // its lines are whole, aligned chunks
     Operand shared;  // by the two workgroups of a pair
+    bool picked;     // A is gathered, and has a Panel in place of its map
+    bool paired;     // B's map pairs its halves
 
     [[nodiscard]] WAVEGEMM_DEVICE std::byte* c() const { return reinterpret_cast<std::byte*>(output.c.at.base); }
     [[nodiscard]] WAVEGEMM_DEVICE TileJob as_stored() const {
@@ -42,22 +44,34 @@ class Jobs {
     static_assert(I.jobs <= arch::wave_size);
 
 public:
+    /// Of a product with a Fusion.
+    static constexpr Operand fused_a = has_nibbles(In) ? y : x, fused_b = has_nibbles(In) ? x : y;
+
     WAVEGEMM_DEVICE static int member() { return static_cast<int>(blockIdx.x % members); }
     /// It is worked out at each use, so that it holds no registers during a list.
     WAVEGEMM_DEVICE static Deal deal(const Launch& launch) {
-        return {launch, arch::opaque(gridDim.x / members), blockIdx.x / members, most_pieces};
+        return {launch.first_tile, tile_count(launch), arch::opaque(gridDim.x / members), blockIdx.x / members,
+                most_pieces};
     }
 
     WAVEGEMM_DEVICE static Job at(int number) {
         Job job = load_shared_record<Job>(First + number * tensor_job_bytes);
         // So that the compiler knows.
-        job.crossed &= has_nibbles(In);
-        job.output.column_major |= has_nibbles(In);
+        job.crossed = has_nibbles(In) && (I.fuses || job.crossed);
+        job.output.column_major = has_nibbles(In) || (!I.fuses && job.output.column_major);
+        job.picked &= I.fuses;
+        job.paired &= I.fuses;
         return job;
     }
 
     WAVEGEMM_DEVICE static std::byte* slot(const Launch& launch, Operand operand, int number) {
         return launch.scratch + launch.own + ((blockIdx.x * operands + operand) * I.jobs + number) * TensorMap::bytes;
+    }
+
+    /// Of one of the job's columns. A place past the end repeats the last.
+    WAVEGEMM_DEVICE static std::uint32_t column_in_b(const Table& table, const Job& job, int own) {
+        return unpaired(job.corner.column + smaller(own, job.extent.column - 1),
+                        job.paired ? fusion_of(table, job.output).half : 0);
     }
 
     /// A wave makes one operand's maps for `count` jobs from round `first` on. It needs LDS for them at `room`. A
@@ -130,14 +144,20 @@ private:
             return panel;
         };
         job.copied = can_copy<I, In>(found.panels.a) && can_copy<I, has_nibbles(In) ? Inputs::s8 : In>(found.panels.b);
+        job.picked = job.copied && found.panels.a.picks != 0;
+        job.paired = found.panels.b.half != 0;
         job.step_lines[x] = panel_of(x).step_pitch / reshaped_step_bytes;
         job.step_lines[y] = panel_of(y).step_pitch / reshaped_step_bytes;
         job.x_along_k = panel_of(x).along_k || !job.copied;
         job.y_along_k = panel_of(y).along_k || !job.copied;
 
         const int c_size = size_of(output.type);
-        const Spot corner = in_order(found.job.output, job.corner);
-        const Spot extent = in_order(found.job.output, job.extent);
+        Spot corner = in_order(found.job.output, job.corner);
+        Spot extent = in_order(found.job.output, job.extent);
+        if (I.fuses && fusion_of(Table(launch), output).gated) {
+            corner.position /= 2;
+            extent.position /= 2;
+        }
         const std::byte* first_of_c = job.c() + (corner.line * output.c.ld + corner.position) * c_size;
         job.mapped_c = is_aligned(first_of_c, (output.c.ld | extent.position) * c_size, chunk_bytes) &&
                        output.c.ld < copied_ld_limit;
@@ -148,7 +168,7 @@ private:
             TensorMap::describe(map, {first_of_c, output.c.ld * c_size, extent.line, extent.position * c_size,
                                       job.crossed ? BoxPatch::width : BoxPatch::lines,
                                       job.crossed ? BoxPatch::lines * c_size : BoxPatch::box_width(c_size)});
-        } else if (const Panel panel = panel_of(operand); job.copied) {
+        } else if (const Panel panel = panel_of(operand); job.copied && !(job.picked && operand == fused_a)) {
             const int rows = panel.rows - panel.first_row;
             const bool packed = has_nibbles(In) && operand == x;
             const int bytes = packed ? 1 : size;
@@ -156,9 +176,15 @@ private:
             Spot lines = panel.along_k ? Spot{rows, depth} : Spot{depth, rows};
             if (panel.step_pitch != 0)
                 lines = {(panel.k / I.tile_k() - 1) * (panel.step_pitch / reshaped_step_bytes) + rows, I.tile_k()};
-            TensorMap::describe(
-                map, {panel.matrix + panel.index(panel.first_row, panel.first_k) * bytes, panel.ld * bytes, lines.line,
-                      lines.position * bytes, OperandBox::rows, OperandBox::row_bytes});
+            const TensorMap::Lines described{
+                panel.matrix + panel.index(unpaired(panel.first_row, panel.half), panel.first_k) * bytes,
+                panel.ld * bytes,
+                lines.line,
+                lines.position * bytes,
+                OperandBox::rows,
+                OperandBox::row_bytes};
+            TensorMap::describe(map, described);
+            if (panel.half != 0) TensorMap::pair_lines(map, described, panel.half * described.pitch);
         } else {
             store_record(map, StoredPanel{panel});
         }

@@ -35,7 +35,8 @@ public:
             values[v / BoxPatch::values][v % BoxPatch::values] = std::bit_cast<float>(pair[v % 2]);
         }
 
-        Epilogue<Sum<In>, BoxPatch::values, ChainInLanes>(chain, job.output, job.c(), job.crossed)
+        Epilogue<Sum<In>, BoxPatch::values, ChainInLanes, I.fuses>(chain, job.output, job.c(), job.crossed,
+                                                                   {Table(launch_), job.output})
             .finish(
                 values, [&](int p) { return p * BoxPatch::width < extent.position; },
                 [&](int p) { return BoxPatch(way, {line_, p * BoxPatch::width}, box_); });

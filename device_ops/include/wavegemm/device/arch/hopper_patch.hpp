@@ -41,25 +41,42 @@ public:
 
     template <int Bytes, class MakeQuad>
     WAVEGEMM_DEVICE void store(std::byte* c, std::int64_t ld, MakeQuad make_quad) const {
-        if (way_.crossed) {
-            using Staged = Box<width, larger(lines * Bytes, sector_bytes)>;
-            claim_box();
-#pragma unroll
-            for (int p = 0; p < width; p += 16)
-                stage_crossed<Staged, Bytes>(p, make_quad(p / 4), make_quad(values / 2 + p / 4));
-            const auto crossed = [](Spot at) { return Spot{at.position, at.line}; };
-            send<Staged, Bytes>(c, ld, crossed(at_), crossed(way_.corner), crossed(way_.last));
-            return;
+        stage_boxes<Bytes>(make_quad, [&]<class Staged>(Spot at) WAVEGEMM_INLINED { send<Staged, Bytes>(c, ld, at); });
+    }
+
+    /// The lanes store each box, as the engine cannot scatter its lines.
+    template <int Bytes, class MakeQuad>
+    WAVEGEMM_DEVICE void store(std::byte* c, std::int64_t ld, MakeQuad make_quad, const FusedC& fusion) const {
+        const Spot corner = as_in_c(way_.corner);
+        const Spot last = as_in_c(way_.last);
+        std::uint32_t row[1];
+        fusion.find_rows(row, [&](int /*i*/) { return smaller(corner.line + as_in_c(at_).line + lane(), last.line); });
+        const auto lines_of = [&](Spot at, int apart) {
+            return Lines{c + std::int64_t{(corner.position + at.position) / apart} * Bytes, ld * Bytes, row[0],
+                         last.line - corner.line - at.line + 1,
+                         (last.position - corner.position - at.position + 1) / apart};
+        };
+        if (!fusion.is_gated()) {
+            stage_boxes<Bytes>(make_quad, [&]<class Staged>(Spot at) WAVEGEMM_INLINED {
+                send_lines<Staged, Bytes, Staged::rows == lines ? Staged::row_bytes : lines * Bytes>(lines_of(at, 1));
+            });
+        } else if (way_.crossed) {
+            using Staged = Box<width, sector_bytes>;
+            const int self = lane();
+            stage_gated<Staged, Bytes>([&](int i) {
+                return std::pair{Spot{self % 4 * 2 + i % 2 + i / 2 * 8, self / 8 + self / 4 % 2 * 4},
+                                 element_of<Bytes>(make_quad(i / 4 * 4), i % 4)};
+            });
+            send_lines<Staged, Bytes, larger(lines / 2 * Bytes, chunk_bytes)>(lines_of(as_in_c(at_), 2));
+        } else {
+            using Staged = Box<lines, larger(width / 2 * Bytes, sector_bytes)>;
+            const int self = lane();
+            stage_gated<Staged, Bytes>([&](int i) {
+                return std::pair{Spot{self / 4 + i / 4 * 8, self % 4 + i % 4 * 4},
+                                 element_of<Bytes>(make_quad(i / 2 * 4), i % 2 * 2)};
+            });
+            send_lines<Staged, Bytes, width / 2 * Bytes>(lines_of(at_, 2));
         }
-        using Staged = Box<lines, box_width(Bytes)>;
-        constexpr int positions = Staged::row_bytes / Bytes;
-        const int in_box = at_.position % positions;
-        if (in_box == 0) claim_box();
-#pragma unroll
-        for (int p = 0; p < width; p += 16)
-            stage<Staged, Bytes>((in_box + p) * Bytes, make_quad(p / 4), make_quad(values / 2 + p / 4));
-        if (in_box + width < positions && at_.position + width <= way_.last.position - way_.corner.position) return;
-        send<Staged, Bytes>(c, ld, {at_.line, at_.position - in_box}, way_.corner, way_.last);
     }
 
     /// Before the wave's LDS is put to another use.
@@ -77,6 +94,73 @@ private:
 
     [[nodiscard]] WAVEGEMM_DEVICE int held_at(int quad) const {
         return box_ + (quad * arch::wave_size + lane()) * chunk_bytes;
+    }
+
+    [[nodiscard]] WAVEGEMM_DEVICE Spot as_in_c(Spot at) const { return way_.crossed ? Spot{at.position, at.line} : at; }
+
+    /// Once a box is complete, calls `send<Staged>(at)` with its place in the tile, in the order of C.
+    template <int Bytes, class MakeQuad, class Send>
+    WAVEGEMM_DEVICE void stage_boxes(MakeQuad make_quad, Send send) const {
+        if (way_.crossed) {
+            using Staged = Box<width, larger(lines * Bytes, sector_bytes)>;
+            claim_box();
+#pragma unroll
+            for (int p = 0; p < width; p += 16)
+                stage_crossed<Staged, Bytes>(p, make_quad(p / 4), make_quad(values / 2 + p / 4));
+            send.template operator()<Staged>(as_in_c(at_));
+            return;
+        }
+        using Staged = Box<lines, box_width(Bytes)>;
+        constexpr int positions = Staged::row_bytes / Bytes;
+        const int in_box = at_.position % positions;
+        if (in_box == 0) claim_box();
+#pragma unroll
+        for (int p = 0; p < width; p += 16)
+            stage<Staged, Bytes>((in_box + p) * Bytes, make_quad(p / 4), make_quad(values / 2 + p / 4));
+        if (in_box + width < positions && at_.position + width <= way_.last.position - way_.corner.position) return;
+        send.template operator()<Staged>(Spot{at_.line, at_.position - in_box});
+    }
+
+    /// `result(i)` gives each of the lane's results, and its place in the box.
+    template <class Staged, int Bytes, class Result>
+    WAVEGEMM_DEVICE void stage_gated(Result result) const {
+        arch::sync_wave();
+#pragma unroll
+        for (int i = 0; i < values / 2; ++i) {
+            const auto [at, bits] = result(i);
+            arch::store_lds(box_ + Staged::offset(at.line, at.position * Bytes), static_cast<Unsigned<Bytes>>(bits));
+        }
+    }
+
+    /// Where a box's lines go. Each lane has the `row` of C for the line of its own number.
+    struct Lines {
+        std::byte* first;
+        std::int64_t pitch;
+        std::uint32_t row;
+        int count, width;  // that C has from the box's corner on
+    };
+
+    template <class Staged, int Bytes, int LineBytes>
+    WAVEGEMM_DEVICE void send_lines(const Lines& to) const {
+        const auto move = [&]<int PieceBytes>(int number) {
+            const int line = number / (LineBytes / PieceBytes);
+            const int byte = number % (LineBytes / PieceBytes) * PieceBytes;
+            const auto row = static_cast<std::uint32_t>(arch::from_lane(static_cast<int>(to.row), line));
+            arch::store_if(line < to.count && byte / Bytes < to.width, to.first + row * to.pitch + byte,
+                           arch::load_lds<Piece<PieceBytes>>(box_ + Staged::offset(line, byte)));
+        };
+        const int self = lane();
+        arch::sync_wave();
+        if (way_.mapped) {
+#pragma unroll
+            for (int first = 0; first < Staged::rows * LineBytes / chunk_bytes; first += arch::wave_size)
+                move.template operator()<chunk_bytes>(first + self);
+        } else {
+#pragma unroll 1
+            for (int first = 0; first < Staged::rows * LineBytes / Bytes; first += arch::wave_size)
+                move.template operator()<Bytes>(first + self);
+        }
+        box_ ^= box_bytes;
     }
 
     /// Writes 16 positions from a byte on. Each quad is two pairs of one of the lane's lines.
@@ -115,9 +199,11 @@ private:
 
     WAVEGEMM_DEVICE void claim_box() const { way_.mapped ? claim<1>() : claim<0>(); }
 
-    /// Stores the box, which is `at` a place in the tile. All three are in the order of C.
+    /// Stores the box, which is `at` a place in the tile, in the order of C.
     template <class Staged, int Bytes>
-    WAVEGEMM_DEVICE void send(std::byte* c, std::int64_t ld, Spot at, Spot corner, Spot last) const {
+    WAVEGEMM_DEVICE void send(std::byte* c, std::int64_t ld, Spot at) const {
+        const Spot corner = as_in_c(way_.corner);
+        const Spot last = as_in_c(way_.last);
         if (way_.mapped) {
             publish_lds();
             arch::sync_wave();

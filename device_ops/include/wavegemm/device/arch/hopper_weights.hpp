@@ -25,7 +25,7 @@ struct Widened {
 };
 
 /// Four lanes have the same two columns. Each fetches the factors of one of a box's four steps, a box ahead.
-template <Inputs In>
+template <Instance I, Inputs In>
 class WeightReader {
     static constexpr bool f16 = is_f16(In);
     static constexpr Type type_of_a = f16 ? Type::f16 : Type::bf16;
@@ -41,7 +41,7 @@ public:
           group_chunks_(ceil_div(given.group_size, nibbles_in_chunk)) {
 #pragma unroll
         for (int h = 0; h < 2; ++h)
-            columns_[h] = job.corner.column + smaller(line + arch::lane() / 4 + 8 * h, job.extent.column - 1);
+            columns_[h] = Lds<I, In>::JobList::column_in_b(table, job, line + arch::lane() / 4 + 8 * h);
         fetch();
     }
 

@@ -11,13 +11,13 @@ namespace wavegemm::device::inline WAVEGEMM_TARGET {
 
 /// Starts the copies of successive tiles of an operand made of whole, aligned pieces. The tile's rows are the operand's
 /// lines. Each thread has the same piece of several lines. Elements past K become zeros, and rows of A or columns of B
-/// past the last are left as they were.
-template <class Tile, int ElementBytes, int Threads, bool AlongK, int PieceBytes = chunk_bytes>
+/// past the last are left as they were. Only a copier that `Picks` takes a panel that has picks.
+template <class Tile, int ElementBytes, int Threads, bool AlongK, bool Picks = false, int PieceBytes = chunk_bytes>
 class TileCopier {
     static constexpr int tile_k = AlongK ? Tile::row_bytes / ElementBytes : Tile::rows;
     static constexpr int row_pieces = Tile::row_bytes / PieceBytes, lines_apart = Threads / row_pieces;
     static constexpr int pieces = ceil_div(Tile::rows, lines_apart);
-    static_assert(copied_ld_limit * ElementBytes * lines_apart <= std::int64_t{1} << 32);
+    static_assert(copied_ld_limit * ElementBytes * (Picks ? Tile::rows : lines_apart) <= std::int64_t{1} << 32);
 
 public:
     WAVEGEMM_DEVICE explicit TileCopier(const Panel& panel)
@@ -26,8 +26,21 @@ public:
         const int line = static_cast<int>(arch::thread() % Threads / row_pieces);
         const int byte = static_cast<int>(arch::thread() % row_pieces * PieceBytes);
         const int rows = smaller(panel.rows - panel.first_row, AlongK ? Tile::rows : Tile::row_bytes / ElementBytes);
-        next_ = panel.matrix + panel.index(panel.first_row, panel.first_k) * ElementBytes +
-                (line * (apart_ / lines_apart) + byte);
+        const bool picks = Picks && panel.picks != 0;
+        const std::uint32_t pitch = apart_ / lines_apart;
+        next_ = panel.matrix +
+                panel.index(picks ? 0 : unpaired(panel.first_row, panel.half), panel.first_k) * ElementBytes +
+                ((picks ? 0 : unpaired(line, panel.half)) * pitch + byte);
+        if constexpr (Picks) {
+#pragma unroll
+            for (int i = 0; i < pieces; ++i) {
+                further_[i] =
+                    picks ? row_at(panel.picks, panel.first_row + smaller(line + i * lines_apart, rows - 1)) * pitch
+                          : i * apart_;
+            }
+        }
+        // A thread's rows are an even number apart, and so all in one half of B.
+        if (panel.half != 0) apart_ /= 2;
         lds_ = arch::opaque(arch::lds_origin() + Tile::offset(line, byte));
         before_ = AlongK ? byte : line;
         room_ = AlongK ? rows - line : smaller(rows * ElementBytes - byte, line < Tile::rows ? chunk_bytes : 0);
@@ -37,24 +50,30 @@ public:
     WAVEGEMM_DEVICE void start(int tile, int k_left) {
         const auto to = [&](int i) { return Tile::moved(tile + lds_, i * lines_apart, 0); };
         const auto wanted = [&](int i) { return (AlongK ? i * lines_apart : 0) < room_; };
+        const auto from = [&](int i, std::uint32_t apart) {
+            return next_ + (Picks ? further_[Picks ? i : 0] : std::uint64_t{apart} * i);
+        };
         if (k_left >= tile_k) {
             const std::uint32_t apart = arch::opaque(apart_);
 #pragma unroll
-            for (int i = 0; i < pieces; ++i)
-                arch::copy_if<PieceBytes>(wanted(i), to(i), next_ + std::uint64_t{apart} * i);
+            for (int i = 0; i < pieces; ++i) arch::copy_if<PieceBytes>(wanted(i), to(i), from(i, apart));
         } else {
-#pragma unroll 1
-            for (int i = 0; i < pieces && wanted(i); ++i)
+            [[maybe_unused]] constexpr int at_once = Picks ? pieces : 1;
+#pragma unroll at_once
+            for (int i = 0; i < pieces; ++i) {
+                if (!wanted(i)) break;
                 arch::copy_or_zero<PieceBytes>(
                     before_ + (AlongK ? 0 : i * lines_apart) < k_left * (AlongK ? ElementBytes : 1), to(i),
-                    next_ + std::uint64_t{apart_} * i);
+                    from(i, apart_));
+            }
         }
         next_ += AlongK ? along_step_ : std::uint64_t{apart_} * tile_k / lines_apart;
     }
 
 private:
     const std::byte* next_;
-    std::uint32_t apart_;  // from one of the thread's lines to the next
+    std::uint32_t apart_;                          // from one of the thread's lines to the next
+    std::uint32_t further_[Picks ? pieces : 1]{};  // or from `next_` to each
     int along_step_;
     int lds_;
     int before_;  // along K, from the tile's start to the thread's first piece: bytes, or lines
