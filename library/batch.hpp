@@ -16,11 +16,11 @@ namespace wavegemm::library {
 
 /// What an operand's lines offer straight copies. Each is also all that the ones before it are.
 enum class Alignment : std::uint8_t {
-    far,   // nothing: they are beyond their reach, or they are 4-bit weights whose lines or groups end inside bytes or
-           // chunks
-    none,  // they are within it
-    starts,  // they start on whole chunks
-    whole,   // and end on them
+    irregular,  // nothing, even if reshaped: they are 4-bit weights whose groups end inside chunks, or are very long
+    far,        // nothing: they are beyond their reach, or they are 4-bit weights whose lines start inside bytes
+    none,       // they are within it
+    starts,     // they start on whole chunks
+    whole,      // and end on them
 };
 
 /// How a part of a Fusion suits the instances that fuse.

@@ -21,7 +21,7 @@ enum Fitness { far, unaligned, aligned, along_k, narrow };
 
 Fitness fitness_of(const Problem& problem) {
     if (const Alignment least = std::min(problem.a_alignment, problem.b_alignment); least < Alignment::whole)
-        return least == Alignment::far ? far : unaligned;
+        return least <= Alignment::far ? far : unaligned;
     if (!problem.a_along_k || !problem.b_along_k) return aligned;
     // Beyond this, streaming would read each operand from the cache many times over.
     return std::min(problem.m, problem.n) <= 64 ? narrow : along_k;
@@ -229,7 +229,7 @@ Tally CostModel::tally(const Problem& problem, bool must_split, int narrowing) c
     }
     for (int r = 0; r < first_fitted_; ++r) {
         if (instances_[r].feed == Feed::tensor)
-            tally_tensor(instances_[r], fitters_[r].tile(problem, narrowing), problem, r, tally);
+            tally_tensor(instances_[r], resident_[r], fitters_[r].tile(problem, narrowing), problem, r, tally);
     }
     tally.plain = problem.fusing.is_plain();
     for (int r = 0; r < first_small_ && !tally.plain; ++r) {

@@ -19,12 +19,13 @@ inline constexpr float launch = 5110;
 inline constexpr float making_jobs = 1870;
 inline constexpr float summing_slices = 7860, partial_byte = 0.143F;
 inline constexpr float reshaping = 5920, reshaping_passes = 2.17F;  // over its bytes, at the rate of the memory
-inline constexpr float deferred_sum = 6;                            // bytes of reshaping that cost as much
+inline constexpr float deferred_sum = 8;                            // bytes of reshaping that cost as much
 inline constexpr float idle_workgroup = 600;                        // a latency, of one that finds no tile
 // The time for the bytes, over that at the memory's rate: through registers, straight, by the engine, fitted and small.
 inline constexpr std::array<float, 5> memory_pace{0.97F, 0.999F, 1.08F, 1.06F, 0.993F};
 inline constexpr float lone_share = 0.511F;        // of its time among others, that a workgroup takes alone
 inline constexpr float tail_share = 0.129F;        // of the longest one's time, in which the GPU runs empty
+inline constexpr float split_tail_share = 0.065F;  // the same of slices, which are more even
 inline constexpr float last_round_share = 0.337F;  // of the places that a last round of workgroups leaves empty
 
 // A wave's epilogue on one staged block, each step of a chain there, and stores of single elements.
@@ -68,7 +69,7 @@ inline constexpr std::array<Tensor, 3> tensor{{
     {1310, 2.14F, 541, 0.713F, 4.97F, 10.1F, 2.77F, 2.16F, 13.6F, 0.186F},
     {606, 1.77F, 470, 1.17F, 14.9F, 11, 0.687F, 1.67F, 14.5F, 0.442F},
 }};
-inline constexpr float widening_step = 750, widening_position = 1.31F;  // a step of 4-bit weights
+inline constexpr float widening_step = 850, widening_position = 1.31F;  // a step of 4-bit weights
 inline constexpr float second_group = 0.6F;                             // what it adds to the first's epilogue
 inline constexpr float making_maps = 4600, dealt_partial_byte = 0.191F;
 inline constexpr float piece_share = 0.523F;   // of a tile's time, that cutting it does not divide

@@ -56,7 +56,7 @@ Grid TileFitter::tile(const Problem& problem, int narrowing) const {
         const Grid best = waves(ceil_div(problem.m, instance_.wave_m()), ceil_div(problem.n, instance_.wave_n()));
         return {best.m * instance_.wave_m(), best.n * instance_.wave_n()};
     }
-    return even_tile(instance_, problem.shape(), narrowing);
+    return even_tile(device::EngineTile::of(instance_, narrowing), problem.shape());
 }
 
 }  // namespace wavegemm::library

@@ -26,25 +26,25 @@ constexpr bool is_plain_enough(const Instance& instance, const Problem& problem)
 /// Whether the instance would first reshape an A or a B with these lines.
 constexpr bool reshapes(const Instance& instance, Inputs inputs, bool of_b, Alignment alignment, bool along_k) {
     if (instance.packs < (of_b ? device::Packs::b : device::Packs::both)) return false;
-    if (of_b && has_nibbles(inputs)) return alignment != Alignment::far && (alignment == Alignment::none || !along_k);
+    if (of_b && has_nibbles(inputs))
+        return alignment != Alignment::irregular && (alignment < Alignment::starts || !along_k);
     if (alignment < (instance.feed == device::Feed::tensor ? Alignment::starts : Alignment::whole)) return true;
     return !(instance.feed >= device::Feed::direct ? takes_direct_copies(instance, inputs, along_k) : along_k);
 }
 
-/// Whether it keeps 4-bit weights packed in LDS.
-constexpr bool keeps_nibbles(const Instance& instance, Inputs inputs) {
-    return instance.streams_nibbles(inputs) || (has_nibbles(inputs) && instance.feed == device::Feed::tensor);
-}
-
-/// Those on the copy engine that fuse have no code for other products.
-constexpr bool is_fused_enough(const Instance& instance, const Problem& problem) {
-    return instance.feed != device::Feed::tensor || !instance.fuses || problem.fusing.has_fusion();
+/// Those on the copy engine that fuse have no code for a column-major C.
+constexpr bool takes_order(const Instance& instance, const Problem& problem) {
+    return instance.feed != device::Feed::tensor || !instance.fuses || !problem.column_major;
 }
 
 constexpr bool takes_lines(const Instance& instance, const Problem& problem) {
     if (problem.k == 0) return true;
-    if (keeps_nibbles(instance, problem.inputs))
-        return problem.b_alignment != Alignment::far && (problem.b_along_k || instance.feed != device::Feed::direct);
+    if (has_nibbles(problem.inputs) && instance.feed == device::Feed::tensor)
+        return problem.b_alignment > Alignment::irregular &&
+               (problem.shape().reshaped({}).reaches(problem.n) ||
+                (problem.b_alignment > Alignment::far && problem.b_along_k));
+    if (instance.streams_nibbles(problem.inputs))
+        return problem.b_alignment > Alignment::far && (problem.b_along_k || instance.feed != device::Feed::direct);
     const bool has_a_chunk = problem.k >= device::chunk_bytes / element_bytes(problem.inputs);
     return instance.family != device::Family::streaming || (problem.a_along_k && problem.b_along_k && has_a_chunk);
 }

@@ -310,9 +310,10 @@ inline constexpr std::array nvidia_s4{
     Instance{.atom = mma_sync, .m0 = 4, .n0 = 8, .k0 = 16, .waves = {2, 2}, .stages = 2, .occupancy = 3},  // 64 x 64 x 64
     Instance{.atom = wgmma, .m0 = 2, .n0 = 64, .k0 = 16, .waves = {8, 1}, .feed = tensor, .stages = 4, .occupancy = 3, .packs = both, .jobs = 28},  // 128 x 256 x 64
     Instance{.atom = wgmma, .m0 = 2, .n0 = 64, .k0 = 16, .waves = {8, 1}, .feed = tensor, .stages = 4, .occupancy = 3, .packs = both, .fuses = true, .jobs = 28},  // 128 x 256 x 64
+    Instance{.atom = wgmma, .m0 = 2, .n0 = 16, .k0 = 16, .waves = {8, 1}, .feed = tensor, .stages = 3, .occupancy = 6, .packs = both, .fuses = true, .jobs = 28},  // 128 x 64 x 64
     Instance{.family = streaming, .atom = mma_sync_8, .m0 = 2, .n0 = 4, .k0 = 64, .waves = {1, 2}, .k_waves = 2, .feed = direct, .stages = 2, .occupancy = 4, .fuses = true},  // 8 x 64 x 256
     Instance{.family = streaming, .atom = mma_sync_8, .m0 = 4, .n0 = 4, .k0 = 32, .waves = {1, 2}, .k_waves = 2, .feed = direct, .stages = 3, .occupancy = 4, .fuses = true},  // 16 x 64 x 128
-    Instance{.family = streaming, .atom = mma_sync_8, .m0 = 4, .n0 = 4, .k0 = 64, .waves = {1, 4}, .feed = direct, .stages = 2, .occupancy = 4},  // 16 x 128 x 256
+    Instance{.family = streaming, .atom = mma_sync_8, .m0 = 4, .n0 = 4, .k0 = 64, .waves = {1, 4}, .feed = direct, .stages = 2, .occupancy = 4, .fuses = true},  // 16 x 128 x 256
     Instance{.family = streaming, .atom = mma_sync_8, .m0 = 8, .n0 = 4, .k0 = 64, .waves = {1, 4}, .k_waves = 2, .feed = direct, .stages = 2, .occupancy = 2, .fuses = true},  // 32 x 128 x 256
     Instance{.family = streaming, .atom = mma_sync_8, .m0 = 8, .n0 = 8, .k0 = 32, .waves = {1, 2}, .k_waves = 2, .feed = direct, .stages = 2, .occupancy = 2},  // 32 x 128 x 128
     Instance{.family = streaming, .atom = mma_sync_8, .m0 = 2, .n0 = 4, .k0 = 64, .waves = {1, 4}, .stages = 1, .occupancy = 2},  // 8 x 128 x 256

@@ -68,7 +68,8 @@ float LaunchModel::cycles(float slices) const {
     const float mean = (cycles_ + more_tiles * overhead_) / tiles;
     const float longest = split ? longest_ / slices + overhead_ : longest_;
     const float partials = (more_tiles + std::min(more_tiles, tiles_)) * outputs_ / tiles_;
-    return cost::launch + reshaping_ + (engine ? dealt(tiles, mean, longest) : dispatched(tiles, mean, longest)) +
+    return cost::launch + reshaping_ +
+           (engine ? dealt(tiles, resident_ * mean, resident_ * longest) : dispatched(tiles, mean, longest)) +
            (split ? cost::summing_slices +
                         partials * 4 * (engine ? cost::dealt_partial_byte : cost::partial_byte) / units_
                   : 0);
@@ -80,14 +81,15 @@ float LaunchModel::dispatched(float tiles, float mean, float longest) const {
     const float rounds = std::ceil(tiles / (units_ * resident_));
     const float held = resident_ * std::max(longest, rounds * mean);
     return (instance_.jobs > 0 ? cost::making_jobs : 0) + soft_maximum(memory_, busy, cost::lone_share * held) +
-           cost::tail_share * resident_ * longest + (rounds > 1 ? cost::last_round_share * (held - busy) : 0);
+           (tiles > tiles_ ? cost::split_tail_share : cost::tail_share) * resident_ * longest +
+           (rounds > 1 ? cost::last_round_share * (held - busy) : 0);
 }
 
-/// One workgroup stays on each unit, and the tiles of the last round are cut into pieces. The rounds of unlike tiles
+/// Workgroups stay in their places, and the tiles of the last round are cut into pieces. The rounds of unlike tiles
 /// blur.
 float LaunchModel::dealt(float tiles, float mean, float longest) const {
-    const float whole = std::floor(tiles / units_);
-    const float rest = tiles / units_ - whole;
+    const float whole = std::floor(tiles / (units_ * resident_));
+    const float rest = tiles / (units_ * resident_) - whole;
     const float pieces = rest == 0 ? 1 : std::min(std::floor(1 / rest), real(device::most_pieces));
     const float last = rest == 0 ? 0 : std::lerp(1 / pieces, 1.F, cost::piece_share);
     const float busy = std::max(mean * (whole + last), longest * (whole > 0 ? 1 : last));

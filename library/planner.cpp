@@ -21,15 +21,10 @@ double tiles_of(const Problem& problem, const Instance& instance, device::Sharin
     return of_all(problem, problem.shape().tiles(tile_of(instance, sharing))) * sharing.slices;
 }
 
-/// What one tile moves, with an element of C counted as a few bytes for each step of its chain.
 float work_of_tile(const Problem& problem, const Instance& instance, device::Sharing sharing) {
     const bool whole = instance.family == device::Family::small;
-    const device::Grid tile = whole ? device::Grid{problem.m, problem.n} : tile_of(instance, sharing);
-    const auto rows = static_cast<float>(std::min(problem.m, tile.m));
-    const auto columns = static_cast<float>(std::min(problem.n, tile.n));
-    const float depth = static_cast<float>(problem.k) / static_cast<float>(sharing.slices);
-    return ((rows + columns) * depth * static_cast<float>(element_bytes(problem.inputs)) +
-            rows * columns * static_cast<float>(4 + 4 * problem.step_count)) *
+    return problem.shape().work_of_tile(whole ? device::Grid{problem.m, problem.n} : tile_of(instance, sharing),
+                                        sharing, problem.step_count) *
            static_cast<float>(sharing.matrices_together);
 }
 
@@ -97,17 +92,16 @@ void add_passes(Schedule& schedule, std::span<const Problem> problems, const Gpu
 }  // namespace
 
 /// Orders the products by inputs, then by instance, then with the longest tiles first, so that short ones fill the end
-/// of a launch. Lengths are compared in classes of an eighth of an octave, which lets a counting sort do it. Routed
+/// of a launch. Classes of length let a counting sort do it. Routed
 /// products come last.
 void Planner::sort_for_launch(std::span<const Problem> problems, Architecture architecture) {
     constexpr int classes = 128;
-    const auto class_of = [](float work) { return std::bit_cast<int>(work) >> 20; };
     keys_.resize(problems.size());
     for (std::size_t p = 0; p < problems.size(); ++p) {
         const Choice choice = choices_[p];
         const float work =
             work_of_tile(problems[p], instances_of(architecture, problems[p].inputs)[choice.row], choice.sharing);
-        const int length = std::clamp(class_of(work) - class_of(1024), 0, classes - 1);
+        const int length = std::clamp(device::class_of_work(work) - device::class_of_work(1024), 0, classes - 1);
         keys_[p] = static_cast<std::uint16_t>(
             (static_cast<int>(problems[p].inputs) * max_instances + choice.row + 1) * classes - 1 - length);
         if (problems[p].fusing.is_routed()) keys_[p] = device::inputs_count * max_instances * classes;

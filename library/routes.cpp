@@ -28,8 +28,10 @@ public:
                             .sharing = sharing_,
                             .inputs = problem_.inputs,
                             .gathers_first = copies_a(),
-                            .instance = named_.instance,
+                            .sorts = named_.instance.jobs > 0,
+                            .tile = tile_of(named_.instance, sharing_),
                             .slots = static_cast<std::uint32_t>(problem_.slots())};
+        if (named_.instance.feed == device::Feed::tensor) route.engine = device::EngineTile::of(named_.instance, 0);
         if (problem_.k > 0 && has_nibbles(problem_.inputs)) route.steps_at = sizeof(device::Dequantization);
         if (problem_.k > 0 && problem_.inputs == Inputs::with_zero_points) route.steps_at = sizeof(device::ZeroPoints);
         route.extra_bytes = route.steps_at + problem_.step_count * sizeof(device::Step) + sizeof(device::Fusion);
@@ -73,7 +75,7 @@ private:
         // The device fits tiles to the copy engine, and never makes more of them than the largest would.
         const Instance& instance = named_.instance;
         const device::Grid tile = instance.feed == device::Feed::tensor
-                                      ? problem_.shape().as_lines(tall_tile(instance, 0))
+                                      ? problem_.shape().as_lines(device::EngineTile::of(instance, 0).tall())
                                       : tile_of(instance, sharing_);
         add(schedule_.open(named_, gpu_), Orders::routed, Turn::before_table,
             most([&](const Shape& x) { return x.tiles(tile); }) * sharing_.slices, device::multiplying);

@@ -12,7 +12,7 @@ const Pass reshaping{"reshape",
                      device::reshaped_rows * device::reshaped_bytes};
 const Pass summing{"split_sum",
                    [](const Kernels& kernels, Inputs inputs) { return kernels.split_sum[is_integer(inputs) ? 1 : 0]; },
-                   device::block_side * device::block_side * 4};
+                   device::blocks_summed_together(1) * device::block_side * device::block_side * 4};
 
 void Schedule::clear() {
     buckets.clear();

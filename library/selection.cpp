@@ -19,10 +19,9 @@ using device::ceil_div;
 
 std::string lines_needed(const NamedInstance& named) {
     if (!has_nibbles(named.inputs)) return "lines of A and B that are along K and at least 16 bytes long";
-    return text(
-        "weights that are in groups of a multiple of 32 or whole columns, with k and an even leading dimension below "
-        "2^25",
-        named.instance.feed == device::Feed::direct ? ", and lines along K" : "");
+    return text("weights that are in groups of a multiple of 32 or whole columns, with k below 2^25 - 32",
+                named.instance.family == device::Family::streaming ? " and an even leading dimension below 2^25" : "",
+                named.instance.feed == device::Feed::direct ? ", and lines along K" : "");
 }
 
 void check_pinned(const NamedInstance& pinned, std::span<const Problem> problems) {
@@ -39,9 +38,8 @@ void check_pinned(const NamedInstance& pinned, std::span<const Problem> problems
         if (pinned.instance.family == device::Family::small && !p.fusing.is_plain())
             throw Failure(Cause::setting,
                           text("the instance ", pinned.name, " takes no routing or gate, and a group has one"));
-        if (!is_fused_enough(pinned.instance, p))
-            throw Failure(Cause::setting,
-                          text("the instance ", pinned.name, " takes only groups that gather, scatter or gate"));
+        if (!takes_order(pinned.instance, p))
+            throw Failure(Cause::setting, text("the instance ", pinned.name, " takes only row-major groups"));
         if (!is_plain_enough(pinned.instance, p)) {
             throw Failure(Cause::setting, text("the instance ", pinned.name,
                                                " takes no beta, post-op or padding in C, and the group with m = ", p.m,

@@ -7,8 +7,9 @@
 
 namespace wavegemm::library {
 
-void tally_tensor(const Instance& instance, device::Grid fitted, const Problem& problem, int row, Tally& tally) {
-    if (!takes_lines(instance, problem) || !is_fused_enough(instance, problem)) {
+void tally_tensor(const Instance& instance, float resident, device::Grid fitted, const Problem& problem, int row,
+                  Tally& tally) {
+    if (!takes_lines(instance, problem) || !takes_order(instance, problem)) {
         tally.cycles[row] = INFINITY;
         return;
     }
@@ -39,9 +40,9 @@ void tally_tensor(const Instance& instance, device::Grid fitted, const Problem& 
     const float overhead = costs.tile + epilogue;
 
     tally.tiles[row] = real(problem.count) * down * across * real(together);
-    tally.longest[row] = overhead + steps * step - costs.overlap * std::min(epilogue, steps * step);
+    tally.longest[row] = (overhead + steps * step - costs.overlap * std::min(epilogue, steps * step)) / resident;
     tally.cycles[row] = tally.tiles[row] * tally.longest[row];
-    tally.overhead[row] = tally.tiles[row] * overhead;
+    tally.overhead[row] = tally.tiles[row] * overhead / resident;
     tally.depth[row] = tally.tiles[row] * real(problem.k);
     const auto band = [](int rows) { return real(std::max(rows, device::reshaped_rows / 2)); };  // few are no quicker
     const float rows =

@@ -7,6 +7,7 @@
 namespace wavegemm::library {
 
 /// Fills in the row, for tiles of the size `fitted`.
-void tally_tensor(const Instance& instance, device::Grid fitted, const Problem& problem, int row, Tally& tally);
+void tally_tensor(const Instance& instance, float resident, device::Grid fitted, const Problem& problem, int row,
+                  Tally& tally);
 
 }  // namespace wavegemm::library

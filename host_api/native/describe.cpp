@@ -61,7 +61,8 @@ public:
         const std::int64_t width_of_b = b_along_k ? g_.k : g_.n;
         auto [b, b_alignment] =
             input(g_.b.at, ldb, has_nibbles(inputs) && reordered ? ldb : width_of_b, has_nibbles(inputs) ? 4 : bits);
-        if (has_nibbles(inputs) && g_.k > 0 && !has_regular_weights(ldb)) b_alignment = Alignment::far;
+        if (has_nibbles(inputs) && g_.k > 0 && ldb % 2 != 0) b_alignment = Alignment::far;
+        if (has_nibbles(inputs) && g_.k > 0 && !has_regular_groups()) b_alignment = Alignment::irregular;
         const device::Matrix c{address(g_.c.at), g_.c.ld};
 
         const Scalars scalars = scalars_of(g_, is_integer(inputs));
@@ -118,9 +119,9 @@ private:
                (d->zero_point.extent != WAVEGEMM_ABSENT || d->a_zero_point.extent != WAVEGEMM_ABSENT);
     }
 
-    [[nodiscard]] bool has_regular_weights(std::int64_t ld) const {
+    [[nodiscard]] bool has_regular_groups() const {
         const std::int64_t group = weight_group_size(g_.k, *g_.dequantization);
-        return ld % 2 == 0 && g_.k < device::copied_ld_limit &&
+        return g_.k + device::nibbles_in_chunk < device::copied_ld_limit &&
                (group % device::nibbles_in_chunk == 0 || group == g_.k);
     }
 

@@ -6,11 +6,9 @@
 
 namespace wavegemm::library::inline WAVEGEMM_TARGET {
 
-static_assert(support_threads * 4 == device::block_side * device::block_side, "split_sum takes a quad a thread");
-
 template <class Sum>
 __global__ void __launch_bounds__(support_threads) split_sum(WAVEGEMM_ADDRESSED const device::Launch launch) {
-    device::split_sum<Sum>(launch);
+    device::split_sum<Sum, support_threads>(launch);
     device::before_end(launch);
 }
 

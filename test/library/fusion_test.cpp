@@ -90,7 +90,7 @@ TEST_P(Fusions, TakeASplitKAndPointersThatTurnOutMisaligned) {
 TEST_P(Fusions, TakeAwkwardOperands) {
     std::vector<Recipe> recipes;
     for (int i = 0;
-         Recipe recipe : in_every_layout({.types = GetParam(), .m = 21, .n = 38, .k = 45, .weight_group = 32})) {
+         Recipe recipe : in_every_layout({.types = GetParam(), .m = 21, .n = 38, .k = 46, .weight_group = 32})) {
         if (recipe.order != WAVEGEMM_ROW_MAJOR) continue;
         recipe.offset = recipe.padding = ++i % 2 * 2;
         recipes.push_back(gated(recipe, WAVEGEMM_HALVES));
@@ -101,7 +101,7 @@ TEST_P(Fusions, TakeAwkwardOperands) {
     }
     EXPECT_TRUE(runs_right(recipes, {}, Placement::flush));
     for_each_routable_instance(GetParam(), [&](const wavegemm_instance& i, const Recipe& /*recipe*/) {
-        if (!fuses(i) || (is_choosy(i) && !needs_fusion(i))) return;
+        if (!fuses(i) || (is_choosy(i) && !needs_row_major(i))) return;
         EXPECT_TRUE(runs_right(recipes, {i.name, 1}, Placement::flush));
     });
 }
@@ -136,7 +136,7 @@ TEST_F(Gates, RunInGroupsOfSeveralMatricesBesideOthers) {
                               gated(plain, WAVEGEMM_INTERLEAVED, WAVEGEMM_GEGLU_TANH)};
     EXPECT_TRUE(runs_right(recipes));
     for_each_routable_instance(bf16_to_bf16, [&](const wavegemm_instance& i, const Recipe& /*recipe*/) {
-        EXPECT_TRUE(runs_right(needs_fusion(i) ? std::vector{recipes[0], recipes[2]} : recipes, {i.name}));
+        EXPECT_TRUE(runs_right(needs_row_major(i) ? std::vector{recipes[0], recipes[2]} : recipes, {i.name}));
     });
 }
 

@@ -14,8 +14,8 @@ protected:
 
     static void for_all(const Test& test, bool only_choosy = false) {
         int tested = 0;
-        for (const wavegemm_instance& i : instances_for(GetParam(), {WAVEGEMM_TILED, WAVEGEMM_STREAMING})) {
-            if (only_choosy && !is_choosy(i)) continue;
+        for (const wavegemm_instance& i : instances()) {
+            if (i.a_type != GetParam().a || i.b_type != GetParam().b || (only_choosy && !is_choosy(i))) continue;
             SCOPED_TRACE(i.name);
             test({.instance = i.name, .split_k = 1}, i);
             ++tested;
@@ -28,7 +28,7 @@ protected:
         return {.types = GetParam(), .m = m, .n = n, .k = k, .reorder_b = true, .weight_group = group};
     }
 
-    static bool copies_straight(const wavegemm_instance& i) { return i.stages > 1; }
+    static bool copies_straight(const wavegemm_instance& i) { return i.family == WAVEGEMM_STREAMING && i.stages > 1; }
 };
 
 TEST_P(NibbleInstances, GiveAllSixteenValuesInEveryNibbleLessEveryZeroPoint) {
@@ -157,7 +157,8 @@ TEST_P(NibbleInstances, StreamOddSizesOverSeveralTilesHoweverTheyLie) {
             recipe.offset = offset;
             std::vector<Recipe> recipes = in_every_layout(recipe);
             std::erase_if(recipes, [&](const Recipe& r) {
-                return copies_straight(i) && !r.reorder_b && host::lines_are_rows(r.order, r.transb);
+                return (copies_straight(i) && !r.reorder_b && host::lines_are_rows(r.order, r.transb)) ||
+                       (needs_row_major(i) && r.order != WAVEGEMM_ROW_MAJOR);
             });
             EXPECT_TRUE(runs_right(recipes, pinned, offset == 0 ? Placement::flush : Placement::guarded));
         }
@@ -182,13 +183,29 @@ TEST_P(NibbleInstances, StreamEachMatrixsOwnOperandsWithOrWithoutASplitOfK) {
 }
 
 TEST_P(NibbleInstances, SayWhyTheyCannotStreamAMatrix) {
-    for_packed([](const wavegemm_settings& pinned, const wavegemm_instance&) {
+    for_packed([](const wavegemm_settings& pinned, const wavegemm_instance& i) {
         const Recipe odd_lines{.types = GetParam(), .m = 1, .n = 4, .k = 33, .transb = WAVEGEMM_TRANSPOSE};
         for (const Recipe& recipe : {reordered(1, 4, 96, 48), odd_lines}) {
+            if (is_on_copy_engine(i) && !recipe.reorder_b) continue;  // it reshapes them
             EXPECT_THAT([&] { runs_right({recipe}, pinned); },
                         testing::ThrowsMessage<Error>(HasSubstr("groups of a multiple of 32")));
         }
     });
+}
+
+TEST_P(NibbleInstances, ArePackedFirstWhereThatPays) {
+    for (const int n : {2048, 2047}) {
+        const HostBatch host({{.types = GetParam(), .m = 2048, .n = n, .k = 2048, .weight_group = 128}});
+        EXPECT_STREQ(Plan(DeviceBatch(host).groups()).kernels().at(0), "reshape") << n;
+    }
+    for (const wavegemm_instance& i : instances_for(GetParam(), {WAVEGEMM_TILED})) {
+        if (!std::string_view(i.name).starts_with("tiled_reshaped")) continue;
+        for (const int padding : {0, 1}) {
+            const Recipe recipe{
+                .types = GetParam(), .m = 9, .n = 270, .k = 301, .count = 2, .weight_group = 64, .padding = padding};
+            EXPECT_TRUE(runs_right(in_every_layout(recipe), {i.name, 1 + padding}, Placement::flush)) << i.name;
+        }
+    }
 }
 
 TEST_P(NibbleInstances, StreamFewRowsAndNotMany) {

@@ -24,7 +24,6 @@ Recipe with_extras(Recipe recipe) {
 
 TEST_P(Routing, RunsOnEveryInstance) {
     for_each_routable_instance(GetParam(), [](const wavegemm_instance& i, const Recipe& recipe) {
-        if (needs_fusion(i)) return;
         const Recipe group = routed(with_extras(recipe), {.counts = {0, 3, 0, 0, i.tile_m + 5, 1, 0}});
         for (const int split : {1, 2}) EXPECT_TRUE(runs_right({group}, {i.name, split}, Placement::flush));
     });

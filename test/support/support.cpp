@@ -34,7 +34,7 @@ testing::AssertionResult is_untouched(const DeviceBatch& batch) {
 std::vector<wavegemm_instance> instances_for(Types types, std::initializer_list<wavegemm_family> families) {
     std::vector<wavegemm_instance> found = instances();
     std::erase_if(found, [&](const wavegemm_instance& i) {
-        return i.a_type != types.a || i.b_type != types.b || i.zero_points != 0 || needs_fusion(i) ||
+        return i.a_type != types.a || i.b_type != types.b || i.zero_points != 0 || needs_row_major(i) ||
                std::ranges::count(families, i.family) == 0;
     });
     return found;

@@ -54,7 +54,8 @@ testing::AssertionResult runs_right(std::vector<Recipe> recipes, const wavegemm_
 /// No byte has changed.
 testing::AssertionResult is_untouched(const DeviceBatch& batch);
 
-/// The current device's instances of these families that take the inputs, with no 8-bit zero points and no fusion.
+/// The current device's instances of these families that take the inputs, in either order and with no 8-bit zero
+/// points.
 std::vector<wavegemm_instance> instances_for(Types types, std::initializer_list<wavegemm_family> families);
 
 inline bool is_on_copy_engine(const wavegemm_instance& instance) {
@@ -62,12 +63,14 @@ inline bool is_on_copy_engine(const wavegemm_instance& instance) {
 }
 
 inline bool fuses(const wavegemm_instance& instance) { return std::string_view(instance.name).ends_with("_fused"); }
-inline bool needs_fusion(const wavegemm_instance& instance) { return is_on_copy_engine(instance) && fuses(instance); }
+inline bool needs_row_major(const wavegemm_instance& instance) {
+    return is_on_copy_engine(instance) && fuses(instance);
+}
 
-/// It refuses some layouts, or some groups of weights.
+/// It refuses some layouts or orders, or some groups of weights.
 inline bool is_choosy(const wavegemm_instance& instance) {
     return instance.family == WAVEGEMM_STREAMING || (is_on_copy_engine(instance) && is_4_bit(instance.b_type)) ||
-           needs_fusion(instance);
+           needs_row_major(instance);
 }
 
 /// The recipe in both orders with all transposes, and with B reordered from each of its two layouts.

@@ -60,8 +60,8 @@ WAVEGEMM_DEVICE void pipeline(CopierA a, CopierB b, int depth, Callback once_sta
     static_assert(ahead >= 1);
     const auto start = [&](int stage, int k_left) {
         if (k_left > 0) {
+            b.start(stage + BytesOfA, k_left);  // first, as a gathered A waits for its indices
             a.start(stage, k_left);
-            b.start(stage + BytesOfA, k_left);
         }
         arch::close_copy_group();
     };

@@ -137,6 +137,18 @@ public:
         }
     }
 
+    /// The same one after another, which takes fewer registers.
+    template <int Count, class Exists, class Make>
+    WAVEGEMM_DEVICE void finish_in_turn(float (&x)[Count][Size], Exists exists, Make make) const {
+#pragma unroll 1
+        for (int p = 0; p < Count && exists(p); ++p) {
+            auto patch = make(p);
+            finish(patch, x[0]);
+#pragma unroll
+            for (int q = 1; q < Count; ++q) each([&](int i) { x[q - 1][i] = x[q][i]; });
+        }
+    }
+
 private:
     /// Both call `body(patch, x)` for each patch. `unrolled` copies the body's code for each, and `rolled` does not.
     template <bool Several, class Unrolled, class Rolled>
@@ -177,6 +189,8 @@ private:
                 spots.load_by_line(elements, Type::f32, bits);
                 act_simply(step, x, [&](int i) { return from_bits(bits[i / spots.width]); });
             });
+        } else if (Fuses && step.action >= Action::swiglu) {
+            if constexpr (Fuses) gate(step, unrolled);
         } else if (simple && step.form == Step::Form::constant) {
             unrolled([&](auto& /*patch*/, Floats& x)
                          WAVEGEMM_INLINED { act_simply(step, x, [&](int) { return from_bits(step.constant); }); });
@@ -184,9 +198,6 @@ private:
             int last = number;
             rolled([&](auto& patch, Floats& x) WAVEGEMM_INLINED {
                 if (step.action >= Action::gelu_tanh) {
-                    if constexpr (Fuses) {
-                        if (step.action >= Action::swiglu) return gate(step, patch, x);
-                    }
                     activate(step.action, x);
                     return;
                 }
@@ -319,21 +330,16 @@ private:
         }
     }
 
-    template <class Patch>
-    WAVEGEMM_DEVICE void gate(const Step& step, const Patch& patch, Floats& x) const {
-        in_c(patch.spots(), fusion_).gate(x, [&](auto& gates) {
-            const auto all = [&](auto change) {
-#pragma unroll
-                for (float& own : gates) own = change(own);
-            };
-            switch (step.action) {
-                case Action::swiglu:
-                    all([&](float own) { return activation::swish(own, from_bits(step.constant)); });
-                    break;
-                case Action::geglu_tanh: all([](float own) { return activation::gelu_tanh(own); }); break;
-                default: all([](float own) { return activation::gelu_erf(own); });
-            }
-        });
+    template <class Unrolled>
+    WAVEGEMM_DEVICE void gate(const Step& step, Unrolled unrolled) const {
+        const auto with = [&](auto activate) WAVEGEMM_INLINED {
+            unrolled([&](auto& patch, Floats& x) WAVEGEMM_INLINED { in_c(patch.spots(), fusion_).gate(x, activate); });
+        };
+        switch (step.action) {
+            case Action::swiglu: with([&](float x) { return activation::swish(x, from_bits(step.constant)); }); break;
+            case Action::geglu_tanh: with([](float x) { return activation::gelu_tanh(x); }); break;
+            default: with([](float x) { return activation::gelu_erf(x); });
+        }
     }
 
     template <int Bytes, class Patch, class MakeQuad>

@@ -110,22 +110,16 @@ struct FusedSpots : Spots<L> {
             return std::bit_cast<float>((std::bit_cast<int>(with_gates) & ~has_ups) |
                                         (std::bit_cast<int>(with_ups) & has_ups));
         };
-        float gates[pairs];
-        float ups[pairs];
 #pragma unroll
         for (int p = 0; p < pairs; ++p) {
-            gates[p] = x[2 * p];
-            ups[p] = x[2 * p + 1];
-            if (!crossed) continue;
-            const auto given = std::bit_cast<int>(either(x[pairs + p], x[p]));
-            const auto got = std::bit_cast<float>(arch::from_lane(given, arch::lane() ^ 4));
-            gates[p] = either(x[p], got);
-            ups[p] = either(got, x[pairs + p]);
+            if (crossed) {
+                const auto given = std::bit_cast<int>(either(x[pairs + p], x[p]));
+                const auto got = std::bit_cast<float>(arch::from_lane(given, arch::lane() ^ 4));
+                x[p] = x[pairs + p] = activate(either(x[p], got)) * either(got, x[pairs + p]);
+            } else {
+                x[2 * p] = x[2 * p + 1] = activate(x[2 * p]) * x[2 * p + 1];
+            }
         }
-        activate(gates);
-#pragma unroll
-        for (int v = 0; v < pairs * 2; ++v)
-            x[v] = crossed ? gates[v % pairs] * ups[v % pairs] : gates[v / 2] * ups[v / 2];
     }
 
     /// For a lattice of one quad a line, which `quad(i)` makes from the lane's values from i on.

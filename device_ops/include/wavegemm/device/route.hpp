@@ -35,7 +35,9 @@ struct alignas(16) Route {
     Sharing sharing;
     Inputs inputs;
     bool gathers_first;  // another kernel copies the rows of A, to a `gathered_a` with lines of whole chunks
-    Instance instance;
+    bool sorts;          // its workgroups have their tiles dealt out, so the longest must come first
+    Grid tile;
+    EngineTile engine;                           // if that has any workgroups, each matrix gets its own tile
     std::uint32_t slots, steps_at, extra_bytes;  // a slot has extras for all that lies around its steps
     // Offsets in the scratch. The last two are for the scales and zero points of gathered rows.
     std::uint64_t table, partials, gathered_a, gathered_scales, gathered_zeros;

@@ -50,10 +50,6 @@ private:
     struct Needs {
         std::uint64_t bytes;
         std::uint32_t tiles[stages];
-
-        WAVEGEMM_DEVICE Needs operator+(const Needs& x) const {
-            return {bytes + x.bytes, {tiles[0] + x.tiles[0], tiles[1] + x.tiles[1], tiles[2] + x.tiles[2]}};
-        }
     };
 
     WAVEGEMM_DEVICE static Stretch stretch(int number) {
@@ -68,17 +64,24 @@ private:
     [[nodiscard]] WAVEGEMM_DEVICE Sharing sharing_of(const Shape& shape) const {
         const Route route = given_.route();
         Sharing sharing = route.sharing;
-        if (arch::architecture == Architecture::nvidia && route.instance.feed == Feed::tensor)
-            sharing.set_tile(even_tile(route.instance, shape, 0));
+        if (fits_tiles()) sharing.set_tile(even_tile(route.engine, shape));
         return sharing;
     }
 
-    /// Workgroups that take several tiles have them dealt out, and then the longest must come first.
+    [[nodiscard]] WAVEGEMM_DEVICE bool fits_tiles() const {
+        return arch::architecture == Architecture::nvidia && given_.route().engine.together > 0;
+    }
+    [[nodiscard]] WAVEGEMM_DEVICE Grid tile_of(Sharing sharing) const {
+        return fits_tiles() ? Grid{sharing.tile_m * tile_unit, sharing.tile_n * tile_unit} : given_.route().tile;
+    }
+
     WAVEGEMM_DEVICE void sort(int first, int count) const {
         const int self = static_cast<int>(arch::thread());
         const Stretch own = stretch(first + smaller(self, count - 1));
-        const int rows = smaller(own.m, sharing_of(shape_of(own)).tile_m * tile_unit);
-        const std::uint32_t key = self < count ? rows * Threads + (Threads - 1 - self) : 0;
+        const Sharing sharing = sharing_of(shape_of(own));
+        const int length =
+            class_of_work(shape_of(own).work_of_tile(tile_of(sharing), sharing, given_.product().output.step_count));
+        const std::uint32_t key = self < count ? length * Threads + (Threads - 1 - self) : 0;
         arch::store_lds(first_key + 4 * self, key);
         arch::sync_workgroup();
         int rank = 0;
@@ -94,26 +97,32 @@ private:
 
     /// A thread takes each of `count` stretches from number `first` on.
     WAVEGEMM_DEVICE void fill_slots(int first, int count) {
-        if (given_.route().instance.jobs > 0) sort(first, count);
+        if (given_.route().sorts) sort(first, count);
         const int self = static_cast<int>(arch::thread());
         const Stretch own = stretch(first + smaller(self, count - 1));
         const Shape shape = shape_of(own);
         const Sharing sharing = sharing_of(shape);
-        const std::uint64_t reshaped = shape.reshaped(sharing).bytes();
-        const auto narrowed = [](std::int64_t tiles) { return static_cast<std::uint32_t>(tiles); };
-        const Needs needs{
-            reshaped + round_up<std::uint64_t>(shape.sum_bytes(sharing) * sharing.slices, reshaped_step_bytes),
-            {narrowed(shape.tiles_to_reshape(sharing)),
-             narrowed(shape.tiles(tile_of(given_.route().instance, sharing)) * sharing.slices),
-             narrowed(shape.tiles_to_sum(sharing))}};
-        const auto [before, total] =
-            scan<Threads>(self < count ? needs : Needs{}, [](const Needs& x, const Needs& y) { return x + y; });
-        if (self < count) {
-            const Needs start = taken_ + before;
-            write_entries(slots_ + self, start, slots_ + self);
-            given_.write_slot(slots_ + self, own, sharing, given_.route().partials + start.bytes + reshaped);
+        // Each of these returns what the slots ahead of the thread's have taken.
+        const auto take = [&](auto& taken, std::int64_t need) WAVEGEMM_INLINED {
+            const auto [before, total] = sum_up<Threads>(self < count ? need : 0);
+            const auto start = static_cast<std::remove_reference_t<decltype(taken)>>(taken + before);
+            taken += total;
+            return start;
+        };
+        Needs start{};
+        start.tiles[multiplying] = take(taken_.tiles[multiplying], shape.tiles(tile_of(sharing)) * sharing.slices);
+        if (sharing.stores_sums() || sharing.reshapes_a != 0 || sharing.reshapes_b != 0) [[unlikely]] {
+            const std::int64_t reshaped = shape.reshaped(sharing).bytes();
+            start.tiles[reshaping] = take(taken_.tiles[reshaping], shape.tiles_to_reshape(sharing));
+            start.tiles[summing] = take(taken_.tiles[summing], shape.tiles_to_sum(sharing));
+            start.bytes = reshaped + take(taken_.bytes,
+                                          reshaped + round_up<std::int64_t>(shape.sum_bytes(sharing) * sharing.slices,
+                                                                            reshaped_step_bytes));
         }
-        taken_ = taken_ + total;
+        if (self < count) {
+            write_entries(slots_ + self, start, slots_ + self);
+            given_.write_slot(slots_ + self, own, sharing, given_.route().partials + start.bytes);
+        }
         slots_ += count;
     }
 
@@ -128,9 +137,15 @@ private:
     [[nodiscard]] WAVEGEMM_DEVICE int check_indices(RowSpan span) const {
         const Fusion fusion = given_.fusion();
         if ((fusion.a_rows | fusion.c_rows) == 0) return 0;
-        const int own = (finds_stray<Threads>(fusion.a_rows, span, fusion.a_bound) ? bad_gather : 0) |
-                        (finds_stray<Threads>(fusion.c_rows, span, given_.routing().c_bound) ? bad_scatter : 0);
-        return scan<Threads>(own, [](int x, int y) { return x | y; }).total;
+        std::uint64_t strays = 0;
+#pragma unroll 1
+        for (int of_c = 0; of_c < 2; ++of_c) {
+            if (finds_stray<Threads>(of_c != 0 ? fusion.c_rows : fusion.a_rows, span,
+                                     of_c != 0 ? given_.routing().c_bound : fusion.a_bound))
+                strays |= std::uint64_t{1} << 32 * of_c;
+        }
+        strays = sum_up<Threads>(strays).total;
+        return (static_cast<std::uint32_t>(strays) != 0 ? bad_gather : 0) | (strays >> 32 != 0 ? bad_scatter : 0);
     }
 
     WAVEGEMM_DEVICE void gather_factors(RowSpan span) const {

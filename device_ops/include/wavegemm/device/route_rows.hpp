@@ -9,21 +9,21 @@
 
 namespace wavegemm::device::inline WAVEGEMM_TARGET {
 
-template <class T>
-struct Scanned {
-    T before, total;
+struct RunningSum {
+    std::uint64_t before, total;
 };
 
 /// Over all threads of the workgroup. It is also a barrier.
-template <int Threads, class T, class Join>
-WAVEGEMM_DEVICE Scanned<T> scan(T own, Join join) {
-    using Scan = rocprim::block_scan<T, Threads>;
+template <int Threads>
+WAVEGEMM_DEVICE RunningSum sum_up(std::uint64_t own) {
+    using Scan = rocprim::block_scan<std::uint64_t, Threads>;
     // NOLINTNEXTLINE(bugprone-dynamic-static-initializers): LDS has no initialiser
     __shared__ typename Scan::storage_type storage;
-    Scanned<T> result{};
-    Scan().exclusive_scan(own, result.before, T{}, result.total, storage, join);
+    RunningSum sums{};
+    Scan().exclusive_scan(own, sums.before, std::uint64_t{0}, sums.total, storage,
+                          [](std::uint64_t x, std::uint64_t y) { return x + y; });
     __syncthreads();
-    return result;
+    return sums;
 }
 
 /// A matrix that has rows.
@@ -42,10 +42,12 @@ public:
     static constexpr int round = Threads * each, lds_bytes = round * sizeof(Stretch);
 
     WAVEGEMM_DEVICE RowReader(const Routing& routing, int capacity, int count)
-        : rows_(routing.rows), form_(routing.form), capacity_(capacity), count_(count) {
-        if (form_ == RowForm::offsets) first_ = static_cast<int>(row_at(rows_, 0));
-        if (first_ < 0 || first_ > capacity) bad_ = true;
-    }
+        : rows_(routing.rows),
+          form_(routing.form),
+          capacity_(capacity),
+          count_(count),
+          first_(form_ == RowForm::offsets ? row_at(rows_, 0) : 0),
+          end_(first_) {}
 
     [[nodiscard]] WAVEGEMM_DEVICE bool has_more() const { return done_ < count_; }
 
@@ -53,67 +55,58 @@ public:
     WAVEGEMM_DEVICE int read_round() {
         const std::uint32_t own = done_ + arch::thread() * each;
         done_ += round;
-        std::int64_t m[each];
+        std::uint32_t m[each];
         read(own, m);
-        Sum sum{};
+        // A sum has rows in its high bits, and stretches in its low ones.
+        constexpr int low_bits = 16;
+        const auto sum_of = [](std::uint32_t rows) { return std::uint64_t{rows} << low_bits | (rows > 0 ? 1 : 0); };
+        std::uint64_t sum = 0;
 #pragma unroll
-        for (std::int64_t& rows : m) {
-            if (rows < 0) rows = std::int64_t{capacity_} + 1;
-            sum = sum + Sum{rows, rows > 0 ? 1 : 0};
-        }
-        const auto [before, total] = scan<Threads>(sum, [](Sum x, Sum y) { return x + y; });
-        Sum at{first_ + used_ + before.rows, before.stretches};
-        bad_ = bad_ || first_ + used_ + total.rows > capacity_;
+        for (const std::uint32_t rows : m) sum += sum_of(rows);
+        const auto [before, total] = sum_up<Threads>(sum);
+        bad_ = bad_ || end_ + (total >> low_bits) > capacity_;
         if (bad_) return 0;
 
-        used_ += total.rows;
+        auto row = static_cast<std::uint32_t>(end_ + (before >> low_bits));
+        int lds = static_cast<std::uint16_t>(before) * static_cast<int>(sizeof(Stretch));
+        end_ += static_cast<std::uint32_t>(total >> low_bits);
 #pragma unroll
         for (int i = 0; i < each; ++i) {
-            if (m[i] == 0) continue;
-            store_record(static_cast<int>(at.stretches * sizeof(Stretch)),
-                         Stretch{own + i, static_cast<int>(at.rows), static_cast<int>(m[i])});
-            at = at + Sum{m[i], 1};
+            if (m[i] > 0) store_record(lds, Stretch{own + i, static_cast<int>(row), static_cast<int>(m[i])});
+            lds += m[i] > 0 ? static_cast<int>(sizeof(Stretch)) : 0;
+            row += m[i];
         }
-        return static_cast<int>(total.stretches);
+        return static_cast<std::uint16_t>(total);
     }
 
     // These are the same in all threads.
     [[nodiscard]] WAVEGEMM_DEVICE bool is_bad() const { return bad_; }
     [[nodiscard]] WAVEGEMM_DEVICE RowSpan span() const {
-        return bad_ ? RowSpan{0, 0} : RowSpan{first_, static_cast<int>(first_ + used_)};
+        return bad_ ? RowSpan{0, 0} : RowSpan{static_cast<int>(first_), static_cast<int>(end_)};
     }
 
 private:
-    struct Sum {
-        std::int64_t rows, stretches;
-        WAVEGEMM_DEVICE Sum operator+(const Sum& more) const { return {rows + more.rows, stretches + more.stretches}; }
-    };
-
-    /// The rows of the matrices from `first` on.
-    WAVEGEMM_DEVICE void read(std::uint32_t first, std::int64_t (&m)[each]) const {
-        std::int32_t numbers[each + 1]{};
+    /// The rows of the matrices from `first` on. They are unsigned, so a negative number is too large.
+    WAVEGEMM_DEVICE void read(std::uint32_t first, std::uint32_t (&m)[each]) const {
+        std::uint32_t numbers[each + 1]{};
         if (form_ != RowForm::whole && first < count_) {
             const std::uint32_t ahead = form_ == RowForm::offsets ? 1 : 0;
 #pragma unroll
             for (int i = 0; i <= each; ++i) {
                 const std::uint32_t next = smaller(first + i, count_) + ahead;
-                if (next > 0) numbers[i] = static_cast<std::int32_t>(row_at(rows_, next - 1));
+                if (i > 0 || next > 0) numbers[i] = row_at(rows_, next - 1);
             }
         }
+        if (form_ == RowForm::whole) numbers[1] = capacity_;
 #pragma unroll
-        for (int i = 0; i < each; ++i) {
-            m[i] = std::int64_t{numbers[i + 1]} - (form_ == RowForm::counts ? 0 : numbers[i]);
-            if (form_ == RowForm::whole) m[i] = capacity_;
-            if (first + i >= count_) m[i] = 0;
-        }
+        for (int i = 0; i < each; ++i)
+            m[i] = first + i < count_ ? numbers[i + 1] - (form_ == RowForm::counts ? 0 : numbers[i]) : 0;
     }
 
     std::uint64_t rows_;
     RowForm form_;
-    int capacity_;
-    std::uint32_t count_, done_ = 0;
-    int first_ = 0;
-    std::int64_t used_ = 0;
+    std::uint32_t capacity_, count_, done_ = 0;
+    std::uint32_t first_, end_;  // of the rows so far
     bool bad_ = false;
 };
 

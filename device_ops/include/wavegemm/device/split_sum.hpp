@@ -24,14 +24,15 @@ WAVEGEMM_DEVICE SplitBlock block_of_product(const Launch& launch, const Work& wo
     const int lines = lines_summed_together(slices);
 
     const auto down = ceil_div<std::uint32_t>(size.line, lines);
-    const auto across = ceil_div<std::uint32_t>(size.position, block_side);
+    const int positions = blocks_summed_together(slices) * block_side;
+    const auto across = ceil_div<std::uint32_t>(size.position, positions);
     const std::uint32_t matrix = work.tile / across / down;
     const Spot corner{.line = static_cast<int>(work.tile / across % down * lines),
-                      .position = static_cast<int>(work.tile % across * block_side)};
+                      .position = static_cast<int>(work.tile % across * positions)};
     return {.output = product.output,
             .matrix = matrix,
             .corner = corner,
-            .extent = {smaller(size.line - corner.line, lines), smaller(size.position - corner.position, block_side)},
+            .extent = {smaller(size.line - corner.line, lines), smaller(size.position - corner.position, positions)},
             .slices = slices,
             .first = static_cast<std::int64_t>(product.partials) +
                      std::int64_t{matrix} * slices * layout.slice_bytes() +
@@ -70,23 +71,62 @@ WAVEGEMM_DEVICE SplitBlock block_of_cut_tile(const Launch& launch) {
             .ld = ld};
 }
 
-/// A workgroup takes one such block. Its threads form teams, which have a thread for each quad and take the slices in
-/// turn.
+/// Loads a thread's quads of a SplitBlock, with the columns of a gate's halves in pairs.
 template <class Sum>
-WAVEGEMM_DEVICE void split_sum(const Launch& launch) {
+class SliceReader {
+public:
     using Terms = Vector<Wrapping<Sum>, 4>;
-    constexpr int quads_in_line = block_side / 4, line_bytes = block_side * 4;
 
-    const Work work = launch.cut.slices > 1 ? Work{} : find_work(launch);
-    if (is_idle(launch, work)) return;
-    const SplitBlock block = launch.cut.slices > 1 ? block_of_cut_tile(launch) : block_of_product(launch, work);
-    const int half = fusion_of(Table(launch), block.output).half;
-    const int slices = block.slices;
-    const int lines = lines_summed_together(slices);
+    WAVEGEMM_DEVICE SliceReader(const Launch& launch, const SplitBlock& block, Spot own)
+        : first_(launch.scratch + block.first + (own.line * block.ld + own.position) * 4),
+          position_(block.corner.position + own.position),
+          half_(fusion_of(Table(launch), block.output).half) {}
+
+    /// Part i is at `place(i)`, which is so many slices and positions further, if it `exists(i)`. Otherwise it is
+    /// zeros.
+    template <class Exists, class Place>
+    WAVEGEMM_DEVICE void load(Terms (&parts)[slices_in_flight], std::int64_t slice_bytes, Exists exists,
+                              Place place) const {
+        const auto each = [&](auto load_quad) WAVEGEMM_INLINED {
+#pragma unroll
+            for (int i = 0; i < slices_in_flight; ++i) {
+                const auto [slice, more] = place(i);
+                parts[i] = exists(i) ? load_quad(first_ + slice * slice_bytes, more) : Terms{};
+            }
+        };
+        if (half_ == 0) {
+            each([](const std::byte* from, int more) { return arch::load<Terms>(from + more * 4); });
+            return;
+        }
+        each([&](const std::byte* from, int more) {
+            Terms terms;
+#pragma unroll
+            for (int e = 0; e < 4; ++e) {
+                const std::int64_t column = unpaired(smaller(position_ + more + e, 2 * half_ - 1), half_);
+                terms[e] = arch::load<Wrapping<Sum>>(from + (column - position_) * 4);
+            }
+            return terms;
+        });
+    }
+
+private:
+    const std::byte* first_;
+    int position_, half_;
+};
+
+inline constexpr int quads_in_block_line = block_side / 4, block_bytes = block_side * block_side * 4;
+
+/// Leaves the block's sums at the start of LDS. The threads form teams, which have a thread for each quad and take the
+/// slices in turn.
+template <class Sum>
+WAVEGEMM_DEVICE void add_slices(const Launch& launch, const SplitBlock& block) {
+    using Terms = typename SliceReader<Sum>::Terms;
+    const int lines = lines_summed_together(block.slices);
     const int teams = block_side / lines;
     const int thread = static_cast<int>(arch::thread());
-    const int team = thread / quads_in_line / lines;
-    const Spot own{.line = thread / quads_in_line % lines, .position = thread % quads_in_line * 4};
+    const int team = thread / quads_in_block_line / lines;
+    const Spot own{.line = thread / quads_in_block_line % lines, .position = thread % quads_in_block_line * 4};
+    const SliceReader<Sum> reader(launch, block, own);
 
     Terms total{};
     const auto add = [&total](const Terms& more) {
@@ -95,49 +135,58 @@ WAVEGEMM_DEVICE void split_sum(const Launch& launch) {
     };
     before_operands(launch);
     if (own.line < block.extent.line && own.position < block.extent.position) {
-        const std::byte* quad = launch.scratch + block.first + (own.line * block.ld + own.position) * 4;
-        const auto add_slices = [&](auto load) WAVEGEMM_INLINED {
 #pragma unroll 1
-            for (int first = team; first < slices; first += slices_in_flight * teams) {
-                Terms parts[slices_in_flight]{};
+        for (int first = team; first < block.slices; first += slices_in_flight * teams) {
+            Terms parts[slices_in_flight];
+            reader.load(
+                parts, block.slice_bytes, [&](int i) { return first + i * teams < block.slices; },
+                [&](int i) { return std::pair{first + i * teams, 0}; });
 #pragma unroll
-                for (int i = 0; i < slices_in_flight; ++i) {
-                    if (const int slice = first + i * teams; slice < slices)
-                        parts[i] = load(quad + slice * block.slice_bytes);
-                }
-#pragma unroll
-                for (const Terms& part : parts) add(part);
-            }
-        };
-        if (half == 0) {
-            add_slices([](const std::byte* from) { return arch::load<Terms>(from); });
-        } else {
-            const int position = block.corner.position + own.position;
-            add_slices([&](const std::byte* from) {
-                Terms terms;
-#pragma unroll
-                for (int e = 0; e < 4; ++e) {
-                    const std::int64_t column = unpaired(smaller(position + e, 2 * half - 1), half);
-                    terms[e] = arch::load<Wrapping<Sum>>(from + (column - position) * 4);
-                }
-                return terms;
-            });
+            for (const Terms& part : parts) add(part);
         }
     }
     arch::store_lds(thread * chunk_bytes, total);
+    if (teams == 1) return;
     arch::sync_workgroup();
-    if (teams > 1) {
-        if (team == 0) {
+    if (team > 0) return;
 #pragma unroll 4
-            for (int other = 1; other < teams; ++other)
-                add(arch::load_lds<Terms>(other * lines * line_bytes + thread * chunk_bytes));
-            arch::store_lds(thread * chunk_bytes, total);
-        }
-        arch::sync_workgroup();
+    for (int other = 1; other < teams; ++other)
+        add(arch::load_lds<Terms>(other * lines * block_side * 4 + thread * chunk_bytes));
+    arch::store_lds(thread * chunk_bytes, total);
+}
+
+/// The same for the row of blocks of a product with one slice.
+template <class Sum>
+WAVEGEMM_DEVICE void fetch_blocks(const Launch& launch, const SplitBlock& block) {
+    const int thread = static_cast<int>(arch::thread());
+    const Spot own{.line = thread / quads_in_block_line, .position = thread % quads_in_block_line * 4};
+    const SliceReader<Sum> reader(launch, block, own);
+    const int positions = own.line < block.extent.line ? block.extent.position - own.position : 0;
+    typename SliceReader<Sum>::Terms parts[slices_in_flight];
+    before_operands(launch);
+    reader.load(
+        parts, 0, [&](int i) { return i * block_side < positions; },
+        [](int i) { return std::pair{0, i * block_side}; });
+#pragma unroll
+    for (int i = 0; i < slices_in_flight; ++i) arch::store_lds(i * block_bytes + thread * chunk_bytes, parts[i]);
+}
+
+template <class Sum, int Threads>
+WAVEGEMM_DEVICE void split_sum(const Launch& launch) {
+    static_assert(Threads * chunk_bytes == block_bytes, "a thread takes a quad");
+    const Work work = launch.cut.slices > 1 ? Work{} : find_work(launch);
+    if (is_idle(launch, work)) return;
+    const SplitBlock block = launch.cut.slices > 1 ? block_of_cut_tile(launch) : block_of_product(launch, work);
+    block.slices > 1 ? add_slices<Sum>(launch, block) : fetch_blocks<Sum>(launch, block);
+    arch::sync_workgroup();
+
+#pragma unroll 1
+    for (int at = arch::wave() * block_side; at < block.extent.position; at += Threads / arch::wave_size * block_side) {
+        finish_block<block_side, block_side>(BlockEpilogue<Sum, true>(Table(launch), block.output, block.matrix),
+                                             at / block_side * block_bytes,
+                                             {block.corner.line, block.corner.position + at},
+                                             {block.extent.line, smaller<int>(block.extent.position - at, block_side)});
     }
-    if (arch::wave() > 0) return;
-    finish_block<block_side, block_side>(BlockEpilogue<Sum, true>(Table(launch), block.output, block.matrix), 0,
-                                         block.corner, block.extent);
 }
 
 }  // namespace wavegemm::device::inline WAVEGEMM_TARGET

@@ -163,6 +163,9 @@ constexpr int lines_summed_together(int slices) {
     return lines;
 }
 
+/// With only one slice, it takes a row of such blocks.
+constexpr int blocks_summed_together(int slices) { return slices == 1 ? slices_in_flight : 1; }
+
 /// A launch runs a list of entries. Each gives a product the workgroups from `first_tile` up to the next entry's.
 struct Entry {
     std::uint32_t first_tile;

@@ -37,6 +37,7 @@ public:
                 // A finisher fetches its own part of a matrix, which is quicker than having it wait in L2.
                 prefetch_share(Table(launch_), job.as_stored(), wave_ - drivers, tensor_feeders - drivers,
                                I.finishers == 0, [](const std::byte* address) { fetch_near(address); });
+                arch::sync_wave();  // or the compiler doubts that the lanes meet again
             }
             if (job.picked && wave_ >= first_picker) {
                 pick(job, number);
@@ -86,7 +87,7 @@ private:
                 map(x, number + 1).prefetch();
                 map(y, number + 1).prefetch();
             }
-            if (I.finishers == 0 && job.depth - k <= tile_k) map(c, number).prefetch();
+            if (I.finishers == 0 && !I.fuses && job.depth - k <= tile_k) map(c, number).prefetch();
         }
     }
 
@@ -137,7 +138,8 @@ private:
     /// Fills the boxes at `lds` for step number `step`, with `left` elements from there on.
     template <int ElementBytes>
     WAVEGEMM_DEVICE void gather_boxes(Operand operand, int number, int step, int lds, int left) const {
-        TileGatherer<Box<I.tile_n()>, ElementBytes, threads> gatherer(stored_panel(operand, number));
+        TileGatherer<Box<larger(I.tile_m(), I.tile_n())>, ElementBytes, threads> gatherer(
+            stored_panel(operand, number));
         gatherer.skip(step);
         gatherer.start(lds, left);
     }

@@ -70,10 +70,13 @@ private:
         if constexpr (has_nibbles(In)) {
             const Table table(launch_);
             WeightReader<I, In> reader(table, job, line_, dequantization_of(table, job.output));
-            Widened<In> first;
-            load_step(reader, 0, first);
-            widen_step(reader, 0, job.depth, first);
-            with(reader, first);
+            if constexpr (I.occupancy > 3) {
+                with(reader);
+            } else {
+                Widened<In> first;
+                widen_step(reader, 0, job.depth, first);
+                with(reader, first);
+            }
         } else {
             with();
         }
@@ -115,18 +118,36 @@ private:
         before.leave();
     }
 
-    /// These two begin and end the widening of the step at `k`.
-    WAVEGEMM_DEVICE void load_step(const WeightReader<I, In>& reader, std::uint32_t k, Widened<In>& weights) const {
-        if (k % weights_in_box == 0) weights_at_.wait_until_full();
-        reader.load(weights_at_.lds(), k % weights_in_box / I.tile_k(), weights);
-    }
     WAVEGEMM_DEVICE void widen_step(WeightReader<I, In>& reader, std::uint32_t k, std::uint32_t depth,
                                     Widened<In>& weights) {
-        reader.widen(k % weights_in_box / I.tile_k(), weights);
+        if (k % weights_in_box == 0) {
+            reader.begin_box();
+            weights_at_.wait_until_full();
+        }
+        reader.read(weights_at_.lds(), k % weights_in_box / I.tile_k(), weights);
         k += I.tile_k();
         if (k % weights_in_box != 0 && k < depth) return;
         weights_at_.leave();
         weights_at_.advance();
+    }
+
+    /// Where two workgroups share a unit, other waves fill this one's waits.
+    template <Form F>
+    WAVEGEMM_DEVICE void accumulate(GroupSums<In>& sums, int depth, WeightReader<I, In>& reader) {
+        int k = 0;
+#pragma unroll 1
+        do {
+            Widened<In> weights;
+            Chunk operands[4];
+            widen_step(reader, k, depth, weights);
+            weights.scale(operands);
+            at_.wait_until_full();
+            sums.template multiply<F>(operands, at_.lds() + Parts::y_in_stage);
+            k += I.tile_k();
+            sums.finish();
+            at_.leave();
+            at_.advance();
+        } while (k < depth);
     }
 
     /// The next step is widened while one is multiplied. ptxas would run the instructions one by one if any were still
@@ -139,7 +160,6 @@ private:
             Chunk operands[4];
             next.scale(operands);
             k += I.tile_k();
-            if (k < depth) load_step(reader, k, next);
             at_.wait_until_full();
             sums.template multiply<F>(operands, at_.lds() + Parts::y_in_stage);
             if (k < depth) widen_step(reader, k, depth, next);
@@ -166,8 +186,8 @@ class TensorGemm {
     static_assert((!has_nibbles(In) || (!relays && !I.pairs)) && !(relays && I.fuses));
 
     // The feeders give up registers, and those who run the epilogue take all that the others leave.
-    static constexpr int registers = 2048 / I.wave_count() / 8 * 8;
-    static constexpr int feeder_registers = relays ? 48 : 56 + (I.fuses ? 16 : 0), giver_registers = 96;
+    static constexpr int registers = 512 / I.occupancy / 8 * 8;
+    static constexpr int feeder_registers = I.occupancy > 3 ? 48 : 56 + (I.fuses ? 16 : 0), giver_registers = 96;
     static constexpr int last_registers =
         (I.wave_count() * registers - tensor_feeders * feeder_registers - (relays ? I.waves.m * giver_registers : 0)) /
         (relays ? I.finishers : I.waves.m) / 8 * 8;

@@ -152,12 +152,8 @@ private:
         job.y_along_k = panel_of(y).along_k || !job.copied;
 
         const int c_size = size_of(output.type);
-        Spot corner = in_order(found.job.output, job.corner);
-        Spot extent = in_order(found.job.output, job.extent);
-        if (I.fuses && fusion_of(Table(launch), output).gated) {
-            corner.position /= 2;
-            extent.position /= 2;
-        }
+        const Spot corner = in_order(found.job.output, job.corner);
+        const Spot extent = in_order(found.job.output, job.extent);
         const std::byte* first_of_c = job.c() + (corner.line * output.c.ld + corner.position) * c_size;
         job.mapped_c = is_aligned(first_of_c, (output.c.ld | extent.position) * c_size, chunk_bytes) &&
                        output.c.ld < copied_ld_limit;
@@ -165,6 +161,7 @@ private:
         const int map = room + number * TensorMap::bytes;
         if (operand == c) {
             store_record(First + number * tensor_job_bytes, job);
+            if constexpr (I.fuses) return;
             TensorMap::describe(map, {first_of_c, output.c.ld * c_size, extent.line, extent.position * c_size,
                                       job.crossed ? BoxPatch::width : BoxPatch::lines,
                                       job.crossed ? BoxPatch::lines * c_size : BoxPatch::box_width(c_size)});

@@ -35,11 +35,15 @@ public:
             values[v / BoxPatch::values][v % BoxPatch::values] = std::bit_cast<float>(pair[v % 2]);
         }
 
-        Epilogue<Sum<In>, BoxPatch::values, ChainInLanes, I.fuses>(chain, job.output, job.c(), job.crossed,
-                                                                   {Table(launch_), job.output})
-            .finish(
-                values, [&](int p) { return p * BoxPatch::width < extent.position; },
-                [&](int p) { return BoxPatch(way, {line_, p * BoxPatch::width}, box_); });
+        const Epilogue<Sum<In>, BoxPatch::values, ChainInLanes, I.fuses> epilogue(
+            chain, job.output, job.c(), job.crossed, {Table(launch_), job.output});
+        const auto exists = [&](int p) { return p * BoxPatch::width < extent.position; };
+        const auto make = [&](int p) { return BoxPatch(way, {line_, p * BoxPatch::width}, box_); };
+        if constexpr (I.occupancy > 3) {
+            epilogue.finish_in_turn(values, exists, make);
+        } else {
+            epilogue.finish(values, exists, make);
+        }
     }
 
     /// The next list is made in the LDS from which the engine stores.

@@ -146,12 +146,14 @@ private:
             const int line = number / (LineBytes / PieceBytes);
             const int byte = number % (LineBytes / PieceBytes) * PieceBytes;
             const auto row = static_cast<std::uint32_t>(arch::from_lane(static_cast<int>(to.row), line));
-            arch::store_if(line < to.count && byte / Bytes < to.width, to.first + row * to.pitch + byte,
+            arch::store_if(line < smaller(to.count, Staged::rows) && byte / Bytes < to.width,
+                           to.first + row * to.pitch + byte,
                            arch::load_lds<Piece<PieceBytes>>(box_ + Staged::offset(line, byte)));
         };
         const int self = lane();
         arch::sync_wave();
-        if (way_.mapped) {
+        // A gate halves the width.
+        if (way_.mapped && to.width % (chunk_bytes / Bytes) == 0) {
 #pragma unroll
             for (int first = 0; first < Staged::rows * LineBytes / chunk_bytes; first += arch::wave_size)
                 move.template operator()<chunk_bytes>(first + self);
@@ -160,7 +162,6 @@ private:
             for (int first = 0; first < Staged::rows * LineBytes / Bytes; first += arch::wave_size)
                 move.template operator()<Bytes>(first + self);
         }
-        box_ ^= box_bytes;
     }
 
     /// Writes 16 positions from a byte on. Each quad is two pairs of one of the lane's lines.

@@ -7,12 +7,10 @@ namespace wavegemm::device::inline WAVEGEMM_TARGET::hopper {
 
 inline constexpr int picking_waves = 2;
 
-/// A team of lanes takes one line at a time. Each of its lanes knows where one of every eight such lines lies.
+/// A team of lanes takes one line at a time.
 template <int Rows, int ElementBytes>
 class Picker {
     static constexpr int team = OperandBox::row_bytes / chunk_bytes, teams = picking_waves * arch::wave_size / team;
-    static constexpr int boxes = Rows / OperandBox::rows;
-    static_assert(team * teams == OperandBox::rows);
 
 public:
     /// `wave` counts among those that pick.
@@ -20,13 +18,11 @@ public:
         : next_(panel.matrix + std::int64_t{panel.first_k} * ElementBytes + byte()),
           line_((wave * arch::wave_size + arch::lane()) / team),
           rows_(panel.rows - panel.first_row) {
+        const std::uint64_t picks = panel.picks + std::uint64_t{4} * (panel.first_row + line_);
 #pragma unroll
-        for (int box = 0; box < boxes; ++box) {
-            const int row = box * OperandBox::rows + arch::lane() % team * teams + line_;
-            offsets_[box] =
-                row < rows_ ? panel.line_of(panel.first_row + row) * static_cast<std::uint32_t>(panel.ld) * ElementBytes
-                            : 0;
-        }
+        for (int row = 0; row < Rows; row += teams) lines_[row / teams] = row < rows_ - line_ ? row_at(picks, row) : 0;
+#pragma unroll
+        for (std::uint32_t& line : lines_) line *= static_cast<std::uint32_t>(panel.ld) * ElementBytes;
     }
 
     /// Starts the copies of the next step, from whose start `k_left` counts.
@@ -35,10 +31,9 @@ public:
         const int lines = byte() / ElementBytes < k_left ? rows_ - line_ : 0;
 #pragma unroll
         for (int row = 0; row < Rows; row += teams) {
-            if (row / tensor_width_unit * tensor_width_unit >= rows_) break;
-            const auto offset = static_cast<std::uint32_t>(arch::from_lane(
-                static_cast<int>(offsets_[row / OperandBox::rows]), arch::lane() / team * team + row / teams % team));
-            arch::copy_or_zero(row < lines, first + row * OperandBox::row_bytes, next_ + offset);
+            if (row % tensor_width_unit == 0 && row >= rows_) break;
+            arch::copy_or_zero(row < lines, first + row * OperandBox::row_bytes,
+                               next_ + arch::opaque(lines_[row / teams]));
         }
         next_ += OperandBox::row_bytes;
     }
@@ -47,8 +42,8 @@ private:
     WAVEGEMM_DEVICE static int byte() { return arch::lane() % team * chunk_bytes; }
 
     const std::byte* next_;
-    int line_, rows_;  // the first is the lane's first
-    std::uint32_t offsets_[boxes];
+    int line_, rows_;                    // the first is the lane's first
+    std::uint32_t lines_[Rows / teams];  // the offsets of the lane's
 };
 
 }  // namespace wavegemm::device::inline WAVEGEMM_TARGET::hopper

@@ -45,17 +45,32 @@ public:
         fetch();
     }
 
-    /// Leaves step number `step` of the boxes at that LDS offset in the `pairs`, still packed.
-    WAVEGEMM_DEVICE void load(int boxes, std::uint32_t step, Widened<In>& weights) const {
+    WAVEGEMM_DEVICE void begin_box() {
+        const Factors<4> now = source_.decode(raw_);
+        fetch();
+        bool has_offsets = false;
+#pragma unroll
+        for (int i = 0; i < 4; ++i) {
+            offsets_[i] = now.offset[i];
+            has_offsets |= now.offset[i] != 0;
+        }
+        in_f32_ = arch::count_lanes(has_offsets || source_.scale_type() != type_of_a) > 0;
+        const auto bits = [&](int i) { return std::bit_cast<std::uint32_t>(now.scale[i]); };
+#pragma unroll
+        for (int i = 0; i < 4; ++i) {
+            const std::uint32_t high = f16 && !in_f32_ ? pack_pair<f16>(0, now.scale[i]) : bits(i);
+            words_[i] = arch::pick_bytes<2, 3, 4, 5>(high, Nibbles<In>::bias_of(now.zero[i]));
+            if (i % 2 == 1) low_halves_[i / 2] = join_halves(bits(i - 1), bits(i), false);
+        }
+    }
+
+    /// Step number `step` of the boxes at that LDS offset.
+    WAVEGEMM_DEVICE void read(int boxes, std::uint32_t step, Widened<In>& weights) const {
         const int first = in_box_ ^ static_cast<int>(2 * step * chunk_bytes);
 #pragma unroll
         for (int i = 0; i < 4; ++i)
             weights.pairs[i] =
                 arch::load_lds<Chunk>(boxes + (first ^ i / 2 * chunk_bytes) + i % 2 * 8 * OperandBox::row_bytes);
-    }
-
-    WAVEGEMM_DEVICE void widen(std::uint32_t step, Widened<In>& weights) {
-        if (step == 0) begin_box();
         const int owner = arch::lane() / 4 * 4 + static_cast<int>(step);
 #pragma unroll
         for (int i = 0; i < 4; ++i) weights.scales[i] = from(owner, words_[i]);
@@ -75,21 +90,6 @@ private:
         return std::bit_cast<Word>(arch::from_lane(std::bit_cast<int>(own), lane));
     }
 
-    WAVEGEMM_DEVICE void begin_box() {
-        const Factors<4> now = source_.decode(raw_);
-        fetch();
-        bool has_offsets = false;
-#pragma unroll
-        for (int i = 0; i < 4; ++i) {
-            words_[i] =
-                arch::pick_bytes<0, 1, 4, 5>(pack_pair<f16>(now.scale[i], 0), Nibbles<In>::bias_of(now.zero[i]));
-            scales_[i] = now.scale[i];
-            offsets_[i] = now.offset[i];
-            has_offsets |= now.offset[i] != 0;
-        }
-        in_f32_ = arch::count_lanes(has_offsets || source_.scale_type() != type_of_a) > 0;
-    }
-
     /// A place past the end repeats the last.
     WAVEGEMM_DEVICE void fetch() {
         // Or each address would hold registers throughout.
@@ -104,7 +104,8 @@ private:
     WAVEGEMM_DEVICE void scale_in_f32(int owner, Widened<In>& weights) const {
 #pragma unroll
         for (int i = 0; i < 4; ++i) {
-            const float scale = from(owner, scales_[i]);
+            const auto scale = std::bit_cast<float>(
+                join_halves(from(owner, low_halves_[i / 2]) >> i % 2 * 16, weights.scales[i], false));
             const float offset = from(owner, offsets_[i]);
             const auto weight = [&](std::uint32_t high) {
                 return arch::fma(device::widen(type_of_a, high), scale, offset);
@@ -124,8 +125,9 @@ private:
     std::uint32_t columns_[2];
     int chunk_, last_chunk_, group_chunks_;  // along K; the first is the next whose factors the lane fetches
     RawFactors<4> raw_;
-    std::uint32_t words_[4]{};  // a scale in the type of A, and a bias
-    float scales_[4]{}, offsets_[4]{};
+    std::uint32_t words_[4]{};  // a scale in the type of A or the high half of one in f32, and a bias
+    std::uint32_t low_halves_[2]{};
+    float offsets_[4]{};
     bool in_f32_ = false;  // some of the wave's scales are of another type, or it has offsets
 };
 
