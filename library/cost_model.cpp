@@ -151,7 +151,7 @@ void CostModel::price_streamed_nibbles(int r) {
     for (int access = 0; access < 4; ++access) {
         of_a_[access].load[r] = costs.byte_of_a * 2;
         of_a_[access].read[r] = costs.read_of_a;
-        of_b_[access].load[r] = is_along(access) ? 0 : cost::transposed_weight;
+        of_b_[access].load[r] = costs.byte_of_b / 2 + (is_along(access) ? 0 : cost::transposed_weight);
     }
 }
 

@@ -27,7 +27,7 @@ public:
     [[nodiscard]] int cheapest(const Tally& tally) const;
 
     [[nodiscard]] LaunchModel launch(const Tally& tally, int row, const Gpu& gpu) const {
-        return {tally, row, instances_[row], resident_[row], gpu};
+        return {tally, row, instances_[row], inputs_, resident_[row], gpu};
     }
 
 private:

@@ -1,5 +1,5 @@
 // The cost model's constants, in cycles of one compute unit. They are a least-squares fit to the times of every
-// instance, with several splits of K, on 1,036 workloads on an H100. Those for 4-bit weights are from 30 others.
+// instance, with several splits of K, on 1,036 workloads on an H100. Those for 4-bit weights are from 32 others.
 #pragma once
 
 #include <array>
@@ -47,11 +47,12 @@ struct Nibbles {
     float tile_latency, step_latency, wave_step;
     float weight;  // in cycles of a lane
     float exposed_share;
-    float byte_of_a, read_of_a;  // that a workgroup loads, and an element that a wave reads
+    float byte_of_a, byte_of_b;  // that a workgroup loads
+    float read_of_a;             // an element that a wave reads
 };
 inline constexpr std::array<Nibbles, 2> streamed_nibbles{{
-    {2000, 546, 64.1F, 1.89F, 0.254F, 0.0305F, 0.00173F},
-    {2000, 447, 5.04F, 1.23F, 0.899F, 0.00787F, 0.00545F},
+    {7670, 546, 64.1F, 1.89F, 0.254F, 0.0305F, 0.00156F, 0.00173F},
+    {7670, 251, 0, 1.31F, 0.739F, 0.00546F, 0.00156F, 0.00874F},
 }};
 inline constexpr float amd_weight = 1.5F;  // times as many instructions, by the audit
 inline constexpr float transposed_weight = 0.008F;
@@ -69,8 +70,14 @@ inline constexpr std::array<Tensor, 3> tensor{{
     {1310, 2.14F, 541, 0.713F, 4.97F, 10.1F, 2.77F, 2.16F, 13.6F, 0.186F},
     {606, 1.77F, 470, 1.17F, 14.9F, 11, 0.687F, 1.67F, 14.5F, 0.442F},
 }};
-inline constexpr float widening_step = 850, widening_position = 1.31F;  // a step of 4-bit weights
-inline constexpr float second_group = 0.6F;                             // what it adds to the first's epilogue
+// With 4-bit weights, in place of `tile`, `step` and `row`: alone on a unit, and beside another.
+struct Widening {
+    float tile, step, position;
+};
+inline constexpr std::array<Widening, 2> widening{{{7830, 703, 1.01F}, {5670, 1080, 1.14F}}};
+inline constexpr float widening_piece_share = 0.717F;
+inline constexpr float routed_pair = 26'000;  // more for a launch of pairs that waits for its table
+inline constexpr float second_group = 0.6F;   // what it adds to the first's epilogue
 inline constexpr float making_maps = 4600, dealt_partial_byte = 0.191F;
 inline constexpr float piece_share = 0.523F;   // of a tile's time, that cutting it does not divide
 inline constexpr float uneven_share = 0.139F;  // of what the longest tile takes more than the mean

@@ -27,7 +27,7 @@ struct Parcel {
 /// The workgroup size of the kernels that are not instances.
 inline constexpr int support_threads = 256;
 inline constexpr std::int64_t most_support_workgroups = UINT32_MAX / support_threads;  // AMD counts threads in 32 bits
-inline constexpr int route_lds_bytes = 33 * 1024;
+inline constexpr int route_lds_bytes = 35 * 1024;
 
 struct Kernels {
     std::array<std::array<Launcher, max_instances>, device::inputs_count> gemm;  // by inputs and table row

@@ -27,7 +27,8 @@ float pass_cycles(float bytes, const Gpu& gpu) {
 
 }  // namespace
 
-LaunchModel::LaunchModel(const Tally& tally, int row, const Instance& instance, float resident, const Gpu& gpu)
+LaunchModel::LaunchModel(const Tally& tally, int row, const Instance& instance, Inputs inputs, float resident,
+                         const Gpu& gpu)
     : instance_(instance),
       units_(real(gpu.compute_units)),
       resident_(resident),
@@ -42,6 +43,7 @@ LaunchModel::LaunchModel(const Tally& tally, int row, const Instance& instance, 
       reshaping_(tally.reshaped[row] > most_chosen_scratch
                      ? INFINITY
                      : pass_cycles(tally.reshaped[row], gpu) + pass_cycles(tally.passed[row], gpu)),
+      piece_share_(has_nibbles(inputs) ? cost::widening_piece_share : cost::piece_share),
       may_cut_(tally.plain && instance.can_be_cut()) {}
 
 Estimate LaunchModel::best(bool may_split) const {
@@ -91,7 +93,7 @@ float LaunchModel::dealt(float tiles, float mean, float longest) const {
     const float whole = std::floor(tiles / (units_ * resident_));
     const float rest = tiles / (units_ * resident_) - whole;
     const float pieces = rest == 0 ? 1 : std::min(std::floor(1 / rest), real(device::most_pieces));
-    const float last = rest == 0 ? 0 : std::lerp(1 / pieces, 1.F, cost::piece_share);
+    const float last = rest == 0 ? 0 : std::lerp(1 / pieces, 1.F, piece_share_);
     const float busy = std::max(mean * (whole + last), longest * (whole > 0 ? 1 : last));
     return cost::making_maps + soft_maximum(memory_, busy + cost::uneven_share * (longest - mean), 0);
 }

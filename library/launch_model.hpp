@@ -20,7 +20,7 @@ struct Estimate {
 class LaunchModel {
 public:
     /// `resident` counts the instance's workgroups on one compute unit.
-    LaunchModel(const Tally& tally, int row, const Instance& instance, float resident, const Gpu& gpu);
+    LaunchModel(const Tally& tally, int row, const Instance& instance, Inputs inputs, float resident, const Gpu& gpu);
 
     [[nodiscard]] Estimate best(bool may_split) const;
 
@@ -37,6 +37,7 @@ private:
     float cycles_, tiles_, longest_, overhead_;  // as in the tally, but the last is of one tile
     float tiles_of_a_slice_, deepest_, outputs_;
     float memory_, reshaping_;  // cycles
+    float piece_share_;
     bool may_cut_;
 };
 

@@ -156,6 +156,7 @@ private:
             Estimate own = launch.best(split_k_ == 0);
             if (own.slices_per_k * tally.deepest > most_slices) own = launch.best(false);
             own.cycles += idle_cycles(problem, row, tally.tiles[row]) * std::max(own.slices_per_k * tally.deepest, 1.F);
+            if (instances_of(gpu_.architecture, inputs_)[row].pairs) own.cycles += cost::routed_pair;
             if (own.cycles < best.cycles) std::tie(best, best_row) = std::pair{own, row};
         }
         return choice_of(problem, best_row, best, likely.back());

@@ -28,7 +28,8 @@ void tally_tensor(const Instance& instance, float resident, device::Grid fitted,
     const cost::Tensor& costs = cost::tensor[relays ? 2 : together - 1];
     const float steps = tiles_along(real(problem.k), 1 / real(instance.tile_k()));
     const float lines = tall ? real(instance.tile_m()) : real(size.m) / down;
-    const float feeding = has_nibbles(problem.inputs) ? cost::widening_step + cost::widening_position * width
+    const cost::Widening& widening = cost::widening[resident > 1 ? 1 : 0];
+    const float feeding = has_nibbles(problem.inputs) ? widening.step + widening.position * width
                                                       : costs.step + costs.row * (lines + width);
     const float step = cost::soft_maximum(costs.multiply * groups * width, feeding, 0);
 
@@ -37,7 +38,7 @@ void tally_tensor(const Instance& instance, float resident, device::Grid fitted,
     const float patches = relays ? lines : width * std::lerp(1.F, groups, cost::second_group);
     const float epilogue = patches * (costs.patch + chain_of(problem, costs.slow_step) * costs.chain +
                                       real(problem.c_bytes) * costs.byte + (wide ? 0 : costs.narrow));
-    const float overhead = costs.tile + epilogue;
+    const float overhead = (has_nibbles(problem.inputs) ? widening.tile : costs.tile) + epilogue;
 
     tally.tiles[row] = real(problem.count) * down * across * real(together);
     tally.longest[row] = (overhead + steps * step - costs.overlap * std::min(epilogue, steps * step)) / resident;

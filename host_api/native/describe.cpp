@@ -303,6 +303,7 @@ private:
     }
 
     static constexpr std::size_t max_steps_per_op = 3, steps_before_ops = 3;
+    static_assert(steps_before_ops + WAVEGEMM_MAX_POST_OPS * max_steps_per_op == device::most_steps);
 
     const wavegemm_group& g_;
     library::Batch& batch_;
@@ -310,7 +311,7 @@ private:
     const wavegemm_post_op* gate_ = nullptr;
     std::uint64_t address_bits_ = 0;  // the OR of an operand's addresses, but for those in device arrays
     std::uint8_t step_count_ = 0;
-    std::array<Step, steps_before_ops + WAVEGEMM_MAX_POST_OPS * max_steps_per_op> steps_;
+    std::array<Step, device::most_steps> steps_;
 };
 
 }  // namespace

@@ -5,7 +5,7 @@
 
 namespace wavegemm::library::inline WAVEGEMM_TARGET {
 
-static_assert(device::RoutePlanner<support_threads>::lds_bytes == route_lds_bytes);
+static_assert(device::RoutePlanner<support_threads>::lds_bytes <= route_lds_bytes);
 
 __global__ void __launch_bounds__(support_threads) route(WAVEGEMM_ADDRESSED const device::Launch launch) {
     device::before_table(launch);

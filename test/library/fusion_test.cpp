@@ -101,7 +101,7 @@ TEST_P(Fusions, TakeAwkwardOperands) {
     }
     EXPECT_TRUE(runs_right(recipes, {}, Placement::flush));
     for_each_routable_instance(GetParam(), [&](const wavegemm_instance& i, const Recipe& /*recipe*/) {
-        if (!fuses(i) || (is_choosy(i) && !needs_row_major(i))) return;
+        if (!fuses(i) || i.family == WAVEGEMM_STREAMING) return;
         EXPECT_TRUE(runs_right(recipes, {i.name, 1}, Placement::flush));
     });
 }
@@ -136,7 +136,7 @@ TEST_F(Gates, RunInGroupsOfSeveralMatricesBesideOthers) {
                               gated(plain, WAVEGEMM_INTERLEAVED, WAVEGEMM_GEGLU_TANH)};
     EXPECT_TRUE(runs_right(recipes));
     for_each_routable_instance(bf16_to_bf16, [&](const wavegemm_instance& i, const Recipe& /*recipe*/) {
-        EXPECT_TRUE(runs_right(needs_row_major(i) ? std::vector{recipes[0], recipes[2]} : recipes, {i.name}));
+        EXPECT_TRUE(runs_right(recipes, {i.name}));
     });
 }
 

@@ -46,10 +46,38 @@ public:
             if (below(3) == 0) op.scale = values();
             if (below(3) == 0 && op.kind < WAVEGEMM_RELU) op.zero_point = values();
         }
+        if (r.order == WAVEGEMM_ROW_MAJOR && below(4) == 0) gate(r);
+        if (below(4) == 0) route(r);
         return r;
     }
 
 private:
+    void gate(Recipe& r) {
+        r.n += r.n % 2;
+        r.beta = 0;
+        for (PostOpRecipe& op : r.post_ops) {
+            for (ValuesRecipe* values : {&op.values, &op.scale, &op.zero_point}) {
+                if (values->extent == WAVEGEMM_MATRIX) values->extent = WAVEGEMM_PER_COLUMN;
+            }
+        }
+        r.post_ops.push_back(
+            {.kind = wavegemm_post_op_kind{WAVEGEMM_SWIGLU + below(3)}, .pairing = wavegemm_pairing{below(2)}});
+    }
+
+    void route(Recipe& r) {
+        RoutingRecipe routing{.form = wavegemm_row_form{below(3)}};
+        auto left = static_cast<int>(r.m);
+        if (routing.form == WAVEGEMM_ROW_OFFSETS) routing.first_row = below(left / 4 + 1);
+        left -= routing.first_row;
+        for (int t = 0; t < r.count; ++t)
+            left -= routing.counts.emplace_back(one_of({0, below(left / 4 + 1), below(left + 1)}));
+        routing.usual_rows = below(static_cast<int>(r.m) + 1);
+        if (r.order == WAVEGEMM_ROW_MAJOR && r.transa == WAVEGEMM_NO_TRANSPOSE && below(2) == 0)
+            routing.a_rows = 1 + below(99);
+        if (r.order == WAVEGEMM_ROW_MAJOR && below(2) == 0) routing.c_rows = r.m + below(9);
+        r.routing = routing;
+    }
+
     template <class T>
     T one_of(std::initializer_list<T> choices) {
         return choices.begin()[below(static_cast<int>(choices.size()))];

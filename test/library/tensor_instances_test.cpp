@@ -2,7 +2,7 @@
 // tile, pieces of a last round, and several lists of jobs. instances_test.cpp has the rest.
 #include <functional>
 
-#include "test/support/support.hpp"
+#include "test/support/routed.hpp"
 
 namespace wavegemm::test {
 namespace {
@@ -79,6 +79,23 @@ TEST_P(TensorInstances, MakeSeveralListsOfJobs) {
     misaligned.offset = 1;
     misaligned.batching = WAVEGEMM_DEVICE_POINTERS;
     expect_right({recipe, misaligned});
+}
+
+TEST_P(TensorInstances, FuseWideAndTallTilesOverSeveralListsOfJobs) {
+    const Recipe recipe{.types = with_c(GetParam(), WAVEGEMM_BF16),
+                        .m = 0,
+                        .n = 544,
+                        .k = 32,
+                        .transb = WAVEGEMM_TRANSPOSE,
+                        .post_ops = {usual_post_op(WAVEGEMM_SCALE, WAVEGEMM_BF16), {.kind = WAVEGEMM_SWIGLU}}};
+    Recipe narrow = recipe;
+    narrow.n = 16;
+    const std::vector recipes{routed(recipe, {.counts = {40, 128, 300, 0, 500, 256, 65}, .a_rows = 99, .c_rows = 1300}),
+                              routed(narrow, {.counts = std::vector(8000, 1), .a_rows = 99, .c_rows = 8003})};
+    for_each_routable_instance(GetParam(), [&](const wavegemm_instance& i, const Recipe& /*recipe*/) {
+        if (!needs_row_major(i)) return;
+        EXPECT_TRUE(runs_right(recipes, {i.name, 1}, Placement::packed));
+    });
 }
 
 INSTANTIATE_TEST_SUITE_P(, TensorInstances, testing::Values(bf16_to_f32, f16_to_f32, s4_to_f32, s8_to_s32, u8_to_s32),

@@ -10,15 +10,16 @@ namespace wavegemm::device::inline WAVEGEMM_TARGET {
 template <int Threads>
 class RoutePlanner {
     using Reader = RowReader<Threads>;
-    static constexpr int first_key = Reader::lds_bytes;
+    static constexpr int first_key = Reader::lds_bytes, waves = Threads / arch::wave_size;
+    using Given = RoutedProduct<first_key + 4 * Threads>;
 
 public:
-    static constexpr int lds_bytes = first_key + 4 * Threads;
+    static constexpr int lds_bytes = Given::lds_end;
 
     WAVEGEMM_DEVICE explicit RoutePlanner(const Launch& launch) : launch_(launch), given_(launch) {}
 
     WAVEGEMM_DEVICE void run() {
-        const Product product = given_.product();
+        const Product product = Given::product();
         const Routing routing = given_.routing();
         before_operands(launch_);
         Reader reader(routing, product.m, product.count);
@@ -39,9 +40,9 @@ public:
             slots_ = 0;
             __syncthreads();  // the entries that other threads have written are about to be replaced
         }
-        if (arch::thread() == 0) store_in_table(given_.in_new_table(given_.route().span()), span);
+        if (from_last<Threads>() == 0) store_in_table(given_.in_new_table(Given::route().span()), span);
 #pragma unroll 1
-        for (std::uint32_t slot = slots_ + arch::thread(); slot <= given_.route().slots; slot += Threads)
+        for (std::uint32_t slot = slots_ + from_last<Threads>(); slot <= Given::route().slots; slot += Threads)
             write_entries(slot, taken_, no_product);
         gather_factors(span);
     }
@@ -57,22 +58,22 @@ private:
     }
 
     [[nodiscard]] WAVEGEMM_DEVICE Shape shape_of(const Stretch& own) const {
-        const Product product = given_.product();
-        return {own.m, product.n, product.k, given_.route().inputs, product.output.column_major};
+        const Product product = Given::product();
+        return {own.m, product.n, product.k, Given::route().inputs, product.output.column_major};
     }
 
     [[nodiscard]] WAVEGEMM_DEVICE Sharing sharing_of(const Shape& shape) const {
-        const Route route = given_.route();
+        const Route route = Given::route();
         Sharing sharing = route.sharing;
         if (fits_tiles()) sharing.set_tile(even_tile(route.engine, shape));
         return sharing;
     }
 
     [[nodiscard]] WAVEGEMM_DEVICE bool fits_tiles() const {
-        return arch::architecture == Architecture::nvidia && given_.route().engine.together > 0;
+        return arch::architecture == Architecture::nvidia && Given::route().engine.together > 0;
     }
     [[nodiscard]] WAVEGEMM_DEVICE Grid tile_of(Sharing sharing) const {
-        return fits_tiles() ? Grid{sharing.tile_m * tile_unit, sharing.tile_n * tile_unit} : given_.route().tile;
+        return fits_tiles() ? Grid{sharing.tile_m * tile_unit, sharing.tile_n * tile_unit} : Given::route().tile;
     }
 
     WAVEGEMM_DEVICE void sort(int first, int count) const {
@@ -80,7 +81,7 @@ private:
         const Stretch own = stretch(first + smaller(self, count - 1));
         const Sharing sharing = sharing_of(shape_of(own));
         const int length =
-            class_of_work(shape_of(own).work_of_tile(tile_of(sharing), sharing, given_.product().output.step_count));
+            class_of_work(shape_of(own).work_of_tile(tile_of(sharing), sharing, Given::product().output.step_count));
         const std::uint32_t key = self < count ? length * Threads + (Threads - 1 - self) : 0;
         arch::store_lds(first_key + 4 * self, key);
         arch::sync_workgroup();
@@ -97,7 +98,7 @@ private:
 
     /// A thread takes each of `count` stretches from number `first` on.
     WAVEGEMM_DEVICE void fill_slots(int first, int count) {
-        if (given_.route().sorts) sort(first, count);
+        if (Given::route().sorts) sort(first, count);
         const int self = static_cast<int>(arch::thread());
         const Stretch own = stretch(first + smaller(self, count - 1));
         const Shape shape = shape_of(own);
@@ -121,7 +122,7 @@ private:
         }
         if (self < count) {
             write_entries(slots_ + self, start, slots_ + self);
-            given_.write_slot(slots_ + self, own, sharing, given_.route().partials + start.bytes);
+            given_.write_slot(slots_ + self, own, sharing, Given::route().partials + start.bytes);
         }
         slots_ += count;
     }
@@ -129,7 +130,7 @@ private:
     WAVEGEMM_DEVICE void write_entries(std::uint32_t slot, const Needs& before, std::uint32_t product) const {
 #pragma unroll
         for (int stage = 0; stage < stages; ++stage) {
-            arch::store(given_.in_new_table(given_.route().entries(stage) + slot * sizeof(Entry)),
+            arch::store(given_.in_new_table(Given::route().entries(stage) + slot * sizeof(Entry)),
                         std::bit_cast<Words<2>>(Entry{before.tiles[stage], product}));
         }
     }
@@ -137,15 +138,15 @@ private:
     [[nodiscard]] WAVEGEMM_DEVICE int check_indices(RowSpan span) const {
         const Fusion fusion = given_.fusion();
         if ((fusion.a_rows | fusion.c_rows) == 0) return 0;
-        std::uint64_t strays = 0;
-#pragma unroll 1
-        for (int of_c = 0; of_c < 2; ++of_c) {
-            if (finds_stray<Threads>(of_c != 0 ? fusion.c_rows : fusion.a_rows, span,
-                                     of_c != 0 ? given_.routing().c_bound : fusion.a_bound))
-                strays |= std::uint64_t{1} << 32 * of_c;
-        }
-        strays = sum_up<Threads>(strays).total;
-        return (static_cast<std::uint32_t>(strays) != 0 ? bad_gather : 0) | (strays >> 32 != 0 ? bad_scatter : 0);
+        int fault = 0;
+        if (arch::count_lanes(finds_stray<Threads>(fusion.a_rows, span, fusion.a_bound)) > 0) fault |= bad_gather;
+        if (arch::count_lanes(finds_stray<Threads>(fusion.c_rows, span, given_.routing().c_bound)) > 0)
+            fault |= bad_scatter;
+        if (arch::lane() == 0) arch::store_lds(first_key + 4 * arch::wave(), fault);
+        arch::sync_workgroup();
+#pragma unroll
+        for (int wave = 0; wave < waves; ++wave) fault |= arch::load_lds<int>(first_key + 4 * wave);
+        return arch::uniform(fault);
     }
 
     WAVEGEMM_DEVICE void gather_factors(RowSpan span) const {
@@ -155,16 +156,16 @@ private:
         };
         if (given_.fusion().a_rows == 0) return;
         if (given_.routing().scales_a) {
-            const Step step = given_.step(0);
-            gather(step.operand.at, step.type, given_.route().gathered_scales);
+            const Step step = Given::step(0);
+            gather(step.operand.at, step.type, Given::route().gathered_scales);
         }
         if (!given_.has_zero_points()) return;
-        const WeightFactors zeros = given_.before_steps<ZeroPoints>().of_a.array;
-        if (zeros.column_stride != 0) gather(zeros.at, zeros.type, given_.route().gathered_zeros);
+        const WeightFactors zeros = Given::template before_steps<ZeroPoints>().of_a.array;
+        if (zeros.column_stride != 0) gather(zeros.at, zeros.type, Given::route().gathered_zeros);
     }
 
     const Launch& launch_;
-    RoutedProduct given_;
+    Given given_;
     Needs taken_{};  // by the slots that are filled
     std::uint32_t slots_ = 0;
 };
@@ -172,20 +173,20 @@ private:
 /// For an instance that cannot gather an A by itself. A thread copies a chunk, and a workgroup a piece of one row.
 template <int Threads>
 WAVEGEMM_DEVICE void gather_rows(const Launch& launch) {
-    const RoutedProduct given(launch);
-    const Route route = given.route();
-    const Product product = given.product();
+    const Table table(launch);
+    const Route route = arch::load_constant(table.at<Route>(launch.entries));
+    const Product product = table.product(route.product);
     const std::int64_t pitch = gathered_pitch(product.k, route.inputs);
     const auto pieces = static_cast<std::uint32_t>(ceil_div<std::int64_t>(pitch, Threads * chunk_bytes));
     const std::uint32_t row = own_tile(launch) / pieces;
     const std::int64_t byte = (std::int64_t{own_tile(launch) % pieces} * Threads + arch::thread()) * chunk_bytes;
     before_operands(launch);
-    const auto span = arch::load<Words<2>>(given.in_new_table(route.span()));
+    const auto span = arch::load<Words<2>>(launch.scratch + route.table + route.span());
     if (row < span[0] || row >= span[1] || byte >= pitch) return;
 
     const int size = element_bytes(route.inputs);
     const std::byte* from = reinterpret_cast<const std::byte*>(product.a.at.base) +
-                            row_at(given.fusion().a_rows, row) * product.a.ld * size + byte;
+                            row_at(fusion_of(table, product.output).a_rows, row) * product.a.ld * size + byte;
     const std::int64_t left = std::int64_t{product.k} * size - byte;
     Chunk chunk{};
     if (left >= chunk_bytes && allows_wide_access(from, 0, chunk_bytes)) {
@@ -196,7 +197,7 @@ WAVEGEMM_DEVICE void gather_rows(const Launch& launch) {
             chunk[b / 4] |= std::uint32_t{arch::load<std::uint8_t>(from + smaller<std::int64_t>(b, left - 1))}
                             << b % 4 * 8;
     }
-    arch::store(given.in_scratch(route.gathered_a + row * pitch + byte), chunk);
+    arch::store(launch.scratch + route.gathered_a + row * pitch + byte, chunk);
 }
 
 }  // namespace wavegemm::device::inline WAVEGEMM_TARGET

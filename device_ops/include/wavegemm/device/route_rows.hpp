@@ -36,33 +36,45 @@ struct alignas(chunk_bytes) Stretch {
 /// holds, those lie inside the stack, and have no more rows in all than it does.
 template <int Threads>
 class RowReader {
-    static constexpr int each = 8;  // matrices of a thread
+    static constexpr int most_each = 8;  // matrices of a thread
 
 public:
-    static constexpr int round = Threads * each, lds_bytes = round * sizeof(Stretch);
+    static constexpr int lds_bytes = Threads * most_each * sizeof(Stretch);
 
     WAVEGEMM_DEVICE RowReader(const Routing& routing, int capacity, int count)
         : rows_(routing.rows),
           form_(routing.form),
           capacity_(capacity),
           count_(count),
-          first_(form_ == RowForm::offsets ? row_at(rows_, 0) : 0),
+          first_(number_before(0)),
           end_(first_) {}
 
     [[nodiscard]] WAVEGEMM_DEVICE bool has_more() const { return done_ < count_; }
 
     /// Returns the number of stretches. A barrier must follow.
     WAVEGEMM_DEVICE int read_round() {
+        const std::uint32_t each = smaller<std::uint32_t>(ceil_div<std::uint32_t>(count_ - done_, Threads), most_each);
         const std::uint32_t own = done_ + arch::thread() * each;
-        done_ += round;
-        std::uint32_t m[each];
-        read(own, m);
+        done_ += each * Threads;
+        const auto for_each = [each](auto body) WAVEGEMM_INLINED {
+            body(0);
+            if (each == 1) return;
+#pragma unroll
+            for (int i = 1; i < most_each; ++i) body(i);
+        };
+
+        // They are unsigned, so a negative number is too large.
+        const std::uint32_t end = smaller(own + each, count_);
+        std::uint32_t numbers[most_each + 1]{number_before(smaller(own, count_))};
+        std::uint32_t m[most_each];
+        for_each([&](int i) { numbers[i + 1] = number_before(smaller(own + i + 1, end)); });
         // A sum has rows in its high bits, and stretches in its low ones.
         constexpr int low_bits = 16;
-        const auto sum_of = [](std::uint32_t rows) { return std::uint64_t{rows} << low_bits | (rows > 0 ? 1 : 0); };
         std::uint64_t sum = 0;
-#pragma unroll
-        for (const std::uint32_t rows : m) sum += sum_of(rows);
+        for_each([&](int i) {
+            m[i] = own + i < end ? numbers[i + 1] - (form_ == RowForm::counts ? 0 : numbers[i]) : 0;
+            sum += std::uint64_t{m[i]} << low_bits | (m[i] > 0 ? 1 : 0);
+        });
         const auto [before, total] = sum_up<Threads>(sum);
         bad_ = bad_ || end_ + (total >> low_bits) > capacity_;
         if (bad_) return 0;
@@ -70,12 +82,11 @@ public:
         auto row = static_cast<std::uint32_t>(end_ + (before >> low_bits));
         int lds = static_cast<std::uint16_t>(before) * static_cast<int>(sizeof(Stretch));
         end_ += static_cast<std::uint32_t>(total >> low_bits);
-#pragma unroll
-        for (int i = 0; i < each; ++i) {
+        for_each([&](int i) {
             if (m[i] > 0) store_record(lds, Stretch{own + i, static_cast<int>(row), static_cast<int>(m[i])});
             lds += m[i] > 0 ? static_cast<int>(sizeof(Stretch)) : 0;
             row += m[i];
-        }
+        });
         return static_cast<std::uint16_t>(total);
     }
 
@@ -86,21 +97,12 @@ public:
     }
 
 private:
-    /// The rows of the matrices from `first` on. They are unsigned, so a negative number is too large.
-    WAVEGEMM_DEVICE void read(std::uint32_t first, std::uint32_t (&m)[each]) const {
-        std::uint32_t numbers[each + 1]{};
-        if (form_ != RowForm::whole && first < count_) {
-            const std::uint32_t ahead = form_ == RowForm::offsets ? 1 : 0;
-#pragma unroll
-            for (int i = 0; i <= each; ++i) {
-                const std::uint32_t next = smaller(first + i, count_) + ahead;
-                if (i > 0 || next > 0) numbers[i] = row_at(rows_, next - 1);
-            }
-        }
-        if (form_ == RowForm::whole) numbers[1] = capacity_;
-#pragma unroll
-        for (int i = 0; i < each; ++i)
-            m[i] = first + i < count_ ? numbers[i + 1] - (form_ == RowForm::counts ? 0 : numbers[i]) : 0;
+    /// Where that matrix starts, or with counts, the rows of the one before.
+    [[nodiscard]] WAVEGEMM_DEVICE std::uint32_t number_before(std::uint32_t matrix) const {
+        const std::uint32_t next = matrix + (form_ == RowForm::offsets ? 1 : 0);
+        std::uint32_t number = next > 0 ? capacity_ : 0;
+        if (next > 0 && form_ != RowForm::whole) number = row_at(rows_, next - 1);
+        return number;
     }
 
     std::uint64_t rows_;
@@ -110,13 +112,19 @@ private:
     bool bad_ = false;
 };
 
+/// Slots are filled by the first threads, so other work starts from the last.
+template <int Threads>
+WAVEGEMM_DEVICE std::uint32_t from_last() {
+    return Threads - 1 - arch::thread();
+}
+
 /// Calls `body(first, own)` with the indices of a few rows, `Threads` apart, at a time. A row past the last repeats it.
 template <int Threads, class Body>
 WAVEGEMM_DEVICE void for_each_index(std::uint64_t indices, RowSpan span, Body body) {
     constexpr int at_once = 16;
     const std::uint32_t end = span.end;
 #pragma unroll 1
-    for (std::uint32_t first = span.first + arch::thread(); first < end; first += at_once * Threads) {
+    for (std::uint32_t first = span.first + from_last<Threads>(); first < end; first += at_once * Threads) {
         std::uint32_t own[at_once];
 #pragma unroll
         for (int i = 0; i < at_once; ++i) own[i] = row_at(indices, smaller(first + i * Threads, end - 1));

@@ -12,27 +12,48 @@ WAVEGEMM_DEVICE void store_in_table(std::byte* address, const Record& record) {
     for (std::size_t i = 0; i < chunks.size(); ++i) arch::store(address + i * sizeof(Chunk), chunks[i]);
 }
 
-/// A routed product as the host has described it. Each part is read where it is needed, as all would not fit in the
-/// scalar registers.
+/// A routed product as the host has described it. It waits in LDS from `First` on, and each part is read where it is
+/// needed.
+template <int First>
 class RoutedProduct {
+    static constexpr int product_at = First + sizeof(Route), extras_at = product_at + sizeof(Product);
+    static constexpr int steps_at = extras_at + larger(sizeof(Dequantization), sizeof(ZeroPoints));
+
 public:
-    WAVEGEMM_DEVICE explicit RoutedProduct(const Launch& launch)
-        : launch_(launch), route_(Table(launch).at<Route>(launch.entries)) {}
+    static constexpr int lds_end = steps_at + most_steps * sizeof(Step) + sizeof(Fusion) + sizeof(Routing);
+
+    /// All threads of the workgroup make one.
+    WAVEGEMM_DEVICE explicit RoutedProduct(const Launch& launch) : launch_(launch) {
+        const auto copy = [&](int lds, std::uint64_t offset, std::size_t bytes) {
+            const std::uint32_t at = arch::thread() * chunk_bytes;
+            if (at < bytes)
+                arch::store_lds(lds + static_cast<int>(at),
+                                arch::load_constant(table().template at<Chunk>(offset + at)));
+        };
+        const Route given = arch::load_constant(table().template at<Route>(launch.entries));
+        const Output output = table().product(given.product).output;
+        copy(First, launch.entries, sizeof(Route));
+        copy(product_at, given.product * sizeof(Product), sizeof(Product));
+        copy(steps_at - static_cast<int>(given.steps_at), output.steps - given.steps_at,
+             given.extra_bytes + sizeof(Routing));
+        fusion_at_ = steps_at + output.step_count * static_cast<int>(sizeof(Step));
+        arch::sync_workgroup();
+    }
 
     [[nodiscard]] WAVEGEMM_DEVICE Table table() const { return Table(launch_); }
-    [[nodiscard]] WAVEGEMM_DEVICE Route route() const { return arch::load_constant(route_ + arch::afresh(0)); }
-    [[nodiscard]] WAVEGEMM_DEVICE Product product() const { return table().product(route().product); }
-    [[nodiscard]] WAVEGEMM_DEVICE Fusion fusion() const { return arch::load_constant(after_steps<Fusion>(0)); }
+    [[nodiscard]] WAVEGEMM_DEVICE static Route route() { return read<Route>(First); }
+    [[nodiscard]] WAVEGEMM_DEVICE static Product product() { return read<Product>(product_at); }
+    [[nodiscard]] WAVEGEMM_DEVICE Fusion fusion() const { return read<Fusion>(fusion_at_); }
     [[nodiscard]] WAVEGEMM_DEVICE Routing routing() const {
-        return arch::load_constant(after_steps<Routing>(sizeof(Fusion)));
+        return read<Routing>(fusion_at_ + static_cast<int>(sizeof(Fusion)));
     }
-    [[nodiscard]] WAVEGEMM_DEVICE Step step(int number) const {
-        return arch::load_constant(table().at<Step>(product().output.steps) + number);
+    [[nodiscard]] WAVEGEMM_DEVICE static Step step(int number) {
+        return read<Step>(steps_at + number * static_cast<int>(sizeof(Step)));
     }
     /// Its Dequantization or ZeroPoints.
     template <class Record>
-    [[nodiscard]] WAVEGEMM_DEVICE Record before_steps() const {
-        return arch::load_constant(table().at<Record>(product().output.steps) - 1);
+    [[nodiscard]] WAVEGEMM_DEVICE static Record before_steps() {
+        return read<Record>(steps_at - static_cast<int>(sizeof(Record)));
     }
 
     [[nodiscard]] WAVEGEMM_DEVICE std::byte* in_scratch(std::uint64_t offset) const { return launch_.scratch + offset; }
@@ -62,9 +83,8 @@ public:
 
 private:
     template <class Record>
-    [[nodiscard]] WAVEGEMM_DEVICE const Record* after_steps(std::uint64_t more) const {
-        const Output output = product().output;
-        return table().at<Record>(output.steps + output.step_count * sizeof(Step) + more);
+    WAVEGEMM_DEVICE static Record read(int lds) {
+        return load_shared_record<Record>(lds);
     }
 
     [[nodiscard]] WAVEGEMM_DEVICE Address of_matrix(const Address& at, const Stretch& own) const {
@@ -141,7 +161,7 @@ private:
     }
 
     const Launch& launch_;
-    const Route* route_;
+    int fusion_at_ = 0;
 };
 
 }  // namespace wavegemm::device::inline WAVEGEMM_TARGET

@@ -67,6 +67,8 @@ struct alignas(16) Step {
     Action action;
 };
 
+inline constexpr int most_steps = 27;
+
 /// The factor for weight group g of column j is element g * group_stride + j * column_stride.
 struct WeightFactors {
     Address at;

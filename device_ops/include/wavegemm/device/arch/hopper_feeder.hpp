@@ -37,6 +37,7 @@ public:
                 // A finisher fetches its own part of a matrix, which is quicker than having it wait in L2.
                 prefetch_share(Table(launch_), job.as_stored(), wave_ - drivers, tensor_feeders - drivers,
                                I.finishers == 0, [](const std::byte* address) { fetch_near(address); });
+                if (I.fuses && wave_ == drivers) warm_rows(job);
                 arch::sync_wave();  // or the compiler doubts that the lanes meet again
             }
             if (job.picked && wave_ >= first_picker) {
@@ -113,6 +114,14 @@ private:
                 map(x, number).load(weights_at_.lds() + box * OperandBox::bytes, box * box_rows, k / 2,
                                     weights_at_.filled(), false, job.paired);
         }
+    }
+
+    /// Those to which the job is scattered.
+    WAVEGEMM_DEVICE void warm_rows(const Job& job) const {
+        const std::uint64_t rows = fusion_of(Table(launch_), job.output).c_rows;
+        const int row = job.corner.row + smaller(arch::lane() * sector_bytes / 4, job.extent.row - 1);
+        if (rows != 0 && job.extent.row > 0)
+            fetch_near(reinterpret_cast<const std::byte*>(rows) + std::int64_t{4} * row);
     }
 
     [[nodiscard]] WAVEGEMM_DEVICE Panel stored_panel(Operand operand, int number) const {

@@ -2,6 +2,7 @@
 // two of its wave's 16 columns of B, eight apart.
 #pragma once
 
+#include "wavegemm/device/arch/hopper_patch.hpp"
 #include "wavegemm/device/arch/hopper_stages.hpp"
 #include "wavegemm/device/nibbles.hpp"
 #include "wavegemm/device/weight_factors.hpp"
@@ -51,17 +52,17 @@ public:
         bool has_offsets = false;
 #pragma unroll
         for (int i = 0; i < 4; ++i) {
-            offsets_[i] = now.offset[i];
+            words_[i] = join_halves(pack_pair<f16>(now.scale[i], 0), Nibbles<In>::bias_of(now.zero[i]), false);
             has_offsets |= now.offset[i] != 0;
         }
         in_f32_ = arch::count_lanes(has_offsets || source_.scale_type() != type_of_a) > 0;
-        const auto bits = [&](int i) { return std::bit_cast<std::uint32_t>(now.scale[i]); };
-#pragma unroll
-        for (int i = 0; i < 4; ++i) {
-            const std::uint32_t high = f16 && !in_f32_ ? pack_pair<f16>(0, now.scale[i]) : bits(i);
-            words_[i] = arch::pick_bytes<2, 3, 4, 5>(high, Nibbles<In>::bias_of(now.zero[i]));
-            if (i % 2 == 1) low_halves_[i / 2] = join_halves(bits(i - 1), bits(i), false);
-        }
+        if (!in_f32_) return;
+
+        BoxPatch::claim<0>();
+        arch::store_lds(in_f32_at(arch::lane()), FloatQuad{now.scale[0], now.scale[1], now.scale[2], now.scale[3]});
+        arch::store_lds(in_f32_at(arch::lane() + arch::wave_size),
+                        FloatQuad{now.offset[0], now.offset[1], now.offset[2], now.offset[3]});
+        arch::sync_wave();
     }
 
     /// Step number `step` of the boxes at that LDS offset.
@@ -71,9 +72,9 @@ public:
         for (int i = 0; i < 4; ++i)
             weights.pairs[i] =
                 arch::load_lds<Chunk>(boxes + (first ^ i / 2 * chunk_bytes) + i % 2 * 8 * OperandBox::row_bytes);
-        const int owner = arch::lane() / 4 * 4 + static_cast<int>(step);
 #pragma unroll
-        for (int i = 0; i < 4; ++i) weights.scales[i] = from(owner, words_[i]);
+        for (int i = 0; i < 4; ++i)
+            weights.scales[i] = __shfl_sync(arch::all_lanes, words_[i], static_cast<int>(step), 4);
 #pragma unroll
         for (int p = 0; p < 16; ++p) {
             std::uint32_t& own = weights.pairs[p / 4][p % 4];
@@ -81,13 +82,16 @@ public:
                                 static_cast<std::uint16_t>(weights.scales[p / 4] >> 16));
         }
         if (in_f32_) [[unlikely]]
-            scale_in_f32(owner, weights);
+            scale_in_f32(step, weights);
     }
 
 private:
-    template <class Word>
-    WAVEGEMM_DEVICE static Word from(int lane, Word own) {
-        return std::bit_cast<Word>(arch::from_lane(std::bit_cast<int>(own), lane));
+    /// Scales and offsets in f32 wait in the wave's LDS for C, four at a place.
+    WAVEGEMM_DEVICE static int in_f32_at(int place) {
+        return Lds<I, In>::for_c +
+               (static_cast<int>(arch::opaque(arch::thread()) / arch::wave_size) - tensor_feeders) *
+                   tensor_staging_bytes +
+               place * chunk_bytes;
     }
 
     /// A place past the end repeats the last.
@@ -101,14 +105,14 @@ private:
         chunk_ += weights_in_box / nibbles_in_chunk;
     }
 
-    WAVEGEMM_DEVICE void scale_in_f32(int owner, Widened<In>& weights) const {
+    WAVEGEMM_DEVICE void scale_in_f32(std::uint32_t step, Widened<In>& weights) const {
+        const int owner = arch::lane() / 4 * 4 + static_cast<int>(step);
+        const auto scales = arch::load_lds<FloatQuad>(in_f32_at(owner));
+        const auto offsets = arch::load_lds<FloatQuad>(in_f32_at(owner + arch::wave_size));
 #pragma unroll
         for (int i = 0; i < 4; ++i) {
-            const auto scale = std::bit_cast<float>(
-                join_halves(from(owner, low_halves_[i / 2]) >> i % 2 * 16, weights.scales[i], false));
-            const float offset = from(owner, offsets_[i]);
             const auto weight = [&](std::uint32_t high) {
-                return arch::fma(device::widen(type_of_a, high), scale, offset);
+                return arch::fma(widen(type_of_a, high), scales[i], offsets[i]);
             };
 #pragma unroll
             for (int w = 0; w < 4; ++w) {
@@ -125,10 +129,8 @@ private:
     std::uint32_t columns_[2];
     int chunk_, last_chunk_, group_chunks_;  // along K; the first is the next whose factors the lane fetches
     RawFactors<4> raw_;
-    std::uint32_t words_[4]{};  // a scale in the type of A or the high half of one in f32, and a bias
-    std::uint32_t low_halves_[2]{};
-    float offsets_[4]{};
-    bool in_f32_ = false;  // some of the wave's scales are of another type, or it has offsets
+    std::uint32_t words_[4]{};  // a scale in the type of A, and a bias
+    bool in_f32_ = false;       // some of the wave's scales are of another type, or it has offsets
 };
 
 }  // namespace wavegemm::device::inline WAVEGEMM_TARGET::hopper
