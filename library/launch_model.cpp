@@ -83,7 +83,7 @@ float LaunchModel::dispatched(float tiles, float mean, float longest) const {
     const float rounds = std::ceil(tiles / (units_ * resident_));
     const float held = resident_ * std::max(longest, rounds * mean);
     return (instance_.jobs > 0 ? cost::making_jobs : 0) + soft_maximum(memory_, busy, cost::lone_share * held) +
-           (tiles > tiles_ ? cost::split_tail_share : cost::tail_share) * resident_ * longest +
+           (tiles > tiles_ && rounds == 1 ? cost::split_tail_share : cost::tail_share) * resident_ * longest +
            (rounds > 1 ? cost::last_round_share * (held - busy) : 0);
 }
 

@@ -187,7 +187,7 @@ class TensorGemm {
 
     // The feeders give up registers, and those who run the epilogue take all that the others leave.
     static constexpr int registers = 512 / I.occupancy / 8 * 8;
-    static constexpr int feeder_registers = I.occupancy > 3 ? 48 : 56 + (I.fuses ? 16 : 0), giver_registers = 96;
+    static constexpr int feeder_registers = I.occupancy > 3 ? 48 : 56 + (I.fuses && !has_nibbles(In) ? 16 : 0), giver_registers = 96;
     static constexpr int last_registers =
         (I.wave_count() * registers - tensor_feeders * feeder_registers - (relays ? I.waves.m * giver_registers : 0)) /
         (relays ? I.finishers : I.waves.m) / 8 * 8;
@@ -211,11 +211,11 @@ private:
     WAVEGEMM_DEVICE static void play(const Launch& launch, int wave) {
         hopper::change_registers<registers, Registers>();
         Role role(launch, wave);
-        const std::uint32_t jobs = JobList::deal(launch).count();
+        const auto jobs = [&] { return JobList::deal(launch).count(); };  // it would cost a register
         std::uint32_t first = 0;
 #pragma unroll 1
         do {
-            const int count = static_cast<int>(smaller<std::uint32_t>(jobs - first, I.jobs));
+            const int count = static_cast<int>(smaller<std::uint32_t>(jobs() - first, I.jobs));
             if (first > 0) hopper::meet<0, I.threads()>();
             if (Registers == last_registers && wave < hopper::operands) {
                 JobList::make(launch, first, count, static_cast<hopper::Operand>(wave),
@@ -227,7 +227,7 @@ private:
             if (I.pairs && first == 0) hopper::wait_for_pair();
             role.take_list(count);
             first += I.jobs;
-        } while (first < jobs);
+        } while (first < jobs());
         // A workgroup's barriers must last as long as the other may arrive at them.
         if constexpr (I.pairs) {
             hopper::signal_pair();
