@@ -115,9 +115,7 @@ bool audit_weights(const library::NamedInstance& named, const std::vector<Trip>&
     const double room = 1e-3 * card.units * library::cost::vector_rate(device::architecture_of(card.target)) *
                         card.megahertz / (2 * card.gigabytes_a_second);
     fmt::print("    {:.2f} vector instructions a weight, of {:.2f}", cost, room);
-    // gfx950's bf16 loops are known not to keep up. They must get no worse.
-    const bool lags = card.target == "gfx950" && !is_f16(named.inputs);
-    return end_line(cost > (lags ? 3 : room) ? "too many" : "");
+    return end_line(cost > room ? "too many" : "");
 }
 
 /// Prints its lines, and returns whether it passes.

@@ -28,6 +28,8 @@ expect 2 'no workload or class named other' bench in.jsonl --only other
 expect 0 '3 of 3 verified' bench in.jsonl --output out.jsonl
 [[ $(grep -c '"verified":true.*"plan_us".*"one_shot_us".*"aocl_us".*"peer_us"' out.jsonl) == 3 ]]
 expect 0 '1 of 1 verified' bench --only weights in.jsonl --split-k 2
+expect 0 '2 of 2 verified' bench --only bytes,weights in.jsonl --routed
+expect 1 'differ in n or k' bench --only ragged in.jsonl --routed
 expect 1 'FAILED' bench in.jsonl --instance none
 expect 2 'would overwrite' bench in.jsonl --output ./in.jsonl
 

@@ -55,16 +55,24 @@ public:
         return less_bias(byte * 0x1001, bias);
     }
 
-    /// A masked nibble is a subnormal f16, which AMD widens, scales and adds in one instruction.
     WAVEGEMM_DEVICE void floats(std::uint32_t word, float addend, float (&values)[nibbles_in_word]) const {
         word ^= flips_;
+        if constexpr (arch::widens_byte_pairs) {
+            for_constants<4>([&](auto e) {
+                const auto pair = arch::widen_byte_pair<(e() >= 2)>(word >> e() % 2 * 4 & 0x0F0F0F0F, addend);
+                values[e() / 2 * 4 + e() % 2] = pair[0];
+                values[e() / 2 * 4 + e() % 2 + 2] = pair[1];
+            });
+        } else {
+            // A masked nibble is a subnormal f16, which AMD widens, scales and adds in one instruction.
 #pragma unroll
-        for (int e = 0; e < 4; ++e) {
-            const auto halves =
-                std::bit_cast<std::array<arch::Half, 2>>(arch::settled(word >> e / 2 * 8 & low_nibbles << e % 2 * 4));
+            for (int e = 0; e < 4; ++e) {
+                const auto halves = std::bit_cast<std::array<arch::Half, 2>>(
+                    arch::settled(word >> e / 2 * 8 & low_nibbles << e % 2 * 4));
 #pragma unroll
-            for (int h = 0; h < 2; ++h)
-                values[e + 4 * h] = arch::fma(arch::widen(halves[h]), e % 2 == 0 ? 0x1p24F : 0x1p20F, addend);
+                for (int h = 0; h < 2; ++h)
+                    values[e + 4 * h] = arch::fma(arch::widen(halves[h]), e % 2 == 0 ? 0x1p24F : 0x1p20F, addend);
+            }
         }
     }
 

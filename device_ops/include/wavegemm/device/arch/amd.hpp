@@ -420,6 +420,13 @@ WAVEGEMM_DEVICE std::uint32_t multiply_pair(std::uint32_t x, std::uint16_t y) {
         Vector<Half, 2>{static_cast<Half>(p[0] * q[0]), static_cast<Half>(p[1] * q[1])});
 }
 
+/// Two bytes of a word, which hold numbers below 16, plus `addend`. As an fp8, such a byte counts in 512ths.
+inline constexpr bool widens_byte_pairs = architecture == Architecture::cdna4;
+template <bool High, class Word>
+WAVEGEMM_DEVICE auto widen_byte_pair(Word word, float addend) {
+    return __builtin_amdgcn_cvt_pk_f32_fp8(word, High) * 512.F + addend;
+}
+
 /// Whether `and_xor` is one instruction.
 inline constexpr bool has_ternary_logic = architecture == Architecture::cdna4;
 

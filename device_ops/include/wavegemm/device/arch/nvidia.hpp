@@ -253,6 +253,10 @@ WAVEGEMM_DEVICE std::uint32_t pack_bf16(float low, float high) {
     return pair;
 }
 
+inline constexpr bool widens_byte_pairs = false;
+template <bool High, class Word>
+Vector<float, 2> widen_byte_pair(Word word, float addend);
+
 inline constexpr bool has_bf16_pairs = true;
 
 #define WAVEGEMM_ON_BOTH(form) asm("{ .reg .b32 y; mov.b32 y, {%1, %1}; " form " %0, %0, y; }" : "+r"(x) : "h"(y))

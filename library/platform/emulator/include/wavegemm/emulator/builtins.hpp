@@ -111,6 +111,17 @@ inline std::uint32_t __builtin_amdgcn_perm(std::uint32_t high, std::uint32_t low
     return result;
 }
 
+/// gfx942's other format is not modelled.
+inline auto __builtin_amdgcn_cvt_pk_f32_fp8(std::uint32_t word, bool high) {
+    wavegemm::emulator::execute(wavegemm::emulator::instruction::widen_ocp_fp8);
+    const auto widen = [](std::uint32_t bits) {
+        const float size = wavegemm::emulator::from_f16(static_cast<std::uint16_t>((bits & 0x7F) << 7)) * 256;
+        return (bits & 0x7F) == 0x7F ? NAN : std::copysign(size, (bits & 0x80) != 0 ? -1.F : 1.F);
+    };
+    using Pair [[gnu::vector_size(8)]] = float;
+    return Pair{widen(word >> (high ? 16 : 0)), widen(word >> (high ? 24 : 8))};
+}
+
 inline float __builtin_amdgcn_exp2f(float x) { return wavegemm::emulator::flushed(std::exp2(x)); }
 inline float __builtin_amdgcn_rcpf(float x) { return wavegemm::emulator::flushed(1 / wavegemm::emulator::flushed(x)); }
 

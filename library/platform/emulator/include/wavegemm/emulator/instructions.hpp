@@ -65,6 +65,7 @@ inline constexpr unsigned cdna = cdna2 | cdna3 | cdna4;
 inline constexpr Instruction load_to_lds{"buffer_load_dwordx4 lds", cdna4};
 inline constexpr Instruction transposed_read_8{"ds_read_b64_tr_b8", cdna4};
 inline constexpr Instruction transposed_read_16{"ds_read_b64_tr_b16", cdna4};
+inline constexpr Instruction widen_ocp_fp8{"v_cvt_pk_f32_fp8", cdna4};
 inline constexpr Instruction dot2_f16{"v_dot2_f32_f16", cdna | rdna3 | rdna4 | dots_only};
 inline constexpr Instruction dot2_bf16{"v_dot2_f32_bf16", cdna4 | rdna3 | rdna4};
 inline constexpr Instruction dot4_i8{"v_dot4_i32_i8", cdna | dots_only};
