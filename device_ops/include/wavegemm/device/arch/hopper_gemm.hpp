@@ -187,7 +187,8 @@ class TensorGemm {
 
     // The feeders give up registers, and those who run the epilogue take all that the others leave.
     static constexpr int registers = 512 / I.occupancy / 8 * 8;
-    static constexpr int feeder_registers = I.occupancy > 3 ? 48 : 56 + (I.fuses && !has_nibbles(In) ? 16 : 0), giver_registers = 96;
+    static constexpr int feeder_registers = I.occupancy > 3 ? 48 : 56 + (I.fuses && !has_nibbles(In) ? 16 : 0);
+    static constexpr int giver_registers = 96;
     static constexpr int last_registers =
         (I.wave_count() * registers - tensor_feeders * feeder_registers - (relays ? I.waves.m * giver_registers : 0)) /
         (relays ? I.finishers : I.waves.m) / 8 * 8;
