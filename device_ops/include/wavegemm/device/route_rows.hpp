@@ -53,7 +53,7 @@ public:
 
     /// Returns the number of stretches. A barrier must follow.
     WAVEGEMM_DEVICE int read_round() {
-        const std::uint32_t each = smaller<std::uint32_t>(ceil_div<std::uint32_t>(count_ - done_, Threads), most_each);
+        const auto each = smaller<std::uint32_t>(ceil_div<std::uint32_t>(count_ - done_, Threads), most_each);
         const std::uint32_t own = done_ + arch::thread() * each;
         done_ += each * Threads;
         const auto for_each = [each](auto body) WAVEGEMM_INLINED {

@@ -180,12 +180,13 @@ WAVEGEMM_DEVICE void split_sum(const Launch& launch) {
     block.slices > 1 ? add_slices<Sum>(launch, block) : fetch_blocks<Sum>(launch, block);
     arch::sync_workgroup();
 
+    const Spot corner{arch::in_vector(block.corner.line), arch::in_vector(block.corner.position)};
+    const Spot extent{arch::in_vector(block.extent.line), block.extent.position};
 #pragma unroll 1
-    for (int at = arch::wave() * block_side; at < block.extent.position; at += Threads / arch::wave_size * block_side) {
+    for (int at = arch::wave() * block_side; at < extent.position; at += Threads / arch::wave_size * block_side) {
         finish_block<block_side, block_side>(BlockEpilogue<Sum, true>(Table(launch), block.output, block.matrix),
-                                             at / block_side * block_bytes,
-                                             {block.corner.line, block.corner.position + at},
-                                             {block.extent.line, smaller<int>(block.extent.position - at, block_side)});
+                                             at / block_side * block_bytes, {corner.line, corner.position + at},
+                                             {extent.line, smaller<int>(extent.position - at, block_side)});
     }
 }
 
