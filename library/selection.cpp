@@ -5,7 +5,6 @@
 #include <tuple>
 #include <utility>
 
-#include <cmath>
 
 #include "library/cost_model.hpp"
 #include "library/costs.hpp"
