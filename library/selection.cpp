@@ -5,7 +5,6 @@
 #include <tuple>
 #include <utility>
 
-
 #include "library/cost_model.hpp"
 #include "library/costs.hpp"
 #include "library/failure.hpp"

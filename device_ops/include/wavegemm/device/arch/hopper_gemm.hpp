@@ -212,7 +212,9 @@ private:
     WAVEGEMM_DEVICE static void play(const Launch& launch, int wave) {
         hopper::change_registers<registers, Registers>();
         Role role(launch, wave);
-        const auto jobs = [&] { return JobList::deal(launch).count(); };  // it would cost a register
+        const std::uint32_t dealt = JobList::deal(launch).count();
+        // 4-bit weights leave no register to keep it in.
+        const auto jobs = [&] { return has_nibbles(In) ? JobList::deal(launch).count() : dealt; };
         std::uint32_t first = 0;
 #pragma unroll 1
         do {
