@@ -92,8 +92,7 @@ void add_passes(Schedule& schedule, std::span<const Problem> problems, const Gpu
 }  // namespace
 
 /// Orders the products by inputs, then by instance, then with the longest tiles first, so that short ones fill the end
-/// of a launch. Classes of length let a counting sort do it. Routed
-/// products come last.
+/// of a launch. Classes of length let a counting sort do it. Routed products come last.
 void Planner::sort_for_launch(std::span<const Problem> problems, Architecture architecture) {
     constexpr int classes = 128;
     keys_.resize(problems.size());
