@@ -56,15 +56,17 @@ public:
     }
 
     WAVEGEMM_DEVICE void floats(std::uint32_t word, float addend, float (&values)[nibbles_in_word]) const {
-        word ^= flips_;
         if constexpr (arch::widens_byte_pairs) {
+            constexpr std::uint32_t mask = 0x0F0F0F0F;
             for_constants<4>([&](auto e) {
-                const auto pair = arch::widen_byte_pair<(e() >= 2)>(word >> e() % 2 * 4 & 0x0F0F0F0F, addend);
+                const std::uint32_t bytes = arch::and_xor(word >> e() % 2 * 4, mask, flips_ & mask);
+                const auto pair = arch::widen_byte_pair<(e() >= 2)>(bytes, addend);
                 values[e() / 2 * 4 + e() % 2] = pair[0];
                 values[e() / 2 * 4 + e() % 2 + 2] = pair[1];
             });
         } else {
-            // A masked nibble is a subnormal f16, which AMD widens, scales and adds in one instruction.
+            word ^= flips_;
+// A masked nibble is a subnormal f16, which AMD widens, scales and adds in one instruction.
 #pragma unroll
             for (int e = 0; e < 4; ++e) {
                 const auto halves = std::bit_cast<std::array<arch::Half, 2>>(

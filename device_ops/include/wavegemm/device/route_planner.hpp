@@ -142,7 +142,7 @@ private:
         if (arch::count_lanes(finds_stray<Threads>(fusion.a_rows, span, fusion.a_bound)) > 0) fault |= bad_gather;
         if (arch::count_lanes(finds_stray<Threads>(fusion.c_rows, span, given_.routing().c_bound)) > 0)
             fault |= bad_scatter;
-        if (arch::lane() == 0) arch::store_lds(first_key + 4 * arch::wave(), fault);
+        if (const int wave = arch::wave(); arch::lane() == 0) arch::store_lds(first_key + 4 * wave, fault);
         arch::sync_workgroup();
 #pragma unroll
         for (int wave = 0; wave < waves; ++wave) fault |= arch::load_lds<int>(first_key + 4 * wave);
