@@ -143,7 +143,7 @@ void CostModel::price_streamed_nibbles(int r) {
     const device::AtomShape atom = shape_of(i.atom);
     const bool amd = architecture_ != Architecture::nvidia;
     const float weights = real(i.tile_n()) * tile_k_[r] * (amd ? cost::amd_weight : 1);
-    tile_[r] = costs.tile_latency / resident_[r];
+    tile_[r] = (amd ? cost::amd_nibble_latency : costs.tile_latency) / resident_[r];
     step_[r] = costs.step_latency / resident_[r] + costs.wave_step * real(i.wave_count()) +
                weights * costs.weight * readers(atom, atom.columns()) / cost::vector_rate(architecture_);
     multiply_[r] =

@@ -54,7 +54,8 @@ inline constexpr std::array<Nibbles, 2> streamed_nibbles{{
     {7670, 546, 64.1F, 1.89F, 0.254F, 0.0305F, 0.00156F, 0.00173F},
     {7670, 251, 0, 1.31F, 0.739F, 0.00546F, 0.00156F, 0.00874F},
 }};
-inline constexpr float amd_weight = 1.5F;  // times as many instructions, by the audit
+inline constexpr float amd_weight = 1.5F;          // times as many instructions, by the audit
+inline constexpr float amd_nibble_latency = 2000;  // for `tile_latency`, which is fitted against kernels that AMD lacks
 inline constexpr float transposed_weight = 0.008F;
 
 // Feed::tensor: alone, in pairs, and with finishers.

@@ -100,8 +100,9 @@ TEST_F(Planner, SplitsKOnlyWhenTheTilesAreTooFew) {
 
 TEST_F(Planner, ReshapesOnlyWhatPaysAndWithinItsLimit) {
     const auto all = instances();
-    if (std::ranges::none_of(all, [](const auto& i) { return std::string_view(i.name).starts_with("tiled_reshaped"); }))
-        GTEST_SKIP() << "no instance of this target reshapes";
+    if (std::ranges::none_of(
+            all, [](const auto& i) { return std::string_view(i.name).starts_with("tiled_reshaped_bf16_"); }))
+        GTEST_SKIP() << "no bf16 instance of this target reshapes";
     EXPECT_FALSE(launches(Plan(std::array{imaginary(4096, 4096, 4096)}), "reshape"));
     EXPECT_FALSE(launches(Plan(std::array{imaginary(1, 4096, 4095)}), "reshape"));
 
