@@ -84,12 +84,17 @@ private:
                                           threads - (job.picked ? picking_waves * arch::wave_size : 0));
             if (copies_x) load(x, job.x_along_k, extent.line, at_.lds());
             if (copies_y) load(y, job.y_along_k, extent.position, at_.lds() + Parts::y_in_stage);
-            if (more && job.depth - k <= 2 * tile_k) {
-                map(x, number + 1).prefetch();
-                map(y, number + 1).prefetch();
-            }
-            if (I.finishers == 0 && !I.fuses && job.depth - k <= tile_k) map(c, number).prefetch();
+            prefetch_maps(number, more, job.depth - k);
         }
+    }
+
+    /// Those that are needed once the job's `k_left` is used up.
+    WAVEGEMM_DEVICE void prefetch_maps(int number, bool more, int k_left) const {
+        if (more && k_left <= 2 * tile_k) {
+            map(x, number + 1).prefetch();
+            map(y, number + 1).prefetch();
+        }
+        if (I.finishers == 0 && !I.fuses && k_left <= tile_k) map(c, number).prefetch();
     }
 
     /// Their factors start on their way to L2 with them.

@@ -165,7 +165,7 @@ private:
             TensorMap::describe(map, {first_of_c, output.c.ld * c_size, extent.line, extent.position * c_size,
                                       job.crossed ? BoxPatch::width : BoxPatch::lines,
                                       job.crossed ? BoxPatch::lines * c_size : BoxPatch::box_width(c_size)});
-        } else if (const Panel panel = panel_of(operand); job.copied && !(job.picked && operand == fused_a)) {
+        } else if (const Panel panel = panel_of(operand); job.copied && (!job.picked || operand != fused_a)) {
             const int rows = panel.rows - panel.first_row;
             const bool packed = has_nibbles(In) && operand == x;
             const int bytes = packed ? 1 : size;

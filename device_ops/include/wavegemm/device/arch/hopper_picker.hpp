@@ -18,9 +18,9 @@ public:
         : next_(panel.matrix + std::int64_t{panel.first_k} * ElementBytes + byte()),
           line_((wave * arch::wave_size + arch::lane()) / team),
           rows_(panel.rows - panel.first_row) {
-        const std::uint64_t picks = panel.picks + std::uint64_t{4} * (panel.first_row + line_);
+        const std::uint64_t own_rows = panel.picks + std::uint64_t{4} * (panel.first_row + line_);
 #pragma unroll
-        for (int row = 0; row < Rows; row += teams) lines_[row / teams] = row < rows_ - line_ ? row_at(picks, row) : 0;
+        for (int at = 0; at < Rows; at += teams) lines_[at / teams] = at < rows_ - line_ ? row_at(own_rows, at) : 0;
 #pragma unroll
         for (std::uint32_t& line : lines_) line *= static_cast<std::uint32_t>(panel.ld) * ElementBytes;
     }
